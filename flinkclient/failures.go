@@ -1,0 +1,42 @@
+package flinkclient
+
+import (
+	"context"
+	"time"
+)
+
+// Failure is an exception that restarted a job or ended it.
+type Failure struct {
+	Time time.Time
+	// Cause is the root cause, on one line.
+	Cause string
+}
+
+type exceptionsReply struct {
+	History struct {
+		Entries []struct {
+			Time       millis `json:"timestamp"`
+			StackTrace string `json:"stacktrace"`
+		} `json:"entries"`
+	} `json:"exceptionHistory"`
+	// Flink before 1.13 has no history, only the latest failure.
+	Time       millis `json:"timestamp"`
+	StackTrace string `json:"root-exception"`
+}
+
+// Failures returns the job's recent failures, newest first, including one at
+// initialisation. The answer is cached, as that of Checkpoints is.
+func (c *Client) Failures(ctx context.Context, jobID string) ([]Failure, error) {
+	reply, err := get[exceptionsReply](ctx, c, jobPath(jobID)+"/exceptions")
+	if err != nil {
+		return nil, err
+	}
+	var all []Failure
+	for _, entry := range reply.History.Entries {
+		all = append(all, Failure{Time: entry.Time.time(), Cause: rootCause(entry.StackTrace)})
+	}
+	if len(all) == 0 && reply.StackTrace != "" {
+		all = append(all, Failure{Time: reply.Time.time(), Cause: rootCause(reply.StackTrace)})
+	}
+	return all, nil
+}

@@ -1,0 +1,50 @@
+package flinkclient
+
+import "context"
+
+// Program is a main() to be run by the JobManager. Zero values leave the
+// choice to the jar's manifest and the cluster's settings.
+type Program struct {
+	// Jar is the name of a file in the JobManager's upload folder.
+	Jar        string `json:"-"`
+	EntryClass string `json:"entryClass,omitempty"`
+	// Args reach main() as they are, without splitting or unquoting.
+	Args        []string `json:"programArgsList,omitempty"`
+	Parallelism int32    `json:"parallelism,omitempty"`
+}
+
+// Submission is a program to be started as a job.
+type Submission struct {
+	Program
+	// JobID, 32 hex digits, makes the submission safe to repeat.
+	JobID string `json:"jobId,omitempty"`
+	// SavepointPath is the savepoint or retained checkpoint to start from.
+	SavepointPath         string `json:"savepointPath,omitempty"`
+	AllowNonRestoredState bool   `json:"allowNonRestoredState,omitempty"`
+}
+
+type planReply struct {
+	Plan *struct{} `json:"plan"`
+}
+
+func (r planReply) fromFlink() bool { return r.Plan != nil }
+
+// Plan runs the program's main() up to the point where it would submit a job.
+func (c *Client) Plan(ctx context.Context, program Program) error {
+	_, err := post[planReply](ctx, c, "/jars/"+segment(program.Jar)+"/plan", program)
+	return err
+}
+
+type runReply struct {
+	JobID string `json:"jobid"`
+}
+
+func (r runReply) fromFlink() bool { return r.JobID != "" }
+
+// Run runs the program's main() and returns once its job is initialised. Giving
+// up on the call does not stop it: the job still starts. A restore that fails
+// gives ErrRefused and spends the job id, which is then listed as failed.
+func (c *Client) Run(ctx context.Context, submission Submission) error {
+	_, err := post[runReply](ctx, c, "/jars/"+segment(submission.Jar)+"/run", submission)
+	return err
+}

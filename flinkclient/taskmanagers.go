@@ -1,0 +1,39 @@
+package flinkclient
+
+import (
+	"context"
+	"time"
+)
+
+// TaskManager is a worker that has registered with the JobManager. One that
+// died stays listed until its heartbeat is missed.
+type TaskManager struct {
+	ID               string
+	Slots, FreeSlots int32
+	LastHeartbeat    time.Time
+}
+
+type taskManagersReply struct {
+	TaskManagers []struct {
+		ID        string `json:"id"`
+		Slots     int32  `json:"slotsNumber"`
+		FreeSlots int32  `json:"freeSlots"`
+		// Whatever its name says, this is a moment and not a duration.
+		LastHeartbeat millis `json:"timeSinceLastHeartbeat"`
+	} `json:"taskmanagers"`
+}
+
+func (r taskManagersReply) fromFlink() bool { return r.TaskManagers != nil }
+
+// TaskManagers lists the registered TaskManagers.
+func (c *Client) TaskManagers(ctx context.Context) ([]TaskManager, error) {
+	reply, err := get[taskManagersReply](ctx, c, "/taskmanagers")
+	if err != nil {
+		return nil, err
+	}
+	var all []TaskManager
+	for _, tm := range reply.TaskManagers {
+		all = append(all, TaskManager{ID: tm.ID, Slots: tm.Slots, FreeSlots: tm.FreeSlots, LastHeartbeat: tm.LastHeartbeat.time()})
+	}
+	return all, nil
+}
