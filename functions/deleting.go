@@ -1,0 +1,86 @@
+package functions
+
+import (
+	"fmt"
+
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+func startDeleting(t *turn) verdict {
+	for _, v := range t.state.Versions() {
+		forgetSavepoint(v)
+	}
+	return move(model.Deleting, reasonDeleting, "the resource is being deleted")
+}
+
+// deleting ends the jobs as the policy says, removes the clusters with their HA data, and releases the resource.
+func deleting(t *turn) verdict {
+	s := t.state
+	if s.Attempt == 0 && t.seen.Held && len(t.seen.Foreign) > 0 && t.spec.OnDelete == model.DeleteWithSavepoint {
+		return *t.stallOnForeign("It cannot take their final savepoint. Delete them, or set " + t.spec.Fields.DeleteWithCancel)
+	}
+
+	var pending *verdict
+	for _, v := range s.Versions() {
+		if ending := t.endForGood(v); ending == nil {
+			t.release(v)
+		} else if pending == nil {
+			pending = ending
+		}
+	}
+	if pending != nil {
+		return *pending
+	}
+	for _, v := range s.Versions() {
+		t.retire(v.Cluster)
+	}
+	if len(s.Retired) > 0 {
+		return *t.awaitRemoval(s.Retired[0])
+	}
+
+	farewell := wait("deleted%s", lastWords(s))
+	if farewell.reason != t.before.Reason {
+		t.tell(reasonDeleted, "%s", farewell.reason)
+	}
+	if t.seen.Held {
+		t.do(model.Effect{Action: model.Release})
+	}
+	return *farewell
+}
+
+// endForGood is done when nothing more is owed to the version's job.
+func (t *turn) endForGood(v *model.Version) *verdict {
+	job := v.Job
+	// When the namespace is deleted, the pods go whatever is owed to them.
+	jobManager := t.seen.Cluster(v.Cluster).JobManager
+	if !job.Live() || t.lost(v) || !jobManager.Exists || jobManager.Terminating || t.spec.OnDelete == model.DeleteAbruptly {
+		return nil
+	}
+	spent := job.Savepoint.Failures >= maxTries || t.savepointUnanswered(v)
+	owed := t.spec.OnDelete == model.DeleteWithSavepoint && job.Ran && job.Mode != model.Batch && job.CancelledAt.IsZero()
+	if !owed || spent && t.spec.Restore.Stateless {
+		return t.fence(v)
+	}
+
+	pending := t.savepoint(v, true)
+	if pending == nil || !spent {
+		return pending
+	}
+	cause := job.Savepoint.Cause
+	if cause == "" {
+		cause = t.trouble(v)
+	}
+	return stall(model.StallSavepointFailed, fmt.Sprintf("job %s gives no final savepoint: %s", job.ID, cause),
+		fmt.Sprintf("Remove the cause, or set %s to delete without one; retained checkpoints stay", t.spec.Fields.DeleteWithCancel))
+}
+
+// lastWords names the state that outlives the resource.
+func lastWords(s *model.State) string {
+	var words string
+	for _, v := range s.Versions() {
+		if v.Job != nil {
+			words += fmt.Sprintf("; the last known state of revision %s is %s", v.Revision, v.Job.Newest())
+		}
+	}
+	return words
+}

@@ -1,0 +1,125 @@
+package functions
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+// auditGrace is how long a JobManager has to account for an ended job, beyond the lag of its cache.
+const auditGrace = 10 * time.Second
+
+// findState is done when the newest state of a fenced job is known, or another
+// has been chosen. It asks the JobManager, and failing that the storage.
+func (t *turn) findState(v *model.Version) *verdict {
+	job := v.Job
+	switch {
+	case job.Left != nil, t.state.Restore != nil, !job.Launched():
+		return nil
+	case job.Mode == model.Batch:
+		t.leave(job, model.RestorePoint{})
+		return nil
+	case job.Refusal != "" && !job.Seen():
+		t.leave(job, job.From)
+		return nil
+	}
+	if pending := t.awaitAudit(v); pending != nil {
+		return pending
+	}
+
+	pending := t.search(v)
+	if pending == nil || job.Search.Failures < maxTries {
+		return pending
+	}
+	if policy := t.spec.Restore; policy.AllowEmpty || policy.Stateless {
+		// A version on trial has lost only what it added to the state it was given.
+		var instead model.RestorePoint
+		if v == t.state.Target {
+			instead = job.From
+		}
+		t.warn(reasonStartingEmpty, "the state of job %s cannot be found (%s); going on from %s, as the manifest allows",
+			job.ID, job.Search.Cause, instead)
+		t.leave(job, instead)
+		return nil
+	}
+	return stall(model.StallStateNotFound,
+		fmt.Sprintf("the newest state of job %s, which started from %s, cannot be found: %s", job.ID, job.From, job.Search.Cause),
+		fmt.Sprintf("Make it readable, set %s to the state to resume from, or set %s", t.spec.Fields.RestoreFrom, t.spec.Fields.AllowEmpty))
+}
+
+// awaitAudit is done when the JobManager has accounted for the ended job, or will not.
+func (t *turn) awaitAudit(v *model.Version) *verdict {
+	job, lag := v.Job, t.spec.Timing.StatisticsLag
+	if job.Audited || t.forgotten(v) || t.elapsed(job.EndedAt, lag) && t.elapsed(job.EndedAt, lag+auditGrace) {
+		return nil
+	}
+	return wait("job %s has ended; waiting for Flink's final account of it", job.ID)
+}
+
+func (t *turn) search(v *model.Version) *verdict {
+	job, try := v.Job, &v.Job.Search
+	searching := wait("searching the storage for the newest state of job %s", job.ID)
+	if try.ID == "" {
+		if !t.due(*try) {
+			return searching
+		}
+		t.begin(try)
+	}
+
+	effect := model.Effect{Action: model.Search, Cluster: v.Cluster, JobID: job.ID, ID: try.ID, Path: t.state.CheckpointFolder}
+	var result model.ObservedSearch
+	if i := slices.IndexFunc(t.seen.Searches, func(s model.ObservedSearch) bool { return s.ID == try.ID }); i >= 0 {
+		result = t.seen.Searches[i]
+	}
+	switch outcome := t.outcome(effect); {
+	case result.Done:
+		problem := t.judgeSearch(job, result)
+		if problem == "" {
+			return nil
+		}
+		t.miss(try, problem)
+	case hopeless(outcome):
+		t.miss(try, "the pod to search with cannot be created: "+outcome.Error)
+	case t.elapsed(try.At, t.spec.Timing.Progress):
+		t.miss(try, strings.TrimSuffix("the search did not end in time: "+result.Problem, ": "))
+	case result.ID == "":
+		t.do(effect)
+	case result.Problem != "":
+		searching.reason += ": " + result.Problem
+	}
+	return searching
+}
+
+// judgeSearch accepts what was found, unless the job is known to have had something newer.
+func (t *turn) judgeSearch(job *model.Job, result model.ObservedSearch) (problem string) {
+	known, found := job.Counters.Checkpoint, result.Newest
+	upToDate := found.Exists() && found.Number >= known.Number
+	finished := job.End == model.EndFinished
+	switch {
+	case result.Problem != "":
+		return result.Problem
+	case upToDate && (!finished || found.Kind == model.FromSavepoint):
+		t.leave(job, found)
+	case finished && job.Savepoint.ID == "":
+		t.leave(job, model.RestorePoint{})
+	case finished:
+		return "it was asked to stop with a savepoint and has finished, but none is in " + folders(result)
+	case known.Exists():
+		return fmt.Sprintf("it had reached %s, but nothing as new is in %s", known, folders(result))
+	case result.NoCheckpointFolder && job.Checkpointing.Interval > 0:
+		return "it takes checkpoints, but no setting names their folder"
+	default:
+		t.leave(job, job.From)
+	}
+	return ""
+}
+
+func folders(result model.ObservedSearch) string {
+	if len(result.Folders) == 0 {
+		return "any folder that the settings name"
+	}
+	return strings.Join(result.Folders, " or ")
+}

@@ -1,0 +1,47 @@
+package functions
+
+import (
+	"time"
+
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+const (
+	// recentFailure is how long a failure counts against a job's health.
+	recentFailure = time.Minute
+	// staleCheckpoint is the age at which a checkpoint does, unless the job takes them more rarely.
+	staleCheckpoint = 10 * time.Minute
+)
+
+func clusterHealth(v *model.Version, flink *model.ObservedFlink) model.Health {
+	switch {
+	case flink == nil:
+		return model.Unhealthy
+	case v.Counters.HealthyTaskManagers < max(v.TaskManagers, v.Counters.TaskManagers):
+		return model.Degraded
+	default:
+		return model.Healthy
+	}
+}
+
+func (t *turn) jobHealth(v *model.Version) model.Health {
+	job := v.Job
+	interval := job.Checkpointing.Interval
+	switch {
+	case job.End == model.EndFinished, job.End == model.EndStopped, job.End == model.EndSuspended:
+		return model.Healthy
+	case job.End != "", t.lost(v), t.failing(job), job.Counters.Tasks.Waiting > 0 && job.Mode != model.Batch:
+		return model.Unhealthy
+	case t.listed(v) == nil, !tasksRun(job):
+		return model.Degraded
+	case interval > 0 && t.since(latest(job.StartedAt, job.Counters.Checkpoint.At)) > max(staleCheckpoint, 2*interval):
+		return model.Degraded
+	default:
+		return model.Healthy
+	}
+}
+
+func (t *turn) failing(job *model.Job) bool {
+	return job.Status == model.JobFailing || job.Status == model.JobRestarting ||
+		t.since(job.Counters.LastFailure.At) < recentFailure
+}

@@ -1,0 +1,111 @@
+package functions
+
+import (
+	"slices"
+
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+// keepHouse makes the children match the state that the phase's function has
+// decided on: the functions say which clusters exist, and this brings it about.
+func (t *turn) keepHouse(next model.Phase) {
+	s := t.state
+	// Until the first attempt, nothing out there is known to be Sluice's.
+	if s.Attempt == 0 {
+		return
+	}
+	t.removeClusters()
+	t.endSearches()
+	if t.spec.Deleting || len(s.Versions()) == 0 {
+		return
+	}
+
+	if !t.seen.Held && s.Phase != model.Updating {
+		t.do(model.Effect{Action: model.Hold})
+	}
+	for _, v := range s.Versions() {
+		if t.wantsPods(v) && t.sizedFor(v) == v && !t.provisioned(v) {
+			t.do(provision(v))
+		}
+	}
+	t.route()
+
+	// A choice of state lapses once it is clear that the job runs on without it.
+	if next.Settled() && working(s.Current) {
+		s.Restore = nil
+	}
+}
+
+func (t *turn) removeClusters() {
+	s := t.state
+	for _, seen := range t.seen.Clusters {
+		same := func(c model.Cluster) bool { return c.Incarnation == seen.Incarnation }
+		inUse := slices.ContainsFunc(s.Versions(), func(v *model.Version) bool { return same(v.Cluster) && !v.Cluster.Retired })
+		// A worker that paused may create a cluster long after it was removed.
+		if !inUse && !slices.ContainsFunc(s.Retired, same) {
+			s.Retired = append(s.Retired, model.Cluster{ID: seen.ID, Incarnation: seen.Incarnation, Since: t.now, Retired: true})
+		}
+	}
+	s.Retired = prune(s.Retired, func(c model.Cluster) bool {
+		seen := t.seen.Cluster(c)
+		if seen.Running() || seen.Service || seen.HAData {
+			t.do(model.Effect{Action: model.Dismantle, Cluster: c})
+			return false
+		}
+		// HA data is looked up for retired clusters only, so this turn may not have seen it.
+		if !slices.Contains(t.before.Retired, c) {
+			return false
+		}
+		t.tell(reasonToreDownCluster, "cluster %s is removed", c.ID)
+		return true
+	})
+}
+
+func (t *turn) endSearches() {
+	for _, search := range t.seen.Searches {
+		wanted := slices.ContainsFunc(t.state.Versions(), func(v *model.Version) bool {
+			return v.Job != nil && v.Job.Search.ID == search.ID && v.Job.Left == nil
+		})
+		if !wanted || t.spec.Deleting || t.state.Restore != nil {
+			t.do(model.Effect{Action: model.EndSearch, ID: search.ID})
+		}
+	}
+}
+
+func (t *turn) wantsPods(v *model.Version) bool {
+	waitsItsTurn := v.Rollout == model.Replace && v.Job == nil && !t.shareCluster()
+	started := t.seen.Cluster(v.Cluster).JobManager.Exists || v.Job.Launched()
+	return !v.Cluster.Retired && !waitsItsTurn && (started || len(t.predecessors(v)) == 0)
+}
+
+func (t *turn) provisioned(v *model.Version) bool {
+	seen := t.seen.Cluster(v.Cluster)
+	fits := func(w model.ObservedWorkload, sized bool) bool {
+		return w.Terminating || w.Exists && sized && w.Revision == v.Revision
+	}
+	return seen.Service && fits(seen.JobManager, seen.JobManager.Replicas > 0) &&
+		fits(seen.TaskManagers, seen.TaskManagers.Replicas == v.TaskManagers)
+}
+
+// route has the stable Service of each colour follow the version that runs.
+func (t *turn) route() {
+	s := t.state
+	serving := s.Versions()
+	if len(serving) == 2 && s.Current.Cluster.Colour == s.Target.Cluster.Colour {
+		serving = []*model.Version{s.Current}
+		if s.Target.Job != nil {
+			serving[0] = s.Target
+		}
+	}
+	for _, v := range serving {
+		want := model.ObservedRoute{Colour: v.Cluster.Colour, Incarnation: v.Cluster.Incarnation}
+		if !v.Cluster.Retired && !slices.Contains(t.seen.Routes, want) {
+			t.do(model.Effect{Action: model.Route, Cluster: v.Cluster})
+		}
+	}
+	for _, route := range t.seen.Routes {
+		if !slices.ContainsFunc(serving, func(v *model.Version) bool { return v.Cluster.Colour == route.Colour }) {
+			t.do(model.Effect{Action: model.Unroute, Cluster: model.Cluster{Colour: route.Colour}})
+		}
+	}
+}

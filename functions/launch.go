@@ -1,0 +1,194 @@
+package functions
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+// bringUp is done when the version's job has got going, or has ended by itself.
+// A job that was stopped, lost or refused is fenced and followed by a new one.
+func (t *turn) bringUp(v *model.Version) *verdict {
+	pending := t.relaunch(v)
+	if pending == nil {
+		pending = t.launch(v)
+	}
+	if pending == nil {
+		pending = t.awaitTasks(v)
+	}
+	if pending != nil && pending.stall == "" && v.Relaunch.Failures >= maxTries {
+		return stall(model.StallJobNotRunning,
+			fmt.Sprintf("revision %s does not start from %s: %s", v.Revision, v.Job.From, v.Relaunch.Cause),
+			fmt.Sprintf("Deploy a version that can read that state, or set %s to other state; Sluice keeps trying", t.spec.Fields.RestoreFrom))
+	}
+	return pending
+}
+
+// interrupted reports whether the version is owed a job that it does not have.
+func (t *turn) interrupted(v *model.Version) bool {
+	if v == nil {
+		return false
+	}
+	job := v.Job
+	// Until its state is known, a job that finished may have obeyed a stop that came late.
+	doubtful := job.End == model.EndFinished && job.StopAsked && job.Left == nil
+	return !job.Launched() || job.End == model.EndStopped || job.End == model.EndLost || t.lost(v) || doubtful ||
+		job.Live() && !job.CancelledAt.IsZero() || refused(job)
+}
+
+// refused reports a job that Flink turned down before any task could run.
+func refused(job *model.Job) bool {
+	return !job.Ran && (job.Refusal != "" && !job.Seen() || job.End == model.EndFailed && job.Counters.Tasks.Total == 0)
+}
+
+func failureOf(job *model.Job) string {
+	switch {
+	case refused(job) && job.Refusal != "":
+		return job.Refusal
+	case job.End == model.EndCancelled:
+		return "it was cancelled from outside Sluice"
+	case job.Counters.LastFailure.Cause != "":
+		return job.Counters.LastFailure.Cause
+	default:
+		return "Flink gave no cause"
+	}
+}
+
+func (t *turn) relaunch(v *model.Version) *verdict {
+	job := v.Job
+	overruled := t.state.Restore != nil && job.End != model.EndFinished
+	if !job.Launched() || !t.interrupted(v) && !overruled {
+		return nil
+	}
+	if pending := t.settle(v); pending != nil || job.End == model.EndFinished {
+		return pending
+	}
+	switch {
+	case refused(job):
+		t.miss(&v.Relaunch, failureOf(job))
+	case job.End == model.EndLost && (!job.Ran || v == t.state.Target):
+		t.miss(&v.Relaunch, "its JobManager was lost")
+	}
+	t.queueJob(v, t.successorState(v))
+	return nil
+}
+
+// queueJob gives the version a job that is still to be launched.
+func (t *turn) queueJob(v *model.Version, from model.RestorePoint) {
+	v.Job = &model.Job{ID: t.newID(), From: from}
+	t.state.Restore = nil
+	if from.Kind == model.FromCheckpoint {
+		t.tell(reasonRestoringCheckpoint, "revision %s resumes from %s", v.Revision, from)
+	}
+}
+
+// launch is done when Flink lists the version's job.
+func (t *turn) launch(v *model.Version) *verdict {
+	job := v.Job
+	if job.Seen() {
+		return nil
+	}
+	if !job.Launched() {
+		if pending := t.bind(v); pending != nil {
+			return pending
+		}
+	}
+
+	submit := model.Effect{
+		Action: model.Submit, Cluster: v.Cluster, Revision: v.Revision,
+		JobID: job.ID, Path: job.From.Path, AllowUnclaimed: v.AllowUnclaimed,
+	}
+	switch flink, outcome := t.flink(v), t.outcome(submit); {
+	case outcome.Refused:
+		job.Refusal = outcome.Error
+		t.warn(reasonJobSubmissionFailed, "Flink refused job %s: %s", job.ID, job.Refusal)
+		return hurry("Flink refused job %s", job.ID)
+	case flink != nil && flink.Process == job.JobManager && flink.Job(job.ID) == nil:
+		t.do(submit)
+	}
+	if t.elapsed(job.LaunchedAt, t.spec.Timing.Progress) {
+		return stall(model.StallJobNotRunning,
+			fmt.Sprintf("job %s was submitted, but Flink did not start it within %s", job.ID, t.spec.Timing.Progress),
+			"Look in the JobManager's log for what main() is waiting for")
+	}
+	return wait("submitting job %s, from %s", job.ID, job.From)
+}
+
+// bind records which JobManager is about to hear of the job.
+func (t *turn) bind(v *model.Version) *verdict {
+	job := v.Job
+	if t.state.Restore != nil {
+		job.From, t.state.Restore = *t.state.Restore, nil
+	}
+	if pending := t.awaitCluster(v); pending != nil {
+		return pending
+	}
+	if !t.due(v.Relaunch) {
+		return wait("revision %s did not start (%s); trying again shortly", v.Revision, v.Relaunch.Cause)
+	}
+
+	switch strangers := t.strangers(v); len(strangers) {
+	case 0:
+	case 1:
+		job.ID = strangers[0]
+		t.warn(reasonJobAdopted, "cluster %s already runs job %s, which takes the place of a submission", v.Cluster.ID, job.ID)
+	default:
+		return stall(model.StallUnknownJob,
+			fmt.Sprintf("cluster %s runs jobs that Sluice did not start: %s", v.Cluster.ID, strings.Join(strangers, ", ")),
+			"Cancel them, or all but the one to adopt")
+	}
+	if v == t.state.Target || v.Revision == t.spec.Revision {
+		v.AllowUnclaimed = t.spec.Restore.AllowUnclaimed
+	}
+	job.JobManager, job.LaunchedAt = t.flink(v).Process, t.now
+	return nil
+}
+
+// strangers lists the active jobs on the version's cluster that Sluice has no record of.
+func (t *turn) strangers(v *model.Version) []string {
+	flink := t.flink(v)
+	if flink == nil {
+		return nil
+	}
+	var ids []string
+	for _, job := range flink.Jobs {
+		ours := slices.ContainsFunc(t.state.Versions(), func(v *model.Version) bool { return v.Job != nil && v.Job.ID == job.ID })
+		if !ours && !job.Status.Terminal() {
+			ids = append(ids, job.ID)
+		}
+	}
+	slices.Sort(ids)
+	return ids
+}
+
+func (t *turn) awaitTasks(v *model.Version) *verdict {
+	job := v.Job
+	if job.Ran || job.End != "" {
+		return nil
+	}
+	if t.elapsed(latest(job.LaunchedAt, job.StartedAt), t.spec.Timing.TasksStart) {
+		return stall(model.StallJobNotRunning,
+			fmt.Sprintf("the tasks of job %s did not all run within %s: %s", job.ID, t.spec.Timing.TasksStart, t.trouble(v)),
+			"Correct the spec or remove the cause; Sluice keeps waiting")
+	}
+	return wait("waiting for the tasks of job %s to run", job.ID)
+}
+
+// trouble says why a live job is not at work.
+func (t *turn) trouble(v *model.Version) string {
+	seen, job := t.seen.Cluster(v.Cluster), v.Job
+	switch {
+	case seen.Blocker != "":
+		return seen.Blocker
+	case seen.Flink == nil:
+		return strings.TrimSuffix("its JobManager does not answer: "+seen.Unreachable, ": ")
+	case t.failing(job) && job.Counters.LastFailure.Cause != "":
+		return "it restarts after " + job.Counters.LastFailure.Cause
+	case job.Counters.Tasks.Waiting > 0:
+		return "some of its tasks have no slot"
+	default:
+		return "not all of its tasks run"
+	}
+}

@@ -1,0 +1,33 @@
+package functions
+
+import (
+	"strings"
+
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+// fresh lets a resource without state begin, unless it shows signs of a past:
+// starting it afresh could then run its job twice, or without its state.
+func fresh(t *turn) verdict {
+	switch {
+	case len(t.seen.Foreign) > 0:
+		return *t.stallOnForeign("Stop their job with a savepoint, set " + t.spec.Fields.RestoreFrom +
+			" to it, and delete them; then remove the resource's finalizer if it has one")
+	case t.seen.Held:
+		return *stall(model.StallUnknownHistory,
+			"the resource has a finalizer but no record of its job, as after a restore from backup",
+			"Set "+t.spec.Fields.RestoreFrom+" to the state to resume from, if any, and then remove the finalizer")
+	case t.spec.Invalid != "":
+		return t.stallOnInvalid()
+	}
+	t.nextAttempt()
+	return t.update()
+}
+
+func (t *turn) stallOnForeign(wayOut string) *verdict {
+	return stall(model.StallUnknownHistory, "Sluice has no record of starting "+strings.Join(t.seen.Foreign, ", "), wayOut)
+}
+
+func (t *turn) stallOnInvalid() verdict {
+	return *stall(model.StallInvalidSpec, t.spec.Invalid, "Correct the spec")
+}

@@ -1,0 +1,85 @@
+package functions
+
+import (
+	"fmt"
+
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+// recovering fences a job that is lost or gives no savepoint, and finds its
+// newest state: for the target if there is one, and otherwise to resume it.
+func recovering(t *turn) verdict {
+	s := t.state
+	if s.Target == nil {
+		if pending := t.resumeCurrent(); pending != nil {
+			return *pending
+		}
+		return t.rest()
+	}
+
+	old := s.Current
+	if working(old) && !t.interrupted(old) {
+		if interrupted := t.interruption(); interrupted != nil {
+			return *interrupted
+		}
+		if objection := t.objectionToCancel(old.Job); objection != "" {
+			return t.withoutFallback(objection)
+		}
+		if t.keepsOld() {
+			return t.handOver(old.Job.Newest())
+		}
+	}
+	if pending := t.settle(old); pending != nil {
+		return *pending
+	}
+	return t.handOver(t.successorState(old))
+}
+
+// objectionToCancel says why a job at work must not be cancelled: it has no state to resume from.
+func (t *turn) objectionToCancel(job *model.Job) string {
+	checkpoint, limit := job.Counters.Checkpoint, t.spec.Restore.MaxCheckpointAge
+	switch {
+	case t.state.Restore != nil:
+		return ""
+	case !checkpoint.Exists() && (t.failing(job) || !tasksRun(job)):
+		// Each of its restarts already goes back to the state it was given.
+		return ""
+	case !checkpoint.Exists():
+		return "it has no checkpoint"
+	case checkpoint.Path == "" || !job.Checkpointing.KeptOnFailure:
+		return "its checkpoints are not retained"
+	case t.since(checkpoint.At) > limit:
+		return fmt.Sprintf("its last checkpoint is older than %s (%s)", t.spec.Fields.MaxCheckpointAge, limit)
+	default:
+		return ""
+	}
+}
+
+func (t *turn) withoutFallback(objection string) verdict {
+	job := t.state.Current.Job
+	cause := fmt.Sprintf("job %s gives no savepoint (%s), and %s", job.ID, job.Savepoint.Cause, objection)
+	if !t.spec.Restore.AllowEmpty {
+		t.warn(reasonRecoveryFailed, "%s", cause)
+		return t.fail("%s", cause)
+	}
+	t.state.Target.Fresh = true
+	t.warn(reasonStartingEmpty, "%s; going on without state, as the manifest allows", cause)
+	if t.keepsOld() {
+		return t.handOver(model.RestorePoint{})
+	}
+	return move(model.Cancelling, reasonCancellingJob, "cancelling job %s without a savepoint", job.ID)
+}
+
+// resumeCurrent is done when the current version has its job back. A new
+// revision is heard unless the job is just about to run: it may be the remedy.
+func (t *turn) resumeCurrent() *verdict {
+	current := t.state.Current
+	starting := current != nil && current.Job.Live() && !t.interrupted(current) && t.before.Stall == ""
+	if t.wanted() && !starting {
+		return new(t.update())
+	}
+	if current == nil || !t.canGoBack() {
+		return nil
+	}
+	return t.bringUp(current)
+}

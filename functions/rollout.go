@@ -1,0 +1,191 @@
+package functions
+
+import "github.com/sluice-operator/sluice/internal/model"
+
+// wanted reports whether the manifest asks for a rollout.
+func (t *turn) wanted() bool {
+	s, spec := t.state, t.spec
+	switch {
+	case spec.Invalid != "", t.declined():
+		return false
+	case s.Current == nil:
+		return !spec.Suspend || s.Phase != model.Suspended
+	}
+	end := s.Current.Job.End
+	switch {
+	case spec.Suspend:
+		return end != model.EndSuspended && end != model.EndFinished
+	case s.Current.Revision != spec.Revision, end == model.EndSuspended:
+		return true
+	default:
+		// A failed job runs again when the manifest comes back to it, or names new state.
+		return (end == model.EndFailed || end == model.EndCancelled) && !t.interrupted(s.Current) &&
+			(s.Declined != nil || s.Restore != nil)
+	}
+}
+
+// declined reports that what the manifest asks for has been tried, or torn down.
+func (t *turn) declined() bool {
+	d := t.state.Declined
+	if d == nil {
+		return false
+	}
+	tornDown := d.Key == "" && d.Revision == t.spec.Revision && !t.spec.Suspend
+	return t.spec.Invalid != "" || tornDown || d.Key == t.spec.Key()
+}
+
+func (t *turn) update() verdict {
+	if t.spec.Suspend {
+		return move(model.Updating, reasonUpdating, "suspending")
+	}
+	return move(model.Updating, reasonUpdating, "deploying revision %s", t.spec.Revision)
+}
+
+// superseded reports that the manifest no longer asks for the target.
+func (t *turn) superseded() bool {
+	target := t.state.Target
+	return t.spec.Invalid == "" && (target.Suspend != t.spec.Suspend || !target.Suspend && target.Revision != t.spec.Revision)
+}
+
+// interruption returns what ends the rollout early, if anything does.
+// Otherwise the target takes on the policy that the manifest has now.
+func (t *turn) interruption() *verdict {
+	target := t.state.Target
+	switch {
+	case t.superseded() && target.Job.Launched():
+		return new(move(model.RollingBackJob, reasonRollingBack, "revision %s is no longer asked for", target.Revision))
+	case t.superseded():
+		t.dropTarget()
+		return new(t.update())
+	case t.spec.Abort && !target.Suspend:
+		return new(t.fail("%s is set", t.spec.Fields.Abort))
+	}
+	if t.spec.Invalid == "" && !target.Job.Launched() {
+		target.Key = t.spec.Key()
+	}
+	return nil
+}
+
+// stopOld chooses how the old job makes way for the target.
+func (t *turn) stopOld() verdict {
+	s := t.state
+	old, target := s.Current, s.Target
+	target.Fresh = t.spec.Restore.Stateless || old != nil && old.Job.Mode == model.Batch
+	switch {
+	case old == nil, !old.Job.Launched():
+		return t.handOver(t.successorState(old))
+	case target.Fresh && old.Job.Live() && !t.keepsOld():
+		return move(model.Cancelling, reasonCancellingJob, "cancelling job %s without a savepoint", old.Job.ID)
+	case target.Fresh, old.Job.Left != nil:
+		return t.handOver(t.successorState(old))
+	case !working(old) || t.interrupted(old):
+		return move(model.Recovering, reasonRecovering, "job %s cannot take a savepoint, as it is not running", old.Job.ID)
+	case t.keepsOld():
+		return move(model.Savepointing, reasonSavepointing, "taking a savepoint of job %s", old.Job.ID)
+	default:
+		return move(model.Savepointing, reasonCancellingJob, "stopping job %s with a savepoint", old.Job.ID)
+	}
+}
+
+// keepsOld reports that the old job runs on beside the target.
+func (t *turn) keepsOld() bool {
+	s := t.state
+	return s.Target.Rollout == model.BlueGreen && !s.Target.Suspend && s.Current != nil && s.Current.Job.Live()
+}
+
+// handOver passes state to the target, now that the old job has made way.
+func (t *turn) handOver(from model.RestorePoint) verdict {
+	s := t.state
+	old, target := s.Current, s.Target
+	if requested := s.Restore != nil && s.Restore.Kind == model.FromManifest; target.Fresh && !requested {
+		from = model.RestorePoint{}
+	}
+	if target.Suspend {
+		return t.suspend(from)
+	}
+	t.queueJob(target, from)
+	if target.Rollout == model.Replace && !t.shareCluster() {
+		t.release(old)
+		return t.startCluster()
+	}
+	return t.submit()
+}
+
+func (t *turn) submit() verdict {
+	target := t.state.Target
+	return move(model.SubmittingJob, reasonSubmittingJob, "starting revision %s from %s", target.Revision, target.Job.From)
+}
+
+func (t *turn) startCluster() verdict {
+	target := t.state.Target
+	return move(model.ClusterStarting, reasonCreatingCluster, "creating cluster %s for revision %s", target.Cluster.ID, target.Revision)
+}
+
+// canGoBack reports whether giving up on the target leaves a job running.
+func (t *turn) canGoBack() bool {
+	old := t.state.Current
+	return old != nil && (old.Job.Live() || t.interrupted(old))
+}
+
+// orFail gives up on a stalled target if there is a version to go back to. With none, waiting costs nothing.
+func (t *turn) orFail(pending *verdict) verdict {
+	if pending.stall == "" || !t.canGoBack() {
+		return *pending
+	}
+	if pending.stall == model.StallClusterNotReady {
+		t.warn(reasonClusterCreationFailed, "%s", pending.reason)
+	}
+	return t.fail("%s", pending.reason)
+}
+
+// fail gives up on the target.
+func (t *turn) fail(format string, args ...any) verdict {
+	s := t.state
+	cause := stay("revision "+s.Target.Revision+" failed: "+format, args...).reason
+	s.Declined = &model.Declined{Revision: s.Target.Revision, Key: s.Target.Key, Cause: cause, At: t.now}
+	if !s.Target.Job.Launched() {
+		t.dropTarget()
+		if !t.interrupted(s.Current) || s.Phase == model.Updating {
+			return t.rest()
+		}
+	}
+	return move(model.RollingBackJob, reasonRollingBack, "%s", cause).asWarning()
+}
+
+// dropTarget forgets a target whose job cannot run. What that job left is the
+// newest state of all, unless it never shared the old job's.
+func (t *turn) dropTarget() {
+	s := t.state
+	if job := s.Target.Job; job != nil && s.Restore == nil && !t.keepsOld() {
+		if !s.Target.Fresh {
+			s.Restore = new(job.Newest())
+		} else if job.From.Exists() {
+			s.Restore = new(job.From)
+		}
+	}
+	t.release(s.Target)
+	s.Target = nil
+}
+
+// promote makes the target the current version.
+func (t *turn) promote() {
+	s := t.state
+	t.release(s.Current)
+	s.Current, s.Target, s.Declined, s.Restore = s.Target, nil, nil, nil
+	s.Current.Relaunch = model.Try{}
+}
+
+// rest returns to watching, once no rollout is under way.
+func (t *turn) rest() verdict {
+	s := t.state
+	if s.Current != nil {
+		s.Current.Relaunch = model.Try{}
+	}
+	if t.declined() && s.Declined.Key != "" {
+		return move(model.DeployFailed, reasonDeployFailed, "%s", s.Declined.Cause).asWarning()
+	}
+	v := move(model.Running, reasonJobRunning, "revision %s is deployed", s.Current.Revision)
+	// Running has yet to look at the job, and at the manifest.
+	v.unsettled = !working(s.Current) || t.wanted()
+	return v
+}

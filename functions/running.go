@@ -1,0 +1,62 @@
+package functions
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+// running watches the job, and notices a new revision.
+func running(t *turn) verdict {
+	if t.wanted() {
+		return t.update()
+	}
+	if !t.declined() {
+		t.state.Declined = nil
+	}
+	return t.watch()
+}
+
+// watch follows the current version's job to wherever it goes.
+func (t *turn) watch() verdict {
+	current := t.state.Current
+	job := current.Job
+	switch {
+	case t.lost(current):
+		return move(model.Recovering, reasonRecovering, "job %s was lost with its JobManager", job.ID).asWarning()
+	case t.interrupted(current):
+		return move(model.Recovering, reasonRecovering, "job %s was stopped for a rollout that did not happen", job.ID).asWarning()
+	case job.End == model.EndFinished:
+		return move(model.Finished, reasonJobFinished, "job %s has finished", job.ID)
+	case job.End == model.EndSuspended:
+		return move(model.Suspended, reasonSuspended, "%s", suspension(t.state))
+	case job.End != "":
+		if pending := t.awaitAudit(current); pending != nil {
+			return *pending
+		}
+		return move(model.Failed, reasonJobFailed, "%s", t.failure()).asWarning()
+	default:
+		return t.describe(current)
+	}
+}
+
+// describe says how a version's job is doing.
+func (t *turn) describe(v *model.Version) verdict {
+	job := v.Job
+	state := stay("job %s of revision %s is running", job.ID, v.Revision)
+	switch {
+	case job.End == model.EndFinished:
+		state = stay("job %s of revision %s has finished", job.ID, v.Revision)
+	case job.End != "":
+		state = stay("job %s of revision %s has ended: %s", job.ID, v.Revision, failureOf(job))
+		state.unsettled = true
+	case t.listed(v) == nil || !tasksRun(job):
+		state = stay("job %s of revision %s is not at work: %s", job.ID, v.Revision, t.trouble(v))
+		state.unsettled = true
+	}
+	if strangers := t.strangers(v); len(strangers) > 0 {
+		state.reason += fmt.Sprintf("; its cluster also runs %s, which Sluice did not start", strings.Join(strangers, ", "))
+	}
+	return state
+}

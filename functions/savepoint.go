@@ -1,0 +1,75 @@
+package functions
+
+import "github.com/sluice-operator/sluice/internal/model"
+
+// savepoint is done when the version's job has taken one. It tries for ever;
+// the caller decides when the failures in Job.Savepoint are enough.
+func (t *turn) savepoint(v *model.Version, stop bool) *verdict {
+	job, sp := v.Job, &v.Job.Savepoint
+	if sp.Taken.Exists() && sp.Stop == stop {
+		return nil
+	}
+	asking := sp.ID == ""
+	if asking {
+		if !t.due(sp.Try) {
+			return wait("the savepoint of job %s failed (%s); trying again shortly", job.ID, sp.Cause)
+		}
+		t.begin(&sp.Try)
+		sp.Stop, sp.Taken = stop, model.RestorePoint{}
+		job.StopAsked = job.StopAsked || stop
+	}
+
+	trigger := model.Effect{Action: model.TakeSavepoint, Cluster: v.Cluster, JobID: job.ID, ID: sp.ID, Stop: sp.Stop}
+	switch seen, outcome := t.listed(v), t.outcome(trigger); {
+	case outcome.Refused:
+		t.missSavepoint(job, outcome.Error)
+	case seen != nil && (asking || seen.Savepoint != nil && seen.Savepoint.Unknown):
+		t.do(trigger)
+	}
+	return hurry("waiting for the savepoint of job %s", job.ID)
+}
+
+// savepointUnanswered reports that Flink has not even acknowledged the request for
+// too long. One that is in progress is bounded by Flink's own checkpoint timeout.
+func (t *turn) savepointUnanswered(v *model.Version) bool {
+	seen, sp := t.listed(v), v.Job.Savepoint
+	inProgress := seen != nil && seen.Savepoint != nil && !seen.Savepoint.Unknown
+	return sp.ID != "" && !inProgress && t.elapsed(latest(sp.At, t.state.Since), t.spec.Timing.Progress)
+}
+
+func (t *turn) trackSavepoint(job *model.Job, seen *model.ObservedSavepoint) {
+	sp := &job.Savepoint
+	switch {
+	case seen == nil || sp.ID == "":
+	case seen.Path != "":
+		sp.Try, sp.Taken = model.Try{}, model.RestorePoint{Kind: model.FromSavepoint, Path: seen.Path, At: t.now}
+		if !sp.Stop {
+			t.tell(reasonSavepointTaken, "job %s took %s", job.ID, sp.Taken)
+			return
+		}
+		// Flink reports the path of a stop only once every task has finished.
+		t.end(job, model.EndStopped)
+		job.Status, job.Audited = model.JobFinished, true
+		t.leave(job, sp.Taken)
+		t.tell(reasonCanceledJob, "job %s stopped with %s", job.ID, sp.Taken)
+	case seen.Failure != "" && job.End == "":
+		t.missSavepoint(job, seen.Failure)
+	}
+}
+
+func (t *turn) missSavepoint(job *model.Job, cause string) {
+	t.miss(&job.Savepoint.Try, cause)
+	t.warn(reasonSavepointFailed, "the savepoint of job %s failed: %s", job.ID, cause)
+}
+
+// forgetSavepoint gives the next request a budget of its own. One that is still out stays on record.
+func forgetSavepoint(v *model.Version) {
+	if v == nil || !v.Job.Live() {
+		return
+	}
+	if sp := &v.Job.Savepoint; sp.ID == "" {
+		*sp = model.Savepoint{}
+	} else {
+		sp.Failures = 0
+	}
+}

@@ -1,0 +1,36 @@
+package functions
+
+import "github.com/sluice-operator/sluice/internal/model"
+
+// savepointing stops the old job with a savepoint; in a blue/green rollout it only takes one.
+func savepointing(t *turn) verdict {
+	old := t.state.Current
+	job := old.Job
+	switch {
+	case job.Left != nil:
+		return t.handOver(t.successorState(old))
+	case !job.Live() || t.lost(old):
+		return move(model.Recovering, reasonRecovering, "job %s went down before its savepoint was confirmed", job.ID).asWarning()
+	case t.savepointUnanswered(old):
+		job.Savepoint.Cause = "its JobManager does not answer"
+		return giveUpSavepoint(job)
+	}
+
+	// A request that is out may stop the job at any moment, so nothing else is heard until it is answered.
+	if job.Savepoint.ID == "" {
+		if interrupted := t.interruption(); interrupted != nil {
+			return *interrupted
+		}
+		if job.Savepoint.Failures >= maxTries {
+			return giveUpSavepoint(job)
+		}
+	}
+	if pending := t.savepoint(old, !t.keepsOld()); pending != nil {
+		return *pending
+	}
+	return t.handOver(job.Savepoint.Taken)
+}
+
+func giveUpSavepoint(job *model.Job) verdict {
+	return move(model.Recovering, reasonRecovering, "job %s gives no savepoint: %s", job.ID, job.Savepoint.Cause).asWarning()
+}

@@ -1,0 +1,166 @@
+package functions
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+// track copies what was observed of a version into the state. It runs in every
+// phase, so a fact is recorded no matter who was waiting for it.
+func (t *turn) track(v *model.Version) {
+	flink := t.flink(v)
+	if flink != nil && flink.Capacity != nil {
+		v.Counters = *flink.Capacity
+	} else if flink == nil {
+		v.Counters = model.ClusterCounters{}
+	}
+	v.Health = clusterHealth(v, flink)
+
+	job := v.Job
+	if !job.Launched() {
+		return
+	}
+	if seen := flink.Job(job.ID); seen != nil && !job.Audited {
+		t.trackStatus(job, seen)
+		t.trackCheckpoints(job, seen)
+		trackFailures(job, seen.Failures)
+		t.trackSavepoint(job, seen.Savepoint)
+		t.audit(v, seen)
+	}
+	job.Health = t.jobHealth(v)
+}
+
+func (t *turn) trackStatus(job *model.Job, seen *model.ObservedJob) {
+	if job.Status.Terminal() {
+		return
+	}
+	if !job.Seen() {
+		t.tell(reasonJobSubmitted, "job %s was submitted, from %s", job.ID, job.From)
+	}
+	job.Status, job.StartedAt, job.Counters.Tasks = seen.Status, seen.StartedAt, seen.Tasks
+	if seen.Mode != "" {
+		job.Mode = seen.Mode
+	}
+	job.Ran = job.Ran || tasksRun(job)
+
+	switch {
+	case !seen.Status.Terminal():
+	case seen.Status == model.JobFinished:
+		t.end(job, model.EndFinished)
+	case !job.CancelledAt.IsZero(), job.Savepoint.Stop && job.Savepoint.ID != "":
+		t.end(job, model.EndStopped)
+	case seen.Status == model.JobFailed:
+		t.end(job, model.EndFailed)
+	default:
+		t.end(job, model.EndCancelled)
+	}
+}
+
+func (t *turn) end(job *model.Job, why model.EndReason) {
+	if job.End == "" {
+		job.End, job.EndedAt = why, t.now
+	}
+}
+
+func (t *turn) trackCheckpoints(job *model.Job, seen *model.ObservedJob) {
+	if seen.Checkpointing.Known {
+		job.Checkpointing = seen.Checkpointing
+	}
+	stats, c := seen.Checkpoints, &job.Counters
+	if stats == nil {
+		return
+	}
+	c.CompletedCheckpoints, c.FailedCheckpoints = stats.Completed, stats.Failed
+	c.Restores, c.RestorePath, c.RestoredAt = stats.Restores, stats.RestorePath, stats.RestoredAt
+	// A JobManager that took over under HA starts its statistics afresh.
+	if stats.Latest.Number > c.Checkpoint.Number {
+		c.Checkpoint = stats.Latest
+	}
+	if folder, ok := strings.CutSuffix(c.Checkpoint.Path, "/"+job.ID+"/"+path.Base(c.Checkpoint.Path)); ok {
+		t.state.CheckpointFolder = folder
+	}
+}
+
+func trackFailures(job *model.Job, newestFirst []model.Failure) {
+	for _, failure := range slices.Backward(newestFirst) {
+		if failure.At.After(job.Counters.LastFailure.At) {
+			job.Counters.Failures++
+			job.Counters.LastFailure = failure
+		}
+	}
+}
+
+// audit takes the JobManager's final account of an ended job. Flink caches
+// checkpoint statistics, and the checkpoint in a stale answer is already deleted.
+func (t *turn) audit(v *model.Version, seen *model.ObservedJob) {
+	job := v.Job
+	if job.End == "" || job.Audited || seen.Checkpoints == nil || !job.Checkpointing.Known ||
+		t.since(job.EndedAt) < t.spec.Timing.StatisticsLag {
+		return
+	}
+	job.Audited = true
+
+	final, checkpoint := seen.Checkpoints.Final, seen.Checkpoints.Latest
+	kept := job.Checkpointing.KeptOnCancel || job.Status == model.JobFailed && job.Checkpointing.KeptOnFailure
+	switch {
+	case job.Left != nil:
+	case final.Exists() && final.Number >= job.Counters.Checkpoint.Number:
+		t.leave(job, final)
+	case job.Status == model.JobFinished:
+		t.leave(job, model.RestorePoint{})
+	case checkpoint.Exists():
+		if kept && checkpoint.Path != "" {
+			t.leave(job, checkpoint)
+		}
+	case !v.Cluster.HighAvailability:
+		// Under HA an earlier leader may have completed checkpoints that this one does not list.
+		t.leave(job, job.From)
+	}
+}
+
+// leave records the newest state of an ended job.
+func (t *turn) leave(job *model.Job, point model.RestorePoint) {
+	job.Left = &point
+	if job.End == model.EndFinished && job.StopAsked && point.Kind == model.FromSavepoint {
+		job.End = model.EndStopped
+	}
+}
+
+// flink returns the answer of the version's JobManager, or nil.
+func (t *turn) flink(v *model.Version) *model.ObservedFlink {
+	if v.Cluster.Retired {
+		return nil
+	}
+	return t.seen.Cluster(v.Cluster).Flink
+}
+
+// listed returns the version's job as its JobManager lists it now, or nil.
+func (t *turn) listed(v *model.Version) *model.ObservedJob {
+	if !v.Job.Launched() {
+		return nil
+	}
+	return t.flink(v).Job(v.Job.ID)
+}
+
+// lost reports that no JobManager knows of a job that may have run. Its tasks can
+// outlive the JobManager, so it still has to be fenced. Silence is not loss.
+func (t *turn) lost(v *model.Version) bool { return v.Job.Live() && t.forgotten(v) }
+
+func (t *turn) forgotten(v *model.Version) bool {
+	replaced := !slices.Contains(t.seen.Cluster(v.Cluster).Processes, v.Job.JobManager)
+	unlisted := t.flink(v) != nil && t.listed(v) == nil
+	return v.Cluster.Retired || replaced && !v.Cluster.HighAvailability || unlisted && (replaced || v.Job.Seen())
+}
+
+// tasksRun reports whether the job was at work when last seen.
+func tasksRun(job *model.Job) bool {
+	tasks := job.Counters.Tasks
+	started := tasks.Running + tasks.Finished
+	return job.Status == model.JobRunning && started > 0 && (started == tasks.Total || job.Mode == model.Batch)
+}
+
+// working reports whether the version has a job that got going and has not ended.
+func working(v *model.Version) bool { return v != nil && v.Job.Live() && v.Job.Ran }

@@ -1,0 +1,86 @@
+package functions
+
+import (
+	"fmt"
+
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+// verdict is where a function leaves the application. The steps that functions
+// share return a *verdict, which is nil once their work is done.
+type verdict struct {
+	// next is empty to stay in the phase.
+	next    model.Phase
+	reason  string
+	event   string
+	warning bool
+
+	stall  model.Stall
+	wayOut string
+
+	// unsettled withholds Ready from a settled phase, and busy also keeps it polling quickly.
+	unsettled, busy bool
+	// urgent marks a wait during which the stream stands still.
+	urgent bool
+}
+
+func move(next model.Phase, event, format string, args ...any) verdict {
+	return verdict{next: next, event: event, reason: fmt.Sprintf(format, args...)}
+}
+
+func (v verdict) asWarning() verdict {
+	v.warning = true
+	return v
+}
+
+func stay(format string, args ...any) verdict {
+	return verdict{reason: fmt.Sprintf(format, args...)}
+}
+
+func wait(format string, args ...any) *verdict {
+	return &verdict{reason: fmt.Sprintf(format, args...), unsettled: true, busy: true}
+}
+
+func hurry(format string, args ...any) *verdict {
+	v := wait(format, args...)
+	v.urgent = true
+	return v
+}
+
+func stall(kind model.Stall, cause, wayOut string) *verdict {
+	return &verdict{stall: kind, reason: cause, wayOut: wayOut}
+}
+
+// The reasons of Kubernetes Events. Alerts match on them, so they do not change.
+const (
+	reasonInvalidSpec           = "InvalidSpec"
+	reasonUpdating              = "Updating"
+	reasonCreatingCluster       = "CreatingCluster"
+	reasonClusterCreationFailed = "ClusterCreationFailed"
+	reasonRescaling             = "Rescaling"
+	reasonPreflight             = "Preflight"
+	reasonSavepointing          = "Savepointing"
+	reasonSavepointTaken        = "SavepointTaken"
+	reasonSavepointFailed       = "SavepointFailed"
+	reasonCancellingJob         = "CancellingJob"
+	reasonCanceledJob           = "CanceledJob"
+	reasonRecovering            = "Recovering"
+	reasonRestoringCheckpoint   = "RestoringExternalizedCheckpoint"
+	reasonRecoveryFailed        = "RecoveryFailed"
+	reasonStartingEmpty         = "StartingWithoutState"
+	reasonSubmittingJob         = "SubmittingJob"
+	reasonJobSubmitted          = "JobSubmitted"
+	reasonJobSubmissionFailed   = "JobSubmissionFailed"
+	reasonJobAdopted            = "JobAdopted"
+	reasonJobRunning            = "JobRunning"
+	reasonJobFinished           = "JobFinished"
+	reasonJobFailed             = "JobFailed"
+	reasonSuspended             = "Suspended"
+	reasonRollingBack           = "RollingBack"
+	reasonRollbackSucceeded     = "RollbackSucceeded"
+	reasonRollbackFailed        = "RollbackFailed"
+	reasonDeployFailed          = "DeployFailed"
+	reasonToreDownCluster       = "ToreDownCluster"
+	reasonDeleting              = "Deleting"
+	reasonDeleted               = "Deleted"
+)

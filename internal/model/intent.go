@@ -1,0 +1,151 @@
+package model
+
+import (
+	"fmt"
+	"time"
+)
+
+// Intent is what a manifest asks for, reduced to digests and policy.
+type Intent struct {
+	UID        string `json:"uid"`
+	Generation int64  `json:"generation"`
+	Deleting   bool   `json:"deleting,omitempty"`
+
+	// Invalid says why the manifest cannot be deployed. The policy below still holds.
+	Invalid string `json:"invalid,omitempty"`
+
+	// Revision is the digest of everything that takes a new job to change.
+	Revision string `json:"revision"`
+	// Shape is the same digest without the parallelism.
+	Shape            string `json:"shape"`
+	Parallelism      int32  `json:"parallelism"`
+	TaskManagers     int32  `json:"taskManagers"`
+	HighAvailability bool   `json:"highAvailability,omitempty"`
+
+	Rollout Rollout `json:"rollout"`
+	// RescaleInPlace keeps the cluster when only the parallelism changes.
+	RescaleInPlace bool          `json:"rescaleInPlace,omitempty"`
+	Preflight      PreflightKind `json:"preflight"`
+	Restore        RestorePolicy `json:"restore"`
+	OnDelete       DeletePolicy  `json:"onDelete"`
+
+	Suspend bool `json:"suspend,omitempty"`
+	// Abort fails the rollout under way, and every later one.
+	Abort bool `json:"abort,omitempty"`
+	// TearDown names the revision to remove from a blue/green pair.
+	TearDown string `json:"tearDown,omitempty"`
+
+	Timing Timing `json:"timing"`
+	Fields Fields `json:"fields"`
+}
+
+// Key identifies one try at deploying. A failed deploy is not repeated until
+// the revision changes, or a policy that could make it succeed.
+func (i Intent) Key() string {
+	r := i.Restore
+	return Digest(8, i.Revision, string(i.Rollout), string(i.Preflight), r.From, r.MaxCheckpointAge.String(),
+		fmt.Sprint(i.Suspend, r.Stateless, r.AllowEmpty, r.AllowUnclaimed))
+}
+
+// Rollout is the way a new version takes over from the old one.
+type Rollout string
+
+const (
+	// Overlap has the new cluster ready before the old job stops.
+	Overlap Rollout = "overlap"
+	// Replace removes the old cluster first, so resources are never doubled.
+	Replace Rollout = "replace"
+	// BlueGreen runs both jobs until the user removes one.
+	BlueGreen Rollout = "blue-green"
+)
+
+// PreflightKind is the check that a version must pass before the old job stops.
+type PreflightKind string
+
+const (
+	// PreflightNone checks nothing.
+	PreflightNone PreflightKind = "none"
+	// PreflightPlan runs main() on the new JobManager without starting a job.
+	PreflightPlan PreflightKind = "plan"
+)
+
+// RestorePolicy says which state a job may start from.
+type RestorePolicy struct {
+	// From is the state for the first deploy. Later, a new value is the way out of a stall over state.
+	From string `json:"from,omitempty"`
+	// Stateless makes every upgrade start empty.
+	Stateless bool `json:"stateless,omitempty"`
+	// AllowEmpty permits an empty start when no state can be had.
+	AllowEmpty bool `json:"allowEmpty,omitempty"`
+	// AllowUnclaimed drops state that no operator of the new job claims.
+	AllowUnclaimed bool `json:"allowUnclaimed,omitempty"`
+	// MaxCheckpointAge limits the checkpoint that may stand in for a failed savepoint.
+	MaxCheckpointAge time.Duration `json:"maxCheckpointAge"`
+}
+
+// DeletePolicy is how the job ends when its resource is deleted.
+type DeletePolicy string
+
+const (
+	// DeleteWithSavepoint stops the job with a final savepoint.
+	DeleteWithSavepoint DeletePolicy = "savepoint"
+	// DeleteWithCancel cancels the job.
+	DeleteWithCancel DeletePolicy = "cancel"
+	// DeleteAbruptly removes the cluster from under the job.
+	DeleteAbruptly DeletePolicy = "none"
+)
+
+// Timing holds the limits and rates that the functions go by.
+type Timing struct {
+	// Progress is how long one stage of a rollout may take.
+	Progress time.Duration `json:"progress"`
+	// TasksStart is how long a submitted job has to get all its tasks running.
+	TasksStart time.Duration `json:"tasksStart"`
+	// Stability is how long they must then run without a restart.
+	Stability time.Duration `json:"stability"`
+	// Poll is the interval at which a settled application is looked at.
+	Poll time.Duration `json:"poll"`
+	// Refresh is the least time between two writes that only move counters.
+	Refresh     time.Duration `json:"refresh"`
+	BaseBackoff time.Duration `json:"baseBackoff"`
+	MaxBackoff  time.Duration `json:"maxBackoff"`
+	// StatisticsLag is how long Flink may serve checkpoint statistics from its cache.
+	StatisticsLag time.Duration `json:"statisticsLag"`
+}
+
+// DefaultTiming returns the timing that no flag or setting has changed.
+func DefaultTiming() Timing {
+	return Timing{
+		Progress:      5 * time.Minute,
+		TasksStart:    3 * time.Minute,
+		Stability:     15 * time.Second,
+		Poll:          15 * time.Second,
+		Refresh:       time.Minute,
+		BaseBackoff:   100 * time.Millisecond,
+		MaxBackoff:    30 * time.Second,
+		StatisticsLag: 3 * time.Second,
+	}
+}
+
+// Backoff returns the delay after the given number of failures in a row. The
+// jitter comes from the seed, so that a decision can be replayed.
+func (t Timing) Backoff(failures int, seed string) time.Duration {
+	delay := t.BaseBackoff
+	for ; failures > 1 && delay < t.MaxBackoff; failures-- {
+		delay *= 2
+	}
+	delay = min(delay, t.MaxBackoff)
+	sixteenths := time.Duration(Digest(1, seed)[0] % 4)
+	return delay - delay*sixteenths/16
+}
+
+// Fields are a dialect's own words for the ways out, for use in messages.
+type Fields struct {
+	RestoreFrom      string `json:"restoreFrom"`
+	AllowEmpty       string `json:"allowEmpty"`
+	MaxCheckpointAge string `json:"maxCheckpointAge"`
+	DeleteWithCancel string `json:"deleteWithCancel"`
+	Rollout          string `json:"rollout"`
+	Abort            string `json:"abort"`
+	TearDown         string `json:"tearDown"`
+}

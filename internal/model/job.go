@@ -1,0 +1,202 @@
+package model
+
+import "time"
+
+// Job is one run of a version, under one Flink job id.
+type Job struct {
+	ID   string       `json:"id"`
+	From RestorePoint `json:"from"`
+
+	// JobManager is the process that the job is submitted to. It is recorded
+	// before Flink hears of the job: from then on the job may exist.
+	JobManager string    `json:"jobManager,omitempty"`
+	LaunchedAt time.Time `json:"launchedAt,omitzero"`
+	// Refusal is Flink's reason for not accepting the job.
+	Refusal string `json:"refusal,omitempty"`
+
+	// Status is Flink's word for the job, and empty until Flink has listed it.
+	Status JobStatus `json:"status,omitempty"`
+	Mode   JobMode   `json:"mode,omitempty"`
+	Health Health    `json:"health,omitempty"`
+	// Ran is set once all tasks have been seen running.
+	Ran           bool          `json:"ran,omitempty"`
+	StartedAt     time.Time     `json:"startedAt,omitzero"`
+	Checkpointing Checkpointing `json:"checkpointing,omitzero"`
+	// SteadySince is when a job on probation was first seen running since its last restart.
+	SteadySince time.Time `json:"steadySince,omitzero"`
+	// ChangedAt is Flink's time of the status change that SteadySince followed.
+	ChangedAt time.Time   `json:"changedAt,omitzero"`
+	Counters  JobCounters `json:"counters,omitzero"`
+
+	Savepoint Savepoint `json:"savepoint,omitzero"`
+	// StopAsked is never cleared, since a request that timed out can take effect much later.
+	StopAsked   bool      `json:"stopAsked,omitempty"`
+	CancelledAt time.Time `json:"cancelledAt,omitzero"`
+
+	// End is set once the job is known to run no more.
+	End     EndReason `json:"end,omitempty"`
+	EndedAt time.Time `json:"endedAt,omitzero"`
+	// Audited is set once the JobManager has given its final account of the ended job.
+	Audited bool `json:"audited,omitempty"`
+	// Search looks in the storage when that account is missing.
+	Search Try `json:"search,omitzero"`
+	// Left is the newest state of the ended job, once that is known.
+	Left *RestorePoint `json:"left,omitempty"`
+}
+
+// Launched reports whether Flink may have heard of the job.
+func (j *Job) Launched() bool { return j != nil && j.JobManager != "" }
+
+// Live reports whether the job may be running.
+func (j *Job) Live() bool { return j.Launched() && j.End == "" }
+
+// Seen reports whether Flink has ever listed the job.
+func (j *Job) Seen() bool { return j != nil && j.Status != "" }
+
+// Newest returns the newest state that the job was seen to have.
+func (j *Job) Newest() RestorePoint {
+	switch {
+	case j.Left != nil:
+		return *j.Left
+	case j.Counters.Checkpoint.Exists():
+		return j.Counters.Checkpoint
+	default:
+		return j.From
+	}
+}
+
+// JobStatus is a job's state as Flink reports it.
+type JobStatus string
+
+// The states that the engine tells apart. Others are passed through.
+const (
+	JobRunning    JobStatus = "RUNNING"
+	JobRestarting JobStatus = "RESTARTING"
+	JobFailing    JobStatus = "FAILING"
+	JobFailed     JobStatus = "FAILED"
+	JobCanceled   JobStatus = "CANCELED"
+	JobFinished   JobStatus = "FINISHED"
+)
+
+// Terminal reports whether a job in this state will never run again.
+func (s JobStatus) Terminal() bool { return s == JobFailed || s == JobCanceled || s == JobFinished }
+
+// JobMode is Flink's runtime mode.
+type JobMode string
+
+const (
+	// Streaming jobs run all their tasks at once.
+	Streaming JobMode = "streaming"
+	// Batch jobs run them stage by stage, and have no state to carry.
+	Batch JobMode = "batch"
+)
+
+// EndReason records why a job stopped.
+type EndReason string
+
+const (
+	// EndStopped means that Sluice stopped it, so that it or a successor can resume.
+	EndStopped EndReason = "stopped"
+	// EndLost means that it went down with its JobManager.
+	EndLost EndReason = "lost"
+	// EndSuspended means that the manifest asked for a pause.
+	EndSuspended EndReason = "suspended"
+	// EndFinished means that it came to its end, or was stopped from outside.
+	EndFinished EndReason = "finished"
+	// EndFailed means that Flink gave up on it.
+	EndFailed EndReason = "failed"
+	// EndCancelled means that it was cancelled from outside.
+	EndCancelled EndReason = "cancelled"
+)
+
+// Checkpointing is how a job takes and keeps checkpoints.
+type Checkpointing struct {
+	// Known is false until Flink has said.
+	Known bool `json:"known,omitempty"`
+	// Interval is zero for a job without periodic checkpoints.
+	Interval      time.Duration `json:"interval,omitempty"`
+	KeptOnFailure bool          `json:"keptOnFailure,omitempty"`
+	KeptOnCancel  bool          `json:"keptOnCancel,omitempty"`
+}
+
+// JobCounters move all the time, and are written at a bounded rate.
+type JobCounters struct {
+	Tasks                Tasks        `json:"tasks,omitzero"`
+	Checkpoint           RestorePoint `json:"checkpoint,omitzero"`
+	CompletedCheckpoints int32        `json:"completedCheckpoints,omitempty"`
+	FailedCheckpoints    int32        `json:"failedCheckpoints,omitempty"`
+	RestorePath          string       `json:"restorePath,omitempty"`
+	RestoredAt           time.Time    `json:"restoredAt,omitzero"`
+	Restores             int32        `json:"restores,omitempty"`
+	Failures             int32        `json:"failures,omitempty"`
+	LastFailure          Failure      `json:"lastFailure,omitzero"`
+}
+
+// Tasks counts a job's tasks by their state.
+type Tasks struct {
+	Total    int32 `json:"total,omitempty"`
+	Running  int32 `json:"running,omitempty"`
+	Finished int32 `json:"finished,omitempty"`
+	// Waiting tasks have no slot yet.
+	Waiting int32 `json:"waiting,omitempty"`
+}
+
+// Failure is one exception that restarted or ended a job.
+type Failure struct {
+	At    time.Time `json:"at"`
+	Cause string    `json:"cause"`
+}
+
+// Try is a request that is repeated under a new id each time it fails for certain.
+type Try struct {
+	// ID is empty while no request is out.
+	ID       string `json:"id,omitempty"`
+	Failures int    `json:"failures,omitempty"`
+	Cause    string `json:"cause,omitempty"`
+	// At is when the request was made, or when it failed.
+	At time.Time `json:"at,omitzero"`
+}
+
+// Savepoint is the savepoint that a rollout or a deletion is waiting for.
+type Savepoint struct {
+	Try
+	// Stop ends the job at the savepoint.
+	Stop  bool         `json:"stop,omitempty"`
+	Taken RestorePoint `json:"taken,omitzero"`
+}
+
+// RestorePoint is state that a job can start from. The zero value is an empty start.
+type RestorePoint struct {
+	Kind RestoreKind `json:"kind,omitempty"`
+	// Path is empty for a checkpoint that lives in the JobManager's memory.
+	Path string `json:"path,omitempty"`
+	// Number orders the snapshots of one job. It is zero where unknown.
+	Number int64     `json:"number,omitempty"`
+	At     time.Time `json:"at,omitzero"`
+}
+
+// RestoreKind says where a restore point came from.
+type RestoreKind string
+
+// The kinds of restore point.
+const (
+	FromCheckpoint RestoreKind = "checkpoint"
+	FromSavepoint  RestoreKind = "savepoint"
+	FromManifest   RestoreKind = "requested"
+)
+
+// Exists reports whether p holds state at all.
+func (p RestorePoint) Exists() bool { return p.Kind != "" }
+
+func (p RestorePoint) String() string {
+	switch {
+	case !p.Exists():
+		return "empty state"
+	case p.Path == "":
+		return "a checkpoint in the JobManager's memory"
+	case p.Kind == FromManifest:
+		return "the requested state " + p.Path
+	default:
+		return string(p.Kind) + " " + p.Path
+	}
+}

@@ -1,0 +1,136 @@
+package model
+
+import "time"
+
+// Observed is what one step saw of Kubernetes and Flink. Kubernetes has always
+// answered; a nil pointer stands for an answer that Flink did not give.
+type Observed struct {
+	// Held reports that the resource carries its finalizer.
+	Held bool `json:"held,omitempty"`
+	// Recorded reports that the manifest's revision is stored. It is looked up in Updating only.
+	Recorded bool `json:"recorded,omitempty"`
+	// Foreign names what looks like this application's but is not accounted for by its state.
+	Foreign  []string          `json:"foreign,omitempty"`
+	Clusters []ObservedCluster `json:"clusters,omitempty"`
+	Routes   []ObservedRoute   `json:"routes,omitempty"`
+	Searches []ObservedSearch  `json:"searches,omitempty"`
+}
+
+// Cluster returns what exists of c: the zero value if nothing does.
+func (o *Observed) Cluster(c Cluster) ObservedCluster {
+	for _, seen := range o.Clusters {
+		if seen.Incarnation == c.Incarnation {
+			return seen
+		}
+	}
+	return ObservedCluster{}
+}
+
+// ObservedCluster is what exists of one cluster.
+type ObservedCluster struct {
+	ID           string           `json:"id"`
+	Incarnation  int              `json:"incarnation"`
+	JobManager   ObservedWorkload `json:"jobManager,omitzero"`
+	TaskManagers ObservedWorkload `json:"taskManagers,omitzero"`
+	Service      bool             `json:"service,omitempty"`
+	HAData       bool             `json:"haData,omitempty"`
+	// Blocker names what keeps a pod from running.
+	Blocker string `json:"blocker,omitempty"`
+	// Processes identifies the running JobManagers. A restarted container is a new process.
+	Processes []string `json:"processes,omitempty"`
+
+	Flink *ObservedFlink `json:"flink,omitempty"`
+	// Unreachable says why a running JobManager did not answer.
+	Unreachable string `json:"unreachable,omitempty"`
+}
+
+// Running reports whether the cluster has pods, or workloads that could make some.
+func (c ObservedCluster) Running() bool {
+	return c.JobManager.Exists || c.TaskManagers.Exists || c.JobManager.Pods+c.TaskManagers.Pods > 0
+}
+
+// ObservedWorkload is one workload and its pods.
+type ObservedWorkload struct {
+	Exists      bool   `json:"exists,omitempty"`
+	Terminating bool   `json:"terminating,omitempty"`
+	Revision    string `json:"revision,omitempty"`
+	Replicas    int32  `json:"replicas,omitempty"`
+	// Pods counts those that may still run a process, terminating ones included.
+	Pods int32 `json:"pods,omitempty"`
+}
+
+// ObservedFlink is a JobManager's answer.
+type ObservedFlink struct {
+	// Process is the JobManager that answered.
+	Process  string           `json:"process"`
+	Capacity *ClusterCounters `json:"capacity,omitempty"`
+	Jobs     []ObservedJob    `json:"jobs,omitempty"`
+}
+
+// Job returns the listed job with that id, or nil.
+func (f *ObservedFlink) Job(id string) *ObservedJob {
+	if f == nil {
+		return nil
+	}
+	for i := range f.Jobs {
+		if f.Jobs[i].ID == id {
+			return &f.Jobs[i]
+		}
+	}
+	return nil
+}
+
+// ObservedJob is one listed job. Details are gathered for Sluice's own jobs only.
+type ObservedJob struct {
+	ID        string    `json:"id"`
+	Status    JobStatus `json:"status"`
+	Tasks     Tasks     `json:"tasks,omitzero"`
+	StartedAt time.Time `json:"startedAt,omitzero"`
+	ChangedAt time.Time `json:"changedAt,omitzero"`
+
+	Mode          JobMode              `json:"mode,omitempty"`
+	Checkpointing Checkpointing        `json:"checkpointing,omitzero"`
+	Checkpoints   *ObservedCheckpoints `json:"checkpoints,omitempty"`
+	// Failures are the newest entries of the exception history, newest first.
+	Failures  []Failure          `json:"failures,omitempty"`
+	Savepoint *ObservedSavepoint `json:"savepoint,omitempty"`
+}
+
+// ObservedCheckpoints are a job's checkpoint statistics.
+type ObservedCheckpoints struct {
+	Latest RestorePoint `json:"latest,omitzero"`
+	// Final is the savepoint of a stop, whoever asked for it.
+	Final       RestorePoint `json:"final,omitzero"`
+	Completed   int32        `json:"completed,omitempty"`
+	Failed      int32        `json:"failed,omitempty"`
+	Restores    int32        `json:"restores,omitempty"`
+	RestorePath string       `json:"restorePath,omitempty"`
+	RestoredAt  time.Time    `json:"restoredAt,omitzero"`
+}
+
+// ObservedSavepoint is Flink's word on the recorded trigger. The zero value means in progress.
+type ObservedSavepoint struct {
+	// Unknown means that Flink has not heard of the trigger, or has forgotten it.
+	Unknown bool   `json:"unknown,omitempty"`
+	Path    string `json:"path,omitempty"`
+	Failure string `json:"failure,omitempty"`
+}
+
+// ObservedRoute is the stable Service, with its Ingress, of one colour.
+type ObservedRoute struct {
+	Colour Colour `json:"colour,omitempty"`
+	// Incarnation is the cluster it leads to, and zero if a part is missing or out of date.
+	Incarnation int `json:"incarnation,omitempty"`
+}
+
+// ObservedSearch is a pod that looks in the storage for a job's newest state.
+type ObservedSearch struct {
+	ID   string `json:"id"`
+	Done bool   `json:"done,omitempty"`
+	// Problem is why it failed or, until it is Done, what blocks it.
+	Problem string       `json:"problem,omitempty"`
+	Folders []string     `json:"folders,omitempty"`
+	Newest  RestorePoint `json:"newest,omitzero"`
+	// NoCheckpointFolder means that neither the settings nor the state named one.
+	NoCheckpointFolder bool `json:"noCheckpointFolder,omitempty"`
+}
