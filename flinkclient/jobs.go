@@ -36,7 +36,8 @@ type Job struct {
 	ID, Name  string
 	State     JobState
 	StartTime time.Time
-	// ModifiedTime is when State last changed, so every restart moves it.
+	// ModifiedTime is when a task last changed state, or the job ended. Every
+	// restart moves it.
 	ModifiedTime time.Time
 	Tasks        Tasks
 }

@@ -11,6 +11,8 @@ type Program struct {
 	// Args reach main() as they are, without splitting or unquoting.
 	Args        []string `json:"programArgsList,omitempty"`
 	Parallelism int32    `json:"parallelism,omitempty"`
+	// Settings override the cluster's for this program, from Flink 1.17 on.
+	Settings map[string]string `json:"flinkConfiguration,omitempty"`
 }
 
 // Submission is a program to be started as a job.

@@ -10,7 +10,8 @@ import (
 type TaskManager struct {
 	ID               string
 	Slots, FreeSlots int32
-	LastHeartbeat    time.Time
+	// LastHeartbeat is zero until the first one, up to 10 s after registering.
+	LastHeartbeat time.Time
 }
 
 type taskManagersReply struct {
