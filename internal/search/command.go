@@ -1,0 +1,26 @@
+// Package search finds a job's newest checkpoint or savepoint when no JobManager is left to ask.
+//
+// The looking is done by a small Java program in a pod with the job's own image, volumes, identity
+// and settings, so it reaches whatever storage the job could. This package says how to start that
+// program, and reads its answer.
+package search
+
+import _ "embed" // for the script
+
+//go:embed run.sh
+var script string
+
+// Request says whose state to look for.
+type Request struct {
+	JobID string
+	// Folder is a further checkpoint folder to look in, or empty.
+	Folder string
+}
+
+// Command returns the container's args, which go to the entrypoint of the Flink image, and the
+// variables to add. Overrides are pairs of "-D" and "key=value", and win over the config file.
+// Neither result is escaped for Kubernetes' expansion of $(VAR).
+func Command(request Request, overrides []string) (args []string, env map[string]string) {
+	args = append([]string{"bash", "-c", script, "sluice-search", request.JobID, request.Folder}, overrides...)
+	return args, map[string]string{}
+}
