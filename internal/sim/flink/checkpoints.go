@@ -1,0 +1,130 @@
+package flink
+
+import (
+	"strconv"
+	"time"
+)
+
+// snapshots is what a job's checkpoint coordinator knows.
+type snapshots struct {
+	lastID int64
+	// resume is what a restart goes back to: the latest checkpoint, else what the
+	// job started from. A savepoint taken on the way is never used for that.
+	resume                *Snapshot
+	checkpoint, savepoint *Snapshot
+	inFlight              []*trigger
+	// inherited says that resume came from HA data, and is the job's to delete.
+	inherited bool
+
+	completed, failed, restored int
+	restoredFrom                *Snapshot
+	restoredAt                  time.Time
+}
+
+// loadState finds what the job starts from. HA data wins over the submission.
+func (j *job) loadState() exception {
+	from := j.resume
+	if from == nil && j.savepointPath == "" {
+		return ""
+	}
+	path := j.savepointPath
+	if from != nil {
+		path = from.Path
+	}
+	if path != "" {
+		stored, ok := j.world.storage.lookup(path)
+		if !ok {
+			return exceptionf("java.io.FileNotFoundException: Cannot find checkpoint or savepoint file/directory '%s'.", path)
+		}
+		from = &stored
+	}
+	if cause := j.misfit(*from); cause != "" {
+		return cause
+	}
+	j.resume, j.run.From, j.lastID = from, from, max(j.lastID, from.ID)
+	return ""
+}
+
+func (j *job) noteRestore() {
+	if j.resume != nil {
+		j.restored++
+		j.restoredFrom, j.restoredAt = j.resume, j.world.now
+	}
+}
+
+func (j *job) hasState() bool { return j.resume != nil && j.resume.Operator == j.operator }
+
+func (j *job) restoredCount() int64 {
+	if j.hasState() {
+		return j.resume.Count
+	}
+	return 0
+}
+
+// capture returns the job's state as it is now, under the next id.
+func (j *job) capture(kind SnapshotKind) Snapshot {
+	j.countRecords()
+	j.lastID++
+	snapshot := Snapshot{
+		ID: j.lastID, JobID: j.id, Kind: kind, Time: j.world.now,
+		Count: j.run.Count(), Operator: j.operator, MaxParallelism: j.initialMaxParallelism(),
+	}
+	if j.hasState() {
+		snapshot.MaxParallelism = j.resume.MaxParallelism
+	}
+	return snapshot
+}
+
+func (j *job) noteCompleted(snapshot Snapshot) {
+	j.completed++
+	j.run.Snapshots = append(j.run.Snapshots, snapshot)
+}
+
+func (j *job) planCheckpoint() {
+	if j.checkpointInterval > 0 {
+		j.after(j.checkpointInterval, func() {
+			j.planCheckpoint()
+			j.takeCheckpoint()
+		})
+	}
+}
+
+func (j *job) takeCheckpoint() {
+	if j.stopping() {
+		return
+	}
+	if !j.run.Processing() || j.jm.faults.CheckpointsFail {
+		j.failed++
+		return
+	}
+	checkpoint := j.capture(Checkpoint)
+	if j.checkpointDir != "" {
+		checkpoint.Path = checkpointPrefix(j.checkpointDir, j.id) + strconv.FormatInt(checkpoint.ID, 10)
+		if !j.world.storage.write(checkpoint) {
+			j.failed++
+			j.fail("org.apache.flink.util.FlinkRuntimeException: Exceeded checkpoint tolerable failure threshold.")
+			return
+		}
+	}
+	j.discardCheckpoint()
+	j.checkpoint, j.resume = &checkpoint, &checkpoint
+	j.noteCompleted(checkpoint)
+}
+
+// discardCheckpoint deletes the one checkpoint that the job retains, which may
+// predate a recovery. What the job was restored from by path is not its own.
+func (j *job) discardCheckpoint() {
+	if j.ownsResume() {
+		delete(j.world.storage.snapshots, j.resume.Path)
+	}
+}
+
+func (j *job) ownsResume() bool { return j.checkpoint != nil || j.inherited }
+
+func (j *job) applyRetention() {
+	outcome := j.run.Outcome
+	if failed := outcome == Failed || outcome == Rejected; failed && j.externalized || outcome == Canceled && j.retainOnCancel {
+		return
+	}
+	j.discardCheckpoint()
+}

@@ -1,0 +1,173 @@
+package flink
+
+import (
+	"time"
+
+	"github.com/sluice-operator/sluice/flinkclient"
+)
+
+// How long things take when nothing is wrong.
+const (
+	DeployTime    = 200 * time.Millisecond // from having slots to processing records
+	SavepointTime = 100 * time.Millisecond
+	CancelTime    = 50 * time.Millisecond
+)
+
+// taskState is the state of all of a job's tasks, by its name in the overview.
+type taskState string
+
+const (
+	noTasks        taskState = ""
+	tasksScheduled taskState = "scheduled"
+	tasksDeploying taskState = "deploying"
+	tasksRunning   taskState = "running"
+	tasksCanceling taskState = "canceling"
+	tasksCanceled  taskState = "canceled"
+	tasksFailed    taskState = "failed"
+	tasksFinished  taskState = "finished"
+)
+
+type job struct {
+	program
+	world *World
+	jm    *JobManager
+	id    string
+	run   Run
+
+	state    flinkclient.JobState
+	tasks    taskState
+	modified time.Time
+	epoch    int            // moves with every change of state; see after
+	slots    []*taskManager // one entry for each slot held
+
+	unrecoverable bool // its HA data was deleted under it
+
+	failureTimes []time.Time
+	failures     []exception
+
+	snapshots
+}
+
+// after plans for something to happen, unless the job's state changes first.
+func (j *job) after(d time.Duration, happen func()) {
+	epoch := j.epoch
+	j.world.after(d, func() {
+		if j.epoch == epoch {
+			happen()
+		}
+	})
+}
+
+func (j *job) enter(state flinkclient.JobState, tasks taskState) {
+	j.epoch++
+	j.state, j.tasks, j.modified = state, tasks, j.world.now
+	j.abortSavepoints()
+}
+
+// initialise maps the state onto the program, which takes no TaskManager.
+func (j *job) initialise() {
+	if cause := j.loadState(); cause != "" {
+		j.noteFailure(exception("org.apache.flink.runtime.client.JobInitializationException: Could not start the JobMaster.").causedBy(cause))
+		j.end(Rejected, flinkclient.JobFailed, noTasks)
+		return
+	}
+	j.schedule()
+}
+
+// schedule restores the job and asks for slots. Flink calls that running.
+func (j *job) schedule() {
+	j.enter(flinkclient.JobRunning, tasksScheduled)
+	j.noteRestore()
+	j.planCheckpoint()
+	j.after(j.jm.settings.slotTimeout, func() {
+		j.fail("org.apache.flink.runtime.jobmanager.scheduler.NoResourceAvailableException: Could not acquire the minimum required resources.")
+	})
+	j.jm.assignSlots()
+}
+
+func (j *job) deploy(slots []*taskManager) {
+	j.slots = slots
+	j.enter(flinkclient.JobRunning, tasksDeploying)
+	j.after(DeployTime, j.process)
+}
+
+func (j *job) process() {
+	if j.onCrashedTaskManager() {
+		return // until the missing heartbeat fails the job
+	}
+	j.enter(flinkclient.JobRunning, tasksRunning)
+	count := j.restoredCount()
+	j.run.Executions = append(j.run.Executions, Execution{Start: j.world.now, FromCount: count, ToCount: count})
+	j.checkFailureFile()
+	j.planCheckpoint()
+	if left := max(j.records, count) - count; left < int64(century/RecordInterval) {
+		j.after(time.Duration(left)*RecordInterval, func() {
+			if j.run.Processing() && !j.failing() {
+				j.end(Finished, flinkclient.JobFinished, tasksFinished)
+			}
+		})
+	}
+}
+
+func (j *job) failing() bool { return j.failIf != "" && j.world.storage.files[cleanPath(j.failIf)] }
+
+// checkFailureFile fails the job on its next record, if its file says so.
+func (j *job) checkFailureFile() {
+	if j.run.Outcome == "" && j.tasks == tasksRunning && j.run.Processing() && j.failing() {
+		j.after(RecordInterval, func() {
+			j.fail(exceptionf("java.lang.IllegalStateException: failing because %s exists", j.failIf))
+		})
+	}
+}
+
+func (j *job) fail(cause exception) {
+	j.noteFailure(cause)
+	delay, restart := j.restarts(j.failureTimes)
+	if !restart {
+		j.end(Failed, flinkclient.JobFailed, tasksFailed)
+		return
+	}
+	j.enter(flinkclient.JobRestarting, tasksFailed)
+	j.vacate()
+	j.after(delay, j.schedule)
+}
+
+func (j *job) noteFailure(cause exception) {
+	j.failureTimes = append(j.failureTimes, j.world.now)
+	j.failures = append(j.failures, cause)
+}
+
+// cancel leaves the tasks processing until the job is seen to be cancelled.
+func (j *job) cancel() {
+	if j.state.Terminal() || j.state == flinkclient.JobCancelling {
+		return
+	}
+	j.enter(flinkclient.JobCancelling, tasksCanceling)
+	j.after(CancelTime+j.jm.faults.CancelDelay, func() { j.end(Canceled, flinkclient.JobCanceled, tasksCanceled) })
+}
+
+func (j *job) end(outcome Outcome, state flinkclient.JobState, tasks taskState) {
+	j.enter(state, tasks)
+	j.run.Outcome, j.run.Ended = outcome, j.world.now
+	j.applyRetention()
+	j.jm.jobEnded(j)
+	j.vacate()
+}
+
+// vacate stops the tasks and passes their slots on.
+func (j *job) vacate() {
+	j.stopProcessing()
+	for _, tm := range j.slots {
+		tm.free++
+	}
+	j.slots = nil
+	j.jm.assignSlots()
+}
+
+// orphan leaves the job without a JobManager. Its tasks go on until their
+// TaskManagers miss the heartbeat.
+func (j *job) orphan() {
+	j.epoch++
+	j.run.Outcome, j.run.Ended = Lost, j.world.now
+	j.world.after(j.jm.settings.heartbeatTimeout, j.stopProcessing)
+}

@@ -1,0 +1,153 @@
+package flink
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/sluice-operator/sluice/flinkclient"
+)
+
+// Config describes a JobManager.
+type Config struct {
+	// Name tells the JobManager's jobs from others' in the record.
+	Name string
+	// Settings are Flink's, by current or deprecated name. Those that the
+	// simulation does not model are ignored.
+	Settings map[string]string
+	// Jars maps the jars that can be run to their entry classes. Nil means
+	// ledger.jar, with LedgerJob.
+	Jars map[string]string
+}
+
+// Faults are what is wrong with a JobManager. A delay applies to what begins
+// while it is set.
+type Faults struct {
+	// Leaderless answers every call with a 503, as during a leader election.
+	Leaderless bool
+	// SavepointsFail and CheckpointsFail leave the job running.
+	SavepointsFail, CheckpointsFail bool
+	// These add to the time that a savepoint takes, and that a job spends
+	// INITIALIZING and CANCELLING.
+	SavepointDelay, InitializationDelay, CancelDelay time.Duration
+}
+
+// JobManager is one life of a session cluster's JobManager process. It serves
+// the REST API as an [net/http.Handler] and as an [net/http.RoundTripper].
+type JobManager struct {
+	world    *World
+	config   Config
+	settings clusterSettings
+	ha       *haCluster // nil without HA
+
+	dead         bool
+	faults       Faults
+	taskManagers []*taskManager
+	jobs         []*job
+	// results holds the ids of ended jobs, which cannot be used again.
+	results  map[string]bool
+	triggers map[triggerKey]*trigger
+	cache    map[cacheKey]cacheEntry
+}
+
+// StartJobManager starts a JobManager with no TaskManagers. With HA it recovers
+// the jobs of its cluster id, as soon as no other JobManager leads under that
+// id, and answers 503 until then. It fails on a setting that it cannot parse.
+func (w *World) StartJobManager(config Config) (*JobManager, error) {
+	settings, clusterErr := readClusterSettings(config.Settings)
+	_, jobErr := readJobSettings(config.Settings)
+	if err := cmp.Or(clusterErr, jobErr); err != nil {
+		return nil, fmt.Errorf("starting JobManager %s: %w", config.Name, err)
+	}
+	config.Settings, config.Jars = maps.Clone(config.Settings), maps.Clone(config.Jars)
+	if config.Jars == nil {
+		config.Jars = map[string]string{"ledger.jar": "LedgerJob"}
+	}
+	jm := &JobManager{
+		world: w, config: config, settings: settings,
+		results: map[string]bool{}, triggers: map[triggerKey]*trigger{}, cache: map[cacheKey]cacheEntry{},
+	}
+
+	w.lock()
+	defer w.unlock()
+	if settings.haID != "" {
+		jm.joinElection()
+	}
+	return jm, nil
+}
+
+// SetFaults replaces the JobManager's faults.
+func (jm *JobManager) SetFaults(faults Faults) {
+	jm.world.lock()
+	defer jm.world.unlock()
+	jm.faults = faults
+}
+
+// FailJob throws an exception in the job's tasks, if they are running. What
+// follows is up to its restart strategy.
+func (jm *JobManager) FailJob(jobID, message string) {
+	jm.world.lock()
+	defer jm.world.unlock()
+	if j := jm.job(jobID); j != nil && !jm.dead && j.tasks == tasksRunning {
+		j.fail(exceptionf("java.lang.RuntimeException: %s", message))
+	}
+}
+
+// Kill ends the JobManager for good, with no time to clean up. Its jobs' tasks
+// process records for another heartbeat.timeout, unless their TaskManagers are
+// removed or a successor takes over.
+func (jm *JobManager) Kill() {
+	jm.world.lock()
+	defer jm.world.unlock()
+	if jm.dead {
+		return
+	}
+	jm.dead = true
+	for _, j := range jm.jobs {
+		if !j.state.Terminal() {
+			j.orphan()
+		}
+	}
+	if jm.ha != nil {
+		jm.leaveElection()
+	}
+}
+
+func (jm *JobManager) job(id string) *job {
+	if i := slices.IndexFunc(jm.jobs, func(j *job) bool { return j.id == id }); i >= 0 {
+		return jm.jobs[i]
+	}
+	return nil
+}
+
+// accept adds a job, or returns nil if its id is taken.
+func (jm *JobManager) accept(id string, p program) *job {
+	previous := jm.job(id)
+	if jm.results[id] || previous != nil && !previous.state.Terminal() {
+		return nil
+	}
+	jm.forget(previous)
+
+	j := &job{program: p, world: jm.world, jm: jm, id: id, run: Run{
+		JobManager: jm.config.Name, JobID: id, Args: p.args, Parallelism: p.parallelism, Submitted: jm.world.now,
+	}}
+	jm.jobs = append(jm.jobs, j)
+	jm.world.jobs = append(jm.world.jobs, j)
+	j.enter(flinkclient.JobInitializing, noTasks)
+	j.after(jm.faults.InitializationDelay, j.initialise)
+	return j
+}
+
+func (jm *JobManager) jobEnded(j *job) {
+	// With HA the results are files, which by default are deleted at once.
+	if jm.ha == nil || jm.settings.keepJobResults {
+		jm.results[j.id] = true
+	}
+	jm.world.after(jm.settings.keepEndedJobsFor, func() { jm.forget(j) })
+}
+
+func (jm *JobManager) forget(j *job) {
+	jm.jobs = slices.DeleteFunc(jm.jobs, func(other *job) bool { return other == j })
+}

@@ -1,0 +1,118 @@
+package flink
+
+import (
+	"slices"
+	"time"
+
+	"github.com/sluice-operator/sluice/flinkclient"
+)
+
+type taskManager struct {
+	id                  string
+	slots, free         int
+	registered, crashed time.Time
+}
+
+// AddTaskManager registers a TaskManager, unless one with that id is there.
+func (jm *JobManager) AddTaskManager(id string, slots int) {
+	jm.world.lock()
+	defer jm.world.unlock()
+	if jm.taskManager(id) == nil {
+		jm.taskManagers = append(jm.taskManagers, &taskManager{id: id, slots: slots, free: slots, registered: jm.world.now})
+		jm.assignSlots()
+	}
+}
+
+// RemoveTaskManager shuts a TaskManager down in good order: the jobs on it fail
+// at once. On a JobManager that was killed, it stops the tasks left running.
+func (jm *JobManager) RemoveTaskManager(id string) {
+	jm.world.lock()
+	defer jm.world.unlock()
+	if tm := jm.taskManager(id); tm != nil {
+		jm.lose(tm, "org.apache.flink.util.FlinkExpectedException: The TaskExecutor is shutting down.")
+	}
+}
+
+// CrashTaskManager ends a TaskManager without a word. Its jobs stop processing,
+// but they and it look well for another heartbeat.timeout.
+func (jm *JobManager) CrashTaskManager(id string) {
+	jm.world.lock()
+	defer jm.world.unlock()
+	tm := jm.taskManager(id)
+	if tm == nil || !tm.crashed.IsZero() {
+		return
+	}
+	tm.crashed = jm.world.now
+	for _, j := range jm.jobsOn(tm) {
+		j.stopProcessing()
+	}
+	jm.world.after(jm.settings.heartbeatTimeout, func() {
+		jm.lose(tm, exceptionf("java.util.concurrent.TimeoutException: Heartbeat of TaskManager with id %s timed out.", id))
+	})
+}
+
+func (jm *JobManager) lose(tm *taskManager, cause exception) {
+	jm.taskManagers = slices.DeleteFunc(jm.taskManagers, func(other *taskManager) bool { return other == tm })
+	for _, j := range jm.jobsOn(tm) {
+		if jm.dead || j.state == flinkclient.JobCancelling {
+			j.stopProcessing()
+		} else {
+			j.fail(cause)
+		}
+	}
+}
+
+func (jm *JobManager) taskManager(id string) *taskManager {
+	if i := slices.IndexFunc(jm.taskManagers, func(tm *taskManager) bool { return tm.id == id }); i >= 0 {
+		return jm.taskManagers[i]
+	}
+	return nil
+}
+
+func (jm *JobManager) jobsOn(tm *taskManager) []*job {
+	return slices.DeleteFunc(slices.Clone(jm.jobs), func(j *job) bool { return !slices.Contains(j.slots, tm) })
+}
+
+func (j *job) onCrashedTaskManager() bool {
+	return slices.ContainsFunc(j.slots, func(tm *taskManager) bool { return !tm.crashed.IsZero() })
+}
+
+// assignSlots deploys each waiting job for which there are enough, oldest first.
+func (jm *JobManager) assignSlots() {
+	for _, j := range jm.jobs {
+		if j.tasks != tasksScheduled || jm.dead {
+			continue
+		}
+		if slots := jm.takeSlots(j.parallelism); slots != nil {
+			j.deploy(slots)
+		}
+	}
+}
+
+func (jm *JobManager) takeSlots(wanted int) []*taskManager {
+	var slots []*taskManager
+	for _, tm := range jm.taskManagers {
+		for range min(tm.free, wanted-len(slots)) {
+			slots = append(slots, tm)
+		}
+	}
+	if len(slots) < wanted {
+		return nil
+	}
+	for _, tm := range slots {
+		tm.free--
+	}
+	return slots
+}
+
+// lastHeartbeat is zero until the first one: registering does not count.
+func (jm *JobManager) lastHeartbeat(tm *taskManager) time.Time {
+	until := jm.world.now
+	if !tm.crashed.IsZero() {
+		until = tm.crashed
+	}
+	if beating := until.Sub(tm.registered).Truncate(jm.settings.heartbeatInterval); beating > 0 {
+		return tm.registered.Add(beating)
+	}
+	return time.Time{}
+}

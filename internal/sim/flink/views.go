@@ -1,0 +1,168 @@
+package flink
+
+import (
+	"cmp"
+	"math"
+	"net/http"
+	"time"
+
+	"github.com/sluice-operator/sluice/flinkclient"
+)
+
+// The replies in this file have the fields that flinkclient reads, and no more.
+
+const jobName = "ledger"
+
+func millis(t time.Time) int64 {
+	if t.IsZero() {
+		return 0
+	}
+	return t.UnixMilli()
+}
+
+func (jm *JobManager) listTaskManagers() reply {
+	type entry struct {
+		ID            string `json:"id"`
+		Slots         int    `json:"slotsNumber"`
+		FreeSlots     int    `json:"freeSlots"`
+		LastHeartbeat int64  `json:"timeSinceLastHeartbeat"`
+	}
+	entries := make([]entry, len(jm.taskManagers))
+	for i, tm := range jm.taskManagers {
+		entries[i] = entry{tm.id, tm.slots, tm.free, millis(jm.lastHeartbeat(tm))}
+	}
+	return respond(http.StatusOK, map[string][]entry{"taskmanagers": entries})
+}
+
+func (jm *JobManager) listJobs() reply {
+	type entry struct {
+		ID       string               `json:"jid"`
+		Name     string               `json:"name"`
+		State    flinkclient.JobState `json:"state"`
+		Started  int64                `json:"start-time"`
+		Modified int64                `json:"last-modification"`
+		Tasks    map[taskState]int    `json:"tasks"`
+	}
+	entries := make([]entry, len(jm.jobs))
+	for i, j := range jm.jobs {
+		entries[i] = entry{j.id, jobName, j.state, millis(j.run.Submitted), millis(j.modified), j.taskCounts()}
+	}
+	return respond(http.StatusOK, map[string][]entry{"jobs": entries})
+}
+
+func (j *job) taskCounts() map[taskState]int {
+	total := 1 + j.parallelism // one source, and the counters
+	switch j.tasks {
+	case noTasks:
+		return map[taskState]int{"total": 0}
+	case tasksFailed:
+		return map[taskState]int{"total": total, tasksFailed: 1, tasksCanceled: total - 1}
+	default:
+		return map[taskState]int{"total": total, j.tasks: total}
+	}
+}
+
+type plan struct {
+	Type flinkclient.JobType `json:"type,omitempty"`
+}
+
+func (p *program) plan() plan {
+	if p.batch {
+		return plan{flinkclient.Batch}
+	}
+	return plan{flinkclient.Streaming}
+}
+
+func (j *job) details() reply {
+	details := struct {
+		ID   string `json:"jid"`
+		Plan plan   `json:"plan"`
+	}{ID: j.id}
+	if j.tasks != noTasks {
+		details.Plan = j.plan()
+	}
+	return respond(http.StatusOK, details)
+}
+
+func (j *job) exceptions() reply {
+	const historySize = 16
+	type entry struct {
+		Time  int64     `json:"timestamp"`
+		Trace exception `json:"stacktrace"`
+	}
+	entries := []entry{}
+	for i := len(j.failures) - 1; i >= 0 && len(entries) < historySize; i-- {
+		entries = append(entries, entry{millis(j.failureTimes[i]), j.failures[i]})
+	}
+	return respond(http.StatusOK, map[string]map[string][]entry{"exceptionHistory": {"entries": entries}})
+}
+
+func (j *job) checkpointConfig() reply {
+	if j.batch {
+		return failure(http.StatusNotFound, restException+exceptionf("Checkpointing is not enabled for this job (%s).", j.id))
+	}
+	return respond(http.StatusOK, struct {
+		Interval        int64           `json:"interval"`
+		Externalization map[string]bool `json:"externalization"`
+	}{
+		cmp.Or(j.checkpointInterval.Milliseconds(), math.MaxInt64),
+		map[string]bool{"enabled": j.externalized, "delete_on_cancellation": !j.retainOnCancel},
+	})
+}
+
+type snapshotView struct {
+	ID       int64        `json:"id"`
+	Path     string       `json:"external_path"`
+	Kind     SnapshotKind `json:"checkpoint_type"`
+	Time     int64        `json:"latest_ack_timestamp"`
+	Restored int64        `json:"restore_timestamp,omitempty"`
+}
+
+func viewSnapshot(s *Snapshot, restored time.Time) *snapshotView {
+	if s == nil {
+		return nil
+	}
+	return &snapshotView{s.ID, cmp.Or(s.Path, "<checkpoint-not-externally-addressable>"), s.Kind, millis(s.Time), millis(restored)}
+}
+
+func (j *job) checkpointStats() reply {
+	if j.batch {
+		return failure(http.StatusNotFound, restException+"Checkpointing has not been enabled.")
+	}
+	return respond(http.StatusOK, struct {
+		Counts map[string]int           `json:"counts"`
+		Latest map[string]*snapshotView `json:"latest"`
+	}{
+		map[string]int{"completed": j.completed, "failed": j.failed, "restored": j.restored},
+		map[string]*snapshotView{
+			"completed": viewSnapshot(j.checkpoint, time.Time{}),
+			"savepoint": viewSnapshot(j.savepoint, time.Time{}),
+			"restored":  viewSnapshot(j.restoredFrom, j.restoredAt),
+		},
+	})
+}
+
+func (jm *JobManager) savepointStatus(key triggerKey) reply {
+	t := jm.triggers[key]
+	if t == nil {
+		return failure(http.StatusNotFound, restException+
+			exceptionf("There is no savepoint operation with triggerId=%s for job %s.", key.triggerID, key.jobID))
+	}
+	var body struct {
+		Status struct {
+			ID string `json:"id"`
+		} `json:"status"`
+		Operation struct {
+			Location string `json:"location,omitempty"`
+			Failure  struct {
+				Trace exception `json:"stack-trace"`
+			} `json:"failure-cause,omitzero"`
+		} `json:"operation,omitzero"`
+	}
+	body.Status.ID = "IN_PROGRESS"
+	if t.done() {
+		body.Status.ID = "COMPLETED"
+		body.Operation.Location, body.Operation.Failure.Trace = t.path, t.failure
+	}
+	return respond(http.StatusOK, body)
+}
