@@ -1,0 +1,98 @@
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.common.functions.OpenContext;
+import org.apache.flink.api.common.functions.RichMapFunction;
+import org.apache.flink.api.common.state.ValueState;
+import org.apache.flink.api.common.state.ValueStateDescriptor;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.connector.source.lib.NumberSequenceSource;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
+
+/**
+ * A stateful job whose output shows what an operator did to it. For each record it appends
+ * "epoch-millis job-id count" to the file named by --ledger; count lives in keyed state.
+ * A gap in time is downtime, two job ids interleaved are two jobs running at once, a count that
+ * falls back is reprocessing, and a count that restarts at 1 is lost state.
+ *
+ * <pre>
+ * --records N      ends the job after N records
+ * --batch true     runs it in batch mode; needs --records
+ * --fail-if FILE   fails it while FILE exists
+ * --uid NAME       renames the stateful operator, so that earlier state no longer fits
+ * --main-millis N  slows main()
+ * --note TEXT      makes main() write TEXT, unchanged, to the ledger's path plus ".note"
+ * </pre>
+ */
+public class LedgerJob {
+    public static void main(String[] args) throws Exception {
+        Map<String, String> flags = new HashMap<>();
+        for (int i = 0; i + 1 < args.length; i += 2) {
+            flags.put(args[i], args[i + 1]);
+        }
+        long records = Long.parseLong(flags.getOrDefault("--records", "1000000000000"));
+        Thread.sleep(Long.parseLong(flags.getOrDefault("--main-millis", "0")));
+        if (flags.containsKey("--note")) {
+            String ledger = Objects.requireNonNull(flags.get("--ledger"), "--note needs --ledger");
+            Files.writeString(Path.of(ledger + ".note"), flags.get("--note"));
+        }
+
+        StreamExecutionEnvironment env = StreamExecutionEnvironment.getExecutionEnvironment();
+        if (Boolean.parseBoolean(flags.get("--batch"))) {
+            env.setRuntimeMode(RuntimeExecutionMode.BATCH);
+        } else {
+            env.setBufferTimeout(5);
+        }
+        env.fromSource(
+                        new NumberSequenceSource(1, records),
+                        WatermarkStrategy.noWatermarks(),
+                        "numbers")
+                .uid("numbers")
+                .setParallelism(1)
+                .map(n -> { Thread.sleep(20); return n; })
+                .returns(Types.LONG)
+                .setParallelism(1)
+                .keyBy(n -> 0, Types.INT)
+                .map(new Count(flags.get("--ledger"), flags.get("--fail-if")))
+                .uid(flags.getOrDefault("--uid", "count"))
+                .sinkTo(new DiscardingSink<>());
+        env.execute("ledger");
+    }
+
+    static class Count extends RichMapFunction<Long, Long> {
+        private final String ledger;
+        private final String failIf;
+        private transient ValueState<Long> seen;
+
+        Count(String ledger, String failIf) {
+            this.ledger = ledger;
+            this.failIf = failIf;
+        }
+
+        @Override
+        public void open(OpenContext context) {
+            seen = getRuntimeContext().getState(new ValueStateDescriptor<>("seen", Types.LONG));
+        }
+
+        @Override
+        public Long map(Long ignored) throws Exception {
+            if (failIf != null && Files.exists(Path.of(failIf))) {
+                throw new IllegalStateException("failing because " + failIf + " exists");
+            }
+            long count = seen.value() == null ? 1 : seen.value() + 1;
+            seen.update(count);
+            if (ledger != null) {
+                String line = System.currentTimeMillis() + " "
+                        + getRuntimeContext().getJobInfo().getJobId() + " " + count + "\n";
+                Files.writeString(Path.of(ledger), line, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+            }
+            return count;
+        }
+    }
+}

@@ -1,0 +1,17 @@
+// Package ledger holds a stateful Flink job whose output shows what an operator did to it,
+// and the reader of that output. The job's flags are listed in LedgerJob.java.
+package ledger
+
+import _ "embed" // for Source
+
+const (
+	// Class is the job's entry class.
+	Class = "LedgerJob"
+	// Jar is the file name of the compiled job.
+	Jar = "ledger.jar"
+)
+
+// Source is the job's Java source.
+//
+//go:embed LedgerJob.java
+var Source string
