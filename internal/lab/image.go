@@ -1,0 +1,141 @@
+package lab
+
+import (
+	"compress/gzip"
+	"context"
+	"embed"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+
+	"github.com/google/go-containerregistry/pkg/name"
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/empty"
+	"github.com/google/go-containerregistry/pkg/v1/mutate"
+	"github.com/google/go-containerregistry/pkg/v1/tarball"
+)
+
+const pauseImage = "sluice-lab/pause:1"
+
+//go:embed image
+var imageFiles embed.FS
+
+// Image is the name of the lab's image for a Flink version. It is also the name of the official one.
+func Image(flinkVersion string) string { return "flink:" + flinkVersion }
+
+// pauseArchive builds the image that holds a pod's namespaces open.
+func (l *Lab) pauseArchive(ctx context.Context) (string, error) {
+	base, err := l.layer(ctx, "base-layer", "base.sh")
+	if err != nil {
+		return "", err
+	}
+	return l.archive(ctx, "pause-image", pauseImage, v1.Config{Entrypoint: []string{"/bin/sleep", "infinity"}}, base)
+}
+
+// flinkArchive builds an image that behaves as the official one does, with the ledger job in it.
+func (l *Lab) flinkArchive(ctx context.Context, version string) (string, error) {
+	base, err := l.layer(ctx, "base-layer", "base.sh")
+	if err != nil {
+		return "", err
+	}
+	jlink, err := l.Program(ctx, "jlink")
+	if err != nil {
+		return "", err
+	}
+	java, err := l.layer(ctx, "java-layer", "java.sh", jlink, base)
+	if err != nil {
+		return "", err
+	}
+	home, err := l.FlinkHome(ctx, version)
+	if err != nil {
+		return "", err
+	}
+	jar, err := l.LedgerJar(ctx, version)
+	if err != nil {
+		return "", err
+	}
+	entrypoint, err := imageFiles.ReadFile("image/docker-entrypoint.sh")
+	if err != nil {
+		return "", err
+	}
+	flink, err := l.layer(ctx, "flink-layer-"+version, "flink.sh", home, jar, string(entrypoint), base, java)
+	if err != nil {
+		return "", err
+	}
+	return l.archive(ctx, "flink-image-"+version, Image(version), v1.Config{
+		Entrypoint: []string{"/docker-entrypoint.sh"},
+		Cmd:        []string{"help"},
+		WorkingDir: "/opt/flink",
+		Env: []string{
+			"FLINK_HOME=/opt/flink",
+			"JAVA_HOME=/opt/java/openjdk",
+			"JVM_ARGS=-XX:SharedArchiveFile=/opt/cds/flink.jsa",
+			"LANG=C.UTF-8",
+			"PATH=/opt/flink/bin:/opt/java/openjdk/bin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin",
+		},
+	}, base, java, flink)
+}
+
+// layer has a script from the image folder fill the folder it starts in, and returns that folder.
+// The script's mounts and processes end with it, so an interrupted build is safe to delete.
+func (l *Lab) layer(ctx context.Context, name, script string, args ...string) (string, error) {
+	text, err := imageFiles.ReadFile("image/" + script)
+	if err != nil {
+		return "", err
+	}
+	bash := append([]string{"bash", "-euo", "pipefail", "-c", "umask 022; " + string(text), script}, args...)
+	dir, err := l.ensure(ctx, name, bash, func(dir string) error {
+		cmd := exec.CommandContext(ctx, "unshare", append([]string{"--mount", "--pid", "--fork", "--kill-child", "--mount-proc"}, bash...)...)
+		cmd.Dir = filepath.Join(dir, "root")
+		if err := os.Mkdir(cmd.Dir, 0o755); err != nil {
+			return err
+		}
+		return runCommand(cmd)
+	})
+	return filepath.Join(dir, "root"), err
+}
+
+// archive packs layer folders into an image that containerd can import, and returns its path.
+func (l *Lab) archive(ctx context.Context, title, reference string, config v1.Config, layers ...string) (string, error) {
+	const file = "image.tar"
+	tag, err := name.NewTag(reference)
+	if err != nil {
+		return "", err
+	}
+	inputs := slices.Concat([]string{reference, config.WorkingDir}, config.Entrypoint, config.Cmd, config.Env, layers)
+	dir, err := l.ensure(ctx, title, inputs, func(dir string) error {
+		scratch, err := os.MkdirTemp(dir, "layers-")
+		if err != nil {
+			return err
+		}
+		defer func() { _ = os.RemoveAll(scratch) }()
+
+		image, err := mutate.ConfigFile(empty.Image, &v1.ConfigFile{
+			OS: "linux", Architecture: runtime.GOARCH, Config: config, RootFS: v1.RootFS{Type: "layers"},
+		})
+		if err != nil {
+			return err
+		}
+		for _, root := range layers {
+			layer, err := packLayer(ctx, root, filepath.Join(scratch, filepath.Base(filepath.Dir(root))))
+			if err != nil {
+				return err
+			}
+			if image, err = mutate.AppendLayers(image, layer); err != nil {
+				return err
+			}
+		}
+		return tarball.WriteToFile(filepath.Join(dir, file), tag, image)
+	})
+	return filepath.Join(dir, file), err
+}
+
+func packLayer(ctx context.Context, root, file string) (v1.Layer, error) {
+	if err := run(ctx, "tar", "--create", "--file", file, "--sort=name", "--numeric-owner", "--directory", root, "."); err != nil {
+		return nil, err
+	}
+	// The archive never leaves this machine, so compressing it would only cost time.
+	return tarball.LayerFromFile(file, tarball.WithCompressionLevel(gzip.NoCompression))
+}
