@@ -1,0 +1,19 @@
+# The logic is in hack/. `make help` describes the targets.
+TARGETS += help
+TARGETS += build
+TARGETS += generate
+TARGETS += lint
+TARGETS += test
+TARGETS += test-unit
+TARGETS += test-integration
+TARGETS += test-e2e
+TARGETS += lab-up
+TARGETS += down
+
+# Only the command line counts: a stray CONTEXT in the environment must not choose a cluster.
+flag = $(if $(and $(filter command,$(origin $2)),$($2)),-$1 '$($2)')
+
+.PHONY: $(TARGETS)
+.NOTPARALLEL:
+$(TARGETS):
+	@go run ./hack $@ $(call flag,context,CONTEXT) $(call flag,runs,RUNS)

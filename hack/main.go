@@ -1,0 +1,104 @@
+// Hack holds the logic behind the targets of the Makefile and the Taskfile.
+//
+//	go run ./hack TARGET
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/sluice-operator/sluice/internal/lab"
+)
+
+type target struct {
+	name, summary string
+	run           func(project, context.Context) error
+}
+
+func targets() []target {
+	return []target{
+		{"help", "List the targets", project.help},
+		{"build", "Build bin/sluice", project.build},
+		{"generate", "Regenerate the generated files", project.generate},
+		{"lint", "Run go vet and golangci-lint", project.lint},
+		{"test", "Check the generated files, lint, and run every tier of tests", project.test},
+		{"test-unit", "Run the tests that need only Go", project.testUnit},
+		{"test-integration", "Run the tests on a real API server, NATS and Redis", project.testIntegration},
+		{"test-e2e", "Run the tests on a real node with real Flink (needs root)", project.testEndToEnd},
+		{"lab-up", "Start the lab's node and load its Flink images (needs root)", project.labUp},
+		{"down", "Remove all that the other targets started", project.down},
+	}
+}
+
+// project is the checkout in the working directory.
+type project struct {
+	lab *lab.Lab
+	// kubeContext names the user's own cluster for the demo. Empty means the lab's node.
+	kubeContext string
+	// runs is how many simulations to run. Zero leaves it to the target.
+	runs uint
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // A second Ctrl-C does not wait for the clean-up.
+	if err := runTarget(ctx, os.Args[1:]); err != nil {
+		fmt.Fprintln(os.Stderr, "error:", err)
+		os.Exit(1)
+	}
+}
+
+func runTarget(ctx context.Context, args []string) error {
+	if len(args) == 0 {
+		args = []string{"help"}
+	}
+	index := slices.IndexFunc(targets(), func(t target) bool { return t.name == args[0] })
+	if index < 0 {
+		return fmt.Errorf("there is no target %q; help lists them", args[0])
+	}
+	var p project
+	flags := flag.NewFlagSet(args[0], flag.ContinueOnError)
+	flags.StringVar(&p.kubeContext, "context", "", "the kubeconfig context on which to play the demo")
+	flags.UintVar(&p.runs, "runs", 0, "the number of simulations to run")
+	err := flags.Parse(args[1:])
+	if err != nil {
+		return err
+	}
+	if flags.NArg() > 0 {
+		return errors.New("name one target at a time")
+	}
+	if p.lab, err = lab.Open(); err != nil {
+		return err
+	}
+	return targets()[index].run(p, ctx)
+}
+
+func (project) help(context.Context) error {
+	for _, t := range targets() {
+		fmt.Printf("%-18s%s\n", t.name, t.summary)
+	}
+	return nil
+}
+
+// run shows a command and runs it, with env added to the environment.
+func run(ctx context.Context, env []string, name string, args ...string) error {
+	line := strings.Join(append([]string{name}, args...), " ")
+	fmt.Println("==>", line)
+	cmd := exec.CommandContext(ctx, name, args...)
+	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), env...), os.Stdout, os.Stderr
+	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
+	cmd.WaitDelay = 10 * time.Second
+	if err := cmd.Run(); err != nil {
+		return fmt.Errorf("%s: %w", line, err)
+	}
+	return nil
+}

@@ -1,0 +1,57 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/sluice-operator/sluice/internal/lab"
+)
+
+// requireEndToEnd names the variable that turns a skipped end-to-end tier into a failure.
+const requireEndToEnd = "SLUICE_REQUIRE_E2E"
+
+func (p project) test(ctx context.Context) error {
+	noContainers := p.lab.CheckContainers(ctx)
+	if noContainers != nil && os.Getenv(requireEndToEnd) != "" {
+		return fmt.Errorf("%s is set, and the end-to-end tier cannot run: %w", requireEndToEnd, noContainers)
+	}
+	for _, step := range []func(context.Context) error{p.checkGenerated, p.lint, p.testUnit, p.testIntegration} {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	if noContainers != nil {
+		fmt.Printf("\nThe end-to-end tier was SKIPPED: %v\nAll the other tiers passed.\n", noContainers)
+		return nil
+	}
+	return p.testEndToEnd(ctx)
+}
+
+func (project) testUnit(ctx context.Context) error {
+	return run(ctx, nil, "go", "test", "-race", "./...")
+}
+
+// The two upper tiers pass -count=1, because Go's test cache cannot see the programs they run.
+
+func (p project) testIntegration(ctx context.Context) error {
+	// Installing here keeps the downloads out of the tests' deadlines.
+	path, err := p.lab.SearchPath(ctx, "kube-apiserver", "etcd", "nats-server", "redis-server")
+	if err != nil {
+		return err
+	}
+	return run(ctx, []string{"PATH=" + path}, "go", "test", "-race", "-count=1", "-tags", "integration", "./integration/...")
+}
+
+func (p project) testEndToEnd(ctx context.Context) (err error) {
+	node, err := p.lab.Up(ctx, lab.FlinkVersions()...)
+	if err != nil {
+		return err
+	}
+	if node.Started() {
+		defer func() { err = errors.Join(err, p.lab.Down(context.WithoutCancel(ctx))) }()
+	}
+	return run(ctx, []string{"KUBECONFIG=" + node.Kubeconfig()},
+		"go", "test", "-count=1", "-tags", "e2e", "-p", "1", "-timeout", "30m", "./e2e/...")
+}
