@@ -5,10 +5,25 @@
 // program, and reads its answer.
 package search
 
-import _ "embed" // for the script
+import (
+	_ "embed" // for the script and the class
+	"encoding/base64"
+)
 
-//go:embed run.sh
-var script string
+// Flink's image has no compiler, so the class is committed. Java 8 is the oldest that an image may have.
+//go:generate javac --release 8 -g:none -proc:none -encoding UTF-8 -classpath $FLINK_HOME/lib/* -d . StateSearch.java
+
+// AnswerVariable names the variable that sends the answer to a file other than /dev/termination-log.
+const AnswerVariable = "SLUICE_SEARCH_ANSWER"
+
+const classVariable = "SLUICE_SEARCH_CLASS"
+
+var (
+	//go:embed run.sh
+	script string
+	//go:embed StateSearch.class
+	class []byte
+)
 
 // Request says whose state to look for.
 type Request struct {
@@ -22,5 +37,5 @@ type Request struct {
 // Neither result is escaped for Kubernetes' expansion of $(VAR).
 func Command(request Request, overrides []string) (args []string, env map[string]string) {
 	args = append([]string{"bash", "-c", script, "sluice-search", request.JobID, request.Folder}, overrides...)
-	return args, map[string]string{}
+	return args, map[string]string{classVariable: base64.StdEncoding.EncodeToString(class)}
 }

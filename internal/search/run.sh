@@ -1,1 +1,21 @@
-exit 1
+# Arguments: the job id, a further checkpoint folder, and -D key=value pairs.
+export SLUICE_SEARCH_ANSWER=${SLUICE_SEARCH_ANSWER:-/dev/termination-log}
+
+# /dev/shm stays writable when the root file system is not.
+for parent in "${TMPDIR:-/tmp}" /tmp /dev/shm; do
+  scratch=$(mktemp -d "$parent/sluice-search.XXXXXX" 2>/dev/null) && break
+done
+if [ -z "$scratch" ] || ! printf %s "$SLUICE_SEARCH_CLASS" | base64 -d >"$scratch/StateSearch.class"; then
+  echo '{"format":1,"problem":"the search cannot unpack its program: it needs base64, and room in /tmp or /dev/shm"}' >"$SLUICE_SEARCH_ANSWER"
+  exit
+fi
+
+# The image's own script knows its Java, its options and its class path, whatever the version.
+export TMPDIR=$scratch FLINK_HOME=${FLINK_HOME:-/opt/flink} _FLINK_HOME_DETERMINED=1
+. "$FLINK_HOME/bin/config.sh" || exit
+jars=$(constructFlinkClassPath) || exit
+
+# The options are split into words, as Flink does it. Those that come last win.
+set -f
+exec "$JAVA_RUN" $JVM_ARGS $FLINK_ENV_JAVA_OPTS -Xms16m -Xmx192m -Djava.io.tmpdir="$scratch" \
+  -classpath "$jars:$INTERNAL_HADOOP_CLASSPATHS:$scratch" StateSearch "$@"
