@@ -29,12 +29,12 @@ linters:
     depguard:
       rules:
         leaves:
-          files: ["**/internal/model/**", "**/events/**", "**/flinkclient/**", "!$test"]
+          files: ["${config-path}/internal/model/**", "${config-path}/events/**", "${config-path}/flinkclient/**", "!$test"]
           deny:
             - pkg: github.com/sluice-operator/sluice/
               desc: the model and the two libraries depend on nothing else in the module
         pure-functions:
-          files: ["**/functions/**", "!$test"]
+          files: ["${config-path}/functions/**", "!$test"]
           list-mode: lax
           allow:
             - github.com/sluice-operator/sluice/internal/model$
@@ -49,19 +49,19 @@ linters:
             - pkg: syscall
               desc: phase functions do no I/O
         below-the-engine:
-          files: ["**/internal/render/**", "**/internal/dialects/**", "**/store/**", "**/k8swatch/**"]
+          files: ["${config-path}/internal/render/**", "${config-path}/internal/dialects/**", "${config-path}/store/**", "${config-path}/k8swatch/**"]
           deny:
             - pkg: github.com/sluice-operator/sluice/dispatcher
               desc: the dispatcher imports this package, not the reverse
             - pkg: github.com/sluice-operator/sluice/functions
               desc: only the dispatcher calls phase functions
         no-named-dialect:
-          files: ["**/dispatcher/**", "**/functions/**", "!$test"]
+          files: ["${config-path}/dispatcher/**", "${config-path}/functions/**", "!$test"]
           deny:
             - pkg: github.com/sluice-operator/sluice/internal/dialects/
               desc: the engine names no dialect
         no-controller-runtime:
-          files: ["$all", "!$test", "!**/integration/**"]
+          files: ["$all", "!$test", "!${config-path}/integration/**"]
           deny:
             - pkg: sigs.k8s.io/controller-runtime
               desc: it is for tests only; its manager would replace the bus

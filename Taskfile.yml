@@ -1,10 +1,7 @@
 # The logic is in hack/. `task help` describes the targets.
+# A target that takes CONTEXT=name ends its command with: {{with .CONTEXT}}-context {{shellQuote .}}{{end}}
 version: "3"
 silent: true
-
-vars:
-  # For the targets that take CONTEXT=name or RUNS=n: end their command with {{.FLAGS}}.
-  FLAGS: '{{if .CONTEXT}}-context {{shellQuote .CONTEXT}}{{end}} {{if .RUNS}}-runs {{shellQuote .RUNS}}{{end}}'
 
 tasks:
   default: go run ./hack help

@@ -72,7 +72,7 @@ func TestTaskfileDelegatesEveryTarget(t *testing.T) {
 		want[name] = "go run ./hack " + name
 	}
 	for name, command := range taskfile.Tasks {
-		taskfile.Tasks[name] = strings.TrimSuffix(command, " {{.FLAGS}}")
+		taskfile.Tasks[name], _, _ = strings.Cut(command, " {{with ") // optional flags
 	}
 	if diff := cmp.Diff(want, taskfile.Tasks); diff != "" {
 		t.Errorf("targets (-hack +Taskfile):\n%s", diff)
