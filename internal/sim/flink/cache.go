@@ -20,8 +20,12 @@ func (jm *JobManager) cached(key cacheKey) *job {
 	if ok && jm.world.now.Before(entry.expires) {
 		return entry.job
 	}
-	entry = cacheEntry{expires: jm.world.now.Add(jm.settings.cacheFor)}
-	if j := jm.job(key.jobID); j != nil {
+	lifetime := jm.settings.cacheFor
+	if key.stats {
+		lifetime = jm.settings.cacheStatsFor
+	}
+	entry = cacheEntry{expires: jm.world.now.Add(lifetime)}
+	if j := jm.leader().job(key.jobID); j != nil {
 		entry.job = new(*j)
 	}
 	// Only the statistics remember that a job was unknown.

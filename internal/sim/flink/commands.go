@@ -39,14 +39,20 @@ func (jm *JobManager) runMain(jar string, body []byte, submit bool) reply {
 			causedBy(exceptionf("java.lang.ClassNotFoundException: %s", wanted)))
 	}
 
-	p, thrown := jm.compile(request)
-	switch {
+	settings, badSetting := jm.jobSettings(request)
+	p := program{
+		jobSettings: settings, args: request.Args,
+		savepointPath: request.SavepointPath, allowNonRestoredState: request.AllowNonRestoredState,
+	}
+	switch thrown := cmp.Or(p.parseArgs(), badSetting); {
 	case thrown != "" && submit:
 		return runFailed(thrown)
+	case badSetting != "":
+		return internalError(badSetting) // a plan does not blame this on main()
 	case thrown != "":
 		return internalError(mainThrew(thrown))
 	case submit:
-		return jm.submit(cmp.Or(request.JobID, jm.world.randomHex(32)), p)
+		return jm.leader().submit(cmp.Or(request.JobID, jm.world.randomHex(32)), p)
 	default:
 		return reply{wait: p.mainTime, then: func() reply {
 			return respond(http.StatusOK, map[string]plan{"plan": p.plan()})
@@ -54,23 +60,19 @@ func (jm *JobManager) runMain(jar string, body []byte, submit bool) reply {
 	}
 }
 
-func (jm *JobManager) compile(request runRequest) (program, exception) {
+func (jm *JobManager) jobSettings(request runRequest) (jobSettings, exception) {
 	values := map[string]string{}
 	maps.Copy(values, jm.config.Settings)
 	maps.Copy(values, request.Settings)
 	settings, err := readJobSettings(values)
 	if err != nil {
-		return program{}, exceptionf("java.lang.IllegalArgumentException: %v", err)
+		return settings, exception("java.lang.IllegalArgumentException: Could not parse value for a key.").
+			causedBy(exceptionf("java.lang.NumberFormatException: %v", err))
 	}
 	if request.Parallelism > 0 {
 		settings.parallelism = request.Parallelism
 	}
-	p := program{
-		jobSettings: settings, args: request.Args,
-		savepointPath: request.SavepointPath, allowNonRestoredState: request.AllowNonRestoredState,
-	}
-	thrown := p.parseArgs()
-	return p, thrown
+	return settings, ""
 }
 
 // submit hands the job over when main() gets that far, whether or not the
@@ -88,6 +90,8 @@ func (jm *JobManager) submit(id string, p program) reply {
 	var outcome func() reply
 	outcome = func() reply {
 		switch {
+		case jm.dead: // seen only through a standby
+			return leaderless()
 		case !submitted || j != nil && j.state == flinkclient.JobInitializing:
 			return reply{wait: initializationPoll, then: outcome}
 		case j == nil:
@@ -142,6 +146,6 @@ func (jm *JobManager) requestSavepoint(jobID string, kind SnapshotKind, body []b
 		return failure(http.StatusBadRequest, restException+"Config key [execution.checkpointing.savepoint-dir] is not set.")
 	}
 	key := triggerKey{jobID, cmp.Or(request.TriggerID, jm.world.randomHex(32))}
-	jm.startSavepoint(&trigger{key: key, kind: kind, dir: dir})
+	jm.leader().startSavepoint(&trigger{key: key, kind: kind, dir: dir})
 	return respond(http.StatusAccepted, map[string]string{"request-id": key.triggerID})
 }

@@ -50,8 +50,13 @@ func (jm *JobManager) recoverableJobs() []*job {
 	return slices.DeleteFunc(slices.Clone(jm.jobs), func(j *job) bool { return j.state.Terminal() || j.unrecoverable })
 }
 
-func (jm *JobManager) leads() bool {
-	return !jm.faults.Leaderless && (jm.ha == nil || jm.ha.contenders[0] == jm)
+// leader returns the JobManager that has the jobs. A standby serves the REST
+// API too, with its own jars, settings and caches, and asks the leader the rest.
+func (jm *JobManager) leader() *JobManager {
+	if jm.ha == nil {
+		return jm
+	}
+	return jm.ha.contenders[0]
 }
 
 func (jm *JobManager) joinElection() {

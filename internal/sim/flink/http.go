@@ -92,8 +92,8 @@ func (w *World) wait(ctx context.Context, d time.Duration) error {
 }
 
 func (jm *JobManager) route(r *http.Request, body []byte) reply {
-	if !jm.leads() {
-		return failure(http.StatusServiceUnavailable, "Service temporarily unavailable due to an ongoing leader election. Please refresh.")
+	if jm.faults.Leaderless || jm.leader().faults.Leaderless {
+		return leaderless()
 	}
 	collection, rest, _ := strings.Cut(strings.TrimPrefix(r.URL.EscapedPath(), "/"), "/")
 	name, action, _ := strings.Cut(rest, "/")
@@ -101,9 +101,9 @@ func (jm *JobManager) route(r *http.Request, body []byte) reply {
 
 	switch get := r.Method == http.MethodGet; {
 	case get && collection == "taskmanagers" && rest == "":
-		return jm.listTaskManagers()
+		return jm.leader().listTaskManagers()
 	case get && collection == "jobs" && rest == "overview":
-		return jm.listJobs()
+		return jm.leader().listJobs()
 	case collection == "jobs" && isID(name):
 		return jm.routeJob(r, name, action, body)
 	case collection == "jobs" && name != "":
@@ -117,7 +117,7 @@ func (jm *JobManager) route(r *http.Request, body []byte) reply {
 
 func (jm *JobManager) routeJob(r *http.Request, jobID, action string, body []byte) reply {
 	if triggerID, ok := strings.CutPrefix(action, "savepoints/"); ok && r.Method == http.MethodGet {
-		return jm.savepointStatus(triggerKey{jobID, triggerID})
+		return jm.leader().savepointStatus(triggerKey{jobID, triggerID})
 	}
 	switch r.Method + " " + action {
 	case "GET ":
@@ -129,7 +129,7 @@ func (jm *JobManager) routeJob(r *http.Request, jobID, action string, body []byt
 	case "GET checkpoints":
 		return jm.checkpointStats(jobID)
 	case "PATCH ":
-		return jm.cancel(jobID)
+		return jm.leader().cancel(jobID)
 	case "POST stop":
 		return jm.requestSavepoint(jobID, StopSavepoint, body)
 	case "POST savepoints":
@@ -167,6 +167,10 @@ func failure(status int, trace ...exception) reply {
 func internalError(cause exception) reply {
 	return failure(http.StatusInternalServerError,
 		"Internal server error.", "<Exception on server side:\n"+cause+"\n\nEnd of exception on server side>")
+}
+
+func leaderless() reply {
+	return failure(http.StatusServiceUnavailable, "Service temporarily unavailable due to an ongoing leader election. Please refresh.")
 }
 
 func malformed() reply {

@@ -103,9 +103,19 @@ func (j *job) process() {
 	if left := max(j.records, count) - count; left < int64(century/RecordInterval) {
 		j.after(time.Duration(left)*RecordInterval, func() {
 			if j.run.Processing() && !j.failing() {
-				j.end(Finished, flinkclient.JobFinished, tasksFinished)
+				j.finish()
 			}
 		})
+	}
+}
+
+// finish ends a job that is out of records, after a last checkpoint.
+func (j *job) finish() {
+	if j.checkpointInterval > 0 {
+		j.takeCheckpoint()
+	}
+	if j.tasks == tasksRunning { // unless the checkpoint failed the job
+		j.end(Finished, flinkclient.JobFinished, tasksFinished)
 	}
 }
 

@@ -54,7 +54,8 @@ type JobManager struct {
 
 // StartJobManager starts a JobManager with no TaskManagers. With HA it recovers
 // the jobs of its cluster id, as soon as no other JobManager leads under that
-// id, and answers 503 until then. It fails on a setting that it cannot parse.
+// id, and answers for that leader until then. It fails on a setting that it
+// cannot parse.
 func (w *World) StartJobManager(config Config) (*JobManager, error) {
 	settings, clusterErr := readClusterSettings(config.Settings)
 	_, jobErr := readJobSettings(config.Settings)

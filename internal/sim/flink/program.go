@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/bits"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -15,6 +16,7 @@ const RecordInterval = 20 * time.Millisecond
 // the ledger job, which counts records and takes these flags:
 //
 //	--records N      end once the count is N
+//	--batch true     run in batch mode
 //	--fail-if FILE   fail while FILE exists; see Storage.Touch
 //	--uid NAME       name the stateful operator, so that others' state does not fit
 //	--main-millis N  spend that long in main()
@@ -49,6 +51,10 @@ func (p *program) parseArgs() exception {
 			p.records, err = strconv.ParseInt(value, 10, 64)
 		case "--main-millis":
 			mainMillis, err = strconv.ParseInt(value, 10, 32)
+		case "--batch":
+			if strings.EqualFold(value, "true") {
+				p.batch, p.checkpointInterval = true, 0
+			}
 		case "--fail-if":
 			p.failIf = value
 		case "--uid":

@@ -55,7 +55,8 @@ func (j *job) completeSavepoint(t *trigger) {
 	savepoint.Path = savepointPrefix(t.dir, j.id) + j.world.randomHex(12)
 	if j.jm.faults.SavepointsFail || !j.world.storage.write(savepoint) {
 		j.failSavepoint(t, exception(checkpointException+"IO-problem detected.").
-			causedBy(exceptionf("java.io.IOException: Failed to create savepoint directory at %s", cleanPath(t.dir))))
+			causedBy(exceptionf("java.io.IOException: Failed to create savepoint directory at %s", cleanPath(t.dir))).
+			causedBy(j.world.storage.obstacle(savepoint.Path)))
 		return
 	}
 	j.savepoint, t.path = &savepoint, savepoint.Path

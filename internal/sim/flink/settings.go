@@ -14,6 +14,7 @@ type clusterSettings struct {
 	haID              string // empty without HA
 	keepJobResults    bool
 	cacheFor          time.Duration
+	cacheStatsFor     time.Duration
 	keepTriggersFor   time.Duration
 	keepEndedJobsFor  time.Duration
 	heartbeatInterval time.Duration
@@ -33,6 +34,7 @@ func readClusterSettings(values map[string]string) (clusterSettings, error) {
 		heartbeatTimeout:  r.duration(50*time.Second, "heartbeat.timeout"),
 		slotTimeout:       r.duration(5*time.Minute, "slot.request.timeout"),
 	}
+	s.cacheStatsFor = r.duration(s.cacheFor, "rest.cache.checkpoint-statistics.timeout")
 	if r.word("none", "high-availability.type", "high-availability") != "none" {
 		s.haID = r.text("default", "kubernetes.cluster-id", "high-availability.cluster-id")
 	}

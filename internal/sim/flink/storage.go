@@ -102,13 +102,29 @@ func (s *Storage) write(snapshot Snapshot) bool {
 	if _, taken := s.snapshots[snapshot.Path]; taken {
 		return false
 	}
-	for file := range s.files {
-		if strings.HasPrefix(snapshot.Path, file+"/") {
-			return false
-		}
+	if s.fileAbove(snapshot.Path) != "" {
+		return false
 	}
 	s.snapshots[snapshot.Path] = snapshot
 	return true
+}
+
+// fileAbove returns the outermost plain file that stands where path needs a folder.
+func (s *Storage) fileAbove(path string) string {
+	for i, c := range path {
+		if c == '/' && s.files[path[:i]] {
+			return path[:i]
+		}
+	}
+	return ""
+}
+
+// obstacle is the root cause of a failure to write at path.
+func (s *Storage) obstacle(path string) exception {
+	if file := s.fileAbove(path); file != "" {
+		return exceptionf("java.nio.file.FileAlreadyExistsException: %s", strings.TrimPrefix(file, "file:"))
+	}
+	return exceptionf("java.io.IOException: Could not write %s", path)
 }
 
 func checkpointPrefix(dir, jobID string) string { return cleanPath(dir) + "/" + jobID + "/chk-" }

@@ -52,6 +52,9 @@ func (jm *JobManager) listJobs() reply {
 
 func (j *job) taskCounts() map[taskState]int {
 	total := 1 + j.parallelism // one source, and the counters
+	if j.batch && j.tasks != tasksFinished {
+		total = 1 // a stage has no tasks until its input is complete
+	}
 	switch j.tasks {
 	case noTasks:
 		return map[taskState]int{"total": 0}

@@ -6,7 +6,7 @@
 // injected clock, in order. So the outcome does not depend on how often anyone
 // looks, and one seed with one sequence of calls gives one history.
 //
-// The suite in e2e/contract holds this package and real Flink to the same tests.
+// Package contract holds this package and real Flink to the same tests.
 package flink
 
 import (
