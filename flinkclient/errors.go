@@ -117,7 +117,10 @@ var lostCalls = []string{
 }
 
 // refusals are the mistakes of a caller that Flink reports with a 500.
-var refusals = []string{"ProgramInvocationException", "RestHandlerException: Jar file ", "Config key ["}
+var refusals = []string{
+	"ProgramInvocationException", "RestHandlerException: Jar file ", "Config key [",
+	"IllegalArgumentException: Could not parse value",
+}
 
 // timedOutInFlink spots a bare TimeoutException, unless the program threw it
 // before it had submitted anything.

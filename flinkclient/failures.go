@@ -22,7 +22,10 @@ type exceptionsReply struct {
 	// Flink before 1.13 has no history, only the latest failure.
 	Time       millis `json:"timestamp"`
 	StackTrace string `json:"root-exception"`
+	Truncated  *bool  `json:"truncated"`
 }
+
+func (r exceptionsReply) fromFlink() bool { return r.History.Entries != nil || r.Truncated != nil }
 
 // Failures returns the job's recent failures, newest first, including one at
 // initialisation. The answer is cached, as that of Checkpoints is.
