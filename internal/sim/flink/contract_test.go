@@ -48,14 +48,15 @@ func (s simulated) Holds(path string) bool {
 	return ok
 }
 
-// run finds a job by its ledger, as a look at the file would.
-func (s simulated) run(jobID string) flink.Run {
+// run finds a job by its ledger, as a look at the file would, and so joins the
+// executions from before and after a recovery.
+func (s simulated) run(jobID string) (whole flink.Run) {
 	for _, run := range s.world.Runs() {
 		if slices.Contains(run.Args, s.Dir()+"/"+jobID) {
-			return run
+			whole.Args, whole.Executions = run.Args, append(whole.Executions, run.Executions...)
 		}
 	}
-	return flink.Run{}
+	return whole
 }
 
 func (s simulated) Processed(_ *testing.T, jobID string) (first, last int64) {
