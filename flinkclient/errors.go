@@ -16,6 +16,7 @@ var (
 	// ErrNoCheckpointing means that the job has no checkpoints to report on.
 	ErrNoCheckpointing = errors.New("checkpointing is not enabled")
 	// ErrDuplicateJob means that the job id is taken, by a job that runs or has ended.
+	// Under HA an ended job keeps its id only if job-result-store.delete-on-commit is false.
 	ErrDuplicateJob = errors.New("the job id is taken")
 	// ErrJobEnded means that the job to be cancelled has finished or failed.
 	ErrJobEnded = errors.New("the job has ended")
