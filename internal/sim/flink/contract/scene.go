@@ -63,9 +63,9 @@ func awaitEvery[Answer any](s *scene, pause time.Duration, what string, look fun
 	}
 }
 
-func (s *scene) awaitTaskManagers(client *flinkclient.Client, n int) []flinkclient.TaskManager {
+func (s *scene) awaitTaskManagers(client *flinkclient.Client, n int) {
 	s.Helper()
-	return await(s, fmt.Sprintf("%d TaskManagers", n),
+	await(s, fmt.Sprintf("%d TaskManagers", n),
 		func() ([]flinkclient.TaskManager, error) { return client.TaskManagers(s.ctx()) },
 		func(all []flinkclient.TaskManager) bool { return len(all) == n })
 }
