@@ -80,10 +80,14 @@ func (t *turn) awaitCluster(v *model.Version) *verdict {
 		t.rebuild(v)
 	}
 	const wayOut = "Correct the spec or remove the cause; Sluice keeps waiting"
-	if outcome := t.outcome(provision(v)); hopeless(outcome) {
+	outcome := t.outcome(provision(v))
+	if hopeless(outcome) {
 		return stall(model.StallClusterNotReady, fmt.Sprintf("cluster %s cannot be created: %s", v.Cluster.ID, outcome.Error), wayOut)
 	}
 	lack := t.lack(v)
+	if lack != "" && outcome.Error != "" {
+		lack = outcome.Error
+	}
 	switch {
 	case lack == "":
 		return nil
@@ -145,5 +149,5 @@ func (t *turn) sizedFor(v *model.Version) *model.Version {
 }
 
 func provision(v *model.Version) model.Effect {
-	return model.Effect{Action: model.Provision, Cluster: v.Cluster, Revision: v.Revision}
+	return model.Effect{Action: model.Provision, Cluster: v.Cluster, Revision: v.Revision, TaskManagers: v.TaskManagers}
 }

@@ -6,7 +6,6 @@
 package functions
 
 import (
-	"reflect"
 	"time"
 
 	"github.com/sluice-operator/sluice/internal/model"
@@ -108,8 +107,7 @@ func (t *turn) conclude(v verdict) model.Decision {
 
 	due := t.since(t.before.UpdatedAt) >= t.spec.Timing.Refresh
 	switch {
-	case !reflect.DeepEqual(withoutCounters(s), withoutCounters(&t.before)),
-		due && !reflect.DeepEqual(*s, t.before):
+	case !withoutCounters(s).Equal(withoutCounters(&t.before)), due && !s.Equal(&t.before):
 		s.UpdatedAt = t.now
 	default:
 		*s = t.before.Clone()
@@ -119,7 +117,7 @@ func (t *turn) conclude(v verdict) model.Decision {
 
 // withoutCounters strips what is not worth a write of its own. That a job has
 // a checkpoint at all is worth one: it rules out a start from older state.
-func withoutCounters(s *model.State) model.State {
+func withoutCounters(s *model.State) *model.State {
 	bare := s.Clone()
 	for _, v := range bare.Versions() {
 		v.Counters = model.ClusterCounters{}
@@ -127,7 +125,7 @@ func withoutCounters(s *model.State) model.State {
 			v.Job.Counters = model.JobCounters{Checkpoint: model.RestorePoint{Kind: v.Job.Counters.Checkpoint.Kind}}
 		}
 	}
-	return bare
+	return &bare
 }
 
 // pace polls quickly after a change, and slower as the wait grows.

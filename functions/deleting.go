@@ -56,7 +56,7 @@ func (t *turn) endForGood(v *model.Version) *verdict {
 	if !job.Live() || t.lost(v) || !jobManager.Exists || jobManager.Terminating || t.spec.OnDelete == model.DeleteAbruptly {
 		return nil
 	}
-	spent := job.Savepoint.Failures >= maxTries || t.savepointUnanswered(v)
+	spent := job.Savepoint.Failures >= model.MaxTries || t.savepointUnanswered(v)
 	owed := t.spec.OnDelete == model.DeleteWithSavepoint && job.Ran && job.Mode != model.Batch && job.CancelledAt.IsZero()
 	if !owed || spent && t.spec.Restore.Stateless {
 		return t.fence(v)

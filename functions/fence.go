@@ -37,14 +37,23 @@ func (t *turn) fence(v *model.Version) *verdict {
 
 // settle fences the version's job and finds the state that its successor starts from.
 func (t *turn) settle(v *model.Version) *verdict {
-	// Flink would delete the checkpoint on cancellation, but not when its pods go.
-	if c := v.Job.Checkpointing; v.Job.Live() && c.KeptOnFailure && !c.KeptOnCancel {
-		t.retire(v.Cluster)
+	if t.stateDiesWithJob(v) && v.Job.Savepoint.Failures == 0 && !t.savepointUnanswered(v) {
+		return t.savepoint(v, true)
 	}
 	if pending := t.fence(v); pending != nil {
 		return pending
 	}
 	return t.findState(v)
+}
+
+// stateDiesWithJob reports a job at work whose checkpoint Flink would delete on cancellation.
+func (t *turn) stateDiesWithJob(v *model.Version) bool {
+	job := v.Job
+	return working(v) && !t.interrupted(v) && tasksRun(job) && job.Counters.Checkpoint.Exists() && !retained(job)
+}
+
+func retained(job *model.Job) bool {
+	return job.Counters.Checkpoint.Path != "" && job.Checkpointing.KeptOnCancel
 }
 
 // successorState is what follows a settled job.

@@ -31,7 +31,7 @@ func (t *turn) findState(v *model.Version) *verdict {
 	}
 
 	pending := t.search(v)
-	if pending == nil || job.Search.Failures < maxTries {
+	if pending == nil || job.Search.Failures < model.MaxTries {
 		return pending
 	}
 	if policy := t.spec.Restore; policy.AllowEmpty || policy.Stateless {

@@ -34,7 +34,7 @@ func (t *turn) jobHealth(v *model.Version) model.Health {
 		return model.Unhealthy
 	case t.listed(v) == nil, !tasksRun(job):
 		return model.Degraded
-	case interval > 0 && t.since(latest(job.StartedAt, job.Counters.Checkpoint.At)) > max(staleCheckpoint, 2*interval):
+	case interval > 0 && t.since(job.CheckpointedAt()) > max(staleCheckpoint, 2*interval):
 		return model.Degraded
 	default:
 		return model.Healthy

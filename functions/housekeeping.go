@@ -39,10 +39,9 @@ func (t *turn) keepHouse(next model.Phase) {
 func (t *turn) removeClusters() {
 	s := t.state
 	for _, seen := range t.seen.Clusters {
-		same := func(c model.Cluster) bool { return c.Incarnation == seen.Incarnation }
-		inUse := slices.ContainsFunc(s.Versions(), func(v *model.Version) bool { return same(v.Cluster) && !v.Cluster.Retired })
+		inUse := slices.ContainsFunc(s.Versions(), func(v *model.Version) bool { return seen.Is(v.Cluster) && !v.Cluster.Retired })
 		// A worker that paused may create a cluster long after it was removed.
-		if !inUse && !slices.ContainsFunc(s.Retired, same) {
+		if !inUse && !slices.ContainsFunc(s.Retired, seen.Is) {
 			s.Retired = append(s.Retired, model.Cluster{ID: seen.ID, Incarnation: seen.Incarnation, Since: t.now, Retired: true})
 		}
 	}

@@ -18,7 +18,7 @@ func (t *turn) bringUp(v *model.Version) *verdict {
 	if pending == nil {
 		pending = t.awaitTasks(v)
 	}
-	if pending != nil && pending.stall == "" && v.Relaunch.Failures >= maxTries {
+	if pending != nil && pending.stall == "" && v.Relaunch.Failures >= model.MaxTries {
 		return stall(model.StallJobNotRunning,
 			fmt.Sprintf("revision %s does not start from %s: %s", v.Revision, v.Job.From, v.Relaunch.Cause),
 			fmt.Sprintf("Deploy a version that can read that state, or set %s to other state; Sluice keeps trying", t.spec.Fields.RestoreFrom))

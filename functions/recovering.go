@@ -46,8 +46,8 @@ func (t *turn) objectionToCancel(job *model.Job) string {
 		return ""
 	case !checkpoint.Exists():
 		return "it has no checkpoint"
-	case checkpoint.Path == "" || !job.Checkpointing.KeptOnFailure:
-		return "its checkpoints are not retained"
+	case !retained(job):
+		return "its checkpoints are not retained on cancellation"
 	case t.since(checkpoint.At) > limit:
 		return fmt.Sprintf("its last checkpoint is older than %s (%s)", t.spec.Fields.MaxCheckpointAge, limit)
 	default:

@@ -7,13 +7,6 @@ import (
 	"github.com/sluice-operator/sluice/internal/model"
 )
 
-const (
-	// maxTries is how often a savepoint, a search or a launch fails before that counts.
-	maxTries = 3
-	// maxRetries is the same for errors that may pass, such as timeouts.
-	maxRetries = 20
-)
-
 func (t *turn) begin(try *model.Try) { try.ID, try.At = t.newID(), t.now }
 
 func (t *turn) miss(try *model.Try, cause string) {
@@ -31,7 +24,7 @@ func hasten(try *model.Try) {
 	}
 }
 
-func hopeless(outcome model.Outcome) bool { return outcome.Refused || outcome.Failures > maxRetries }
+func hopeless(outcome model.Outcome) bool { return outcome.Refused || outcome.Failures > model.MaxRetries }
 
 // backOff holds back the effects that failed a moment ago, brings lasting
 // failures into the verdict, and forgets outcomes that nobody asks about.

@@ -32,9 +32,13 @@ func (t *turn) savepoint(v *model.Version, stop bool) *verdict {
 // savepointUnanswered reports that Flink has not even acknowledged the request for
 // too long. One that is in progress is bounded by Flink's own checkpoint timeout.
 func (t *turn) savepointUnanswered(v *model.Version) bool {
-	seen, sp := t.listed(v), v.Job.Savepoint
-	inProgress := seen != nil && seen.Savepoint != nil && !seen.Savepoint.Unknown
-	return sp.ID != "" && !inProgress && t.elapsed(latest(sp.At, t.state.Since), t.spec.Timing.Progress)
+	sp := v.Job.Savepoint
+	return sp.ID != "" && !t.savepointInProgress(v) && t.elapsed(latest(sp.At, t.state.Since), t.spec.Timing.Progress)
+}
+
+func (t *turn) savepointInProgress(v *model.Version) bool {
+	seen := t.listed(v)
+	return seen != nil && seen.Savepoint != nil && *seen.Savepoint == model.ObservedSavepoint{}
 }
 
 func (t *turn) trackSavepoint(job *model.Job, seen *model.ObservedSavepoint) {

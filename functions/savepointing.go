@@ -9,6 +9,9 @@ func savepointing(t *turn) verdict {
 	switch {
 	case job.Left != nil:
 		return t.handOver(t.successorState(old))
+	case job.End == model.EndFinished && t.savepointInProgress(old):
+		// Flink lists a stopped job as finished a moment before it reports the path.
+		return *hurry("waiting for the savepoint of job %s", job.ID)
 	case !job.Live() || t.lost(old):
 		return move(model.Recovering, reasonRecovering, "job %s went down before its savepoint was confirmed", job.ID).asWarning()
 	case t.savepointUnanswered(old):
@@ -21,7 +24,7 @@ func savepointing(t *turn) verdict {
 		if interrupted := t.interruption(); interrupted != nil {
 			return *interrupted
 		}
-		if job.Savepoint.Failures >= maxTries {
+		if job.Savepoint.Failures >= model.MaxTries {
 			return giveUpSavepoint(job)
 		}
 	}

@@ -115,7 +115,7 @@ func (t *turn) audit(v *model.Version, seen *model.ObservedJob) {
 		if kept && checkpoint.Path != "" {
 			t.leave(job, checkpoint)
 		}
-	case !v.Cluster.HighAvailability:
+	case !v.Cluster.HighAvailability && !job.Counters.Checkpoint.Exists():
 		// Under HA an earlier leader may have completed checkpoints that this one does not list.
 		t.leave(job, job.From)
 	}

@@ -67,9 +67,10 @@ const (
 type Effect struct {
 	Action  Action  `json:"action"`
 	Cluster Cluster `json:"cluster,omitzero"`
-	// Revision supplies the program, or the size of the cluster.
-	Revision string `json:"revision,omitempty"`
-	JobID    string `json:"jobID,omitempty"`
+	// Revision supplies the program, or is the one that the cluster is to serve.
+	Revision     string `json:"revision,omitempty"`
+	TaskManagers int32  `json:"taskManagers,omitempty"`
+	JobID        string `json:"jobID,omitempty"`
 	// ID is a savepoint's trigger id, or a search's id.
 	ID   string `json:"id,omitempty"`
 	Stop bool   `json:"stop,omitempty"`
@@ -119,6 +120,9 @@ func (s *State) Record(outcome Outcome) bool {
 	if outcome.Error != "" {
 		outcome.Failures = earlier.Failures + 1
 	} else if outcome.Action != Plan {
+		if len(s.Outcomes) == 0 {
+			s.Outcomes = nil
+		}
 		return known
 	}
 	s.Outcomes = append(s.Outcomes, outcome)

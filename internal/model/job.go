@@ -53,6 +53,22 @@ func (j *Job) Live() bool { return j.Launched() && j.End == "" }
 // Seen reports whether Flink has ever listed the job.
 func (j *Job) Seen() bool { return j != nil && j.Status != "" }
 
+// CheckpointedAt is the time of the newest checkpoint seen, or else of the job's start.
+func (j *Job) CheckpointedAt() time.Time {
+	if at := j.Counters.Checkpoint.At; at.After(j.StartedAt) {
+		return at
+	}
+	return j.StartedAt
+}
+
+// Restarts counts the failures after which Flink restarted the job.
+func (j *Job) Restarts() int32 {
+	if j.Status == JobFailed {
+		return max(j.Counters.Failures-1, 0)
+	}
+	return j.Counters.Failures
+}
+
 // Newest returns the newest state that the job was seen to have.
 func (j *Job) Newest() RestorePoint {
 	switch {
@@ -146,6 +162,13 @@ type Failure struct {
 	At    time.Time `json:"at"`
 	Cause string    `json:"cause"`
 }
+
+const (
+	// MaxTries is how often a savepoint, a search or a launch fails before that counts.
+	MaxTries = 3
+	// MaxRetries is the same for errors that may pass, such as timeouts.
+	MaxRetries = 20
+)
 
 // Try is a request that is repeated under a new id each time it fails for certain.
 type Try struct {

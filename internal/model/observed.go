@@ -19,7 +19,7 @@ type Observed struct {
 // Cluster returns what exists of c: the zero value if nothing does.
 func (o *Observed) Cluster(c Cluster) ObservedCluster {
 	for _, seen := range o.Clusters {
-		if seen.Incarnation == c.Incarnation {
+		if seen.Is(c) {
 			return seen
 		}
 	}
@@ -42,6 +42,11 @@ type ObservedCluster struct {
 	Flink *ObservedFlink `json:"flink,omitempty"`
 	// Unreachable says why a running JobManager did not answer.
 	Unreachable string `json:"unreachable,omitempty"`
+}
+
+// Is reports whether this is what exists of the given cluster.
+func (c ObservedCluster) Is(other Cluster) bool {
+	return c.ID == other.ID && c.Incarnation == other.Incarnation
 }
 
 // Running reports whether the cluster has pods, or workloads that could make some.

@@ -10,8 +10,15 @@ type Spec struct {
 	Problems, Warnings []Problem
 	// Secrets are values that must not be repeated in a status, an event or a log.
 	Secrets []string
+
 	// Layout lays out one cluster of this revision.
 	Layout func(Cluster) Layout
+	// Kin are the labels of this resource's children, whichever operator made them.
+	Kin map[string]string
+	// Host returns the host name of a colour's Ingress, or "" for no Ingress.
+	Host func(Colour) string
+	// HAIdentity returns the name under which a cluster keeps its HA data in ConfigMaps.
+	HAIdentity func(Cluster) string
 }
 
 // Problem is something wrong with one field of a manifest.
@@ -42,8 +49,6 @@ type Layout struct {
 	// RevisionLabel is the label on workloads and Service that names the revision they serve.
 	RevisionLabel string
 	RESTPort      int32
-	// HAIdentity is the name under which Flink keeps its HA data in ConfigMaps.
-	HAIdentity string
 }
 
 // Workload is a set of identical pods.

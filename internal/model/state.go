@@ -1,6 +1,7 @@
 package model
 
 import (
+	"reflect"
 	"slices"
 	"time"
 )
@@ -148,6 +149,9 @@ type ClusterCounters struct {
 func (s *State) Versions() []*Version {
 	return slices.DeleteFunc([]*Version{s.Current, s.Target}, func(v *Version) bool { return v == nil })
 }
+
+// Equal reports whether storing one state in place of the other would change nothing.
+func (s *State) Equal(other *State) bool { return reflect.DeepEqual(s, other) }
 
 // Clone returns a copy that shares nothing with s.
 func (s *State) Clone() State {

@@ -1,0 +1,86 @@
+// Package deploy holds what is installed in a cluster.
+package deploy
+
+import (
+	"context"
+	"embed"
+	"fmt"
+	"io/fs"
+	"time"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	apiextensions "k8s.io/apiextensions-apiserver/pkg/client/clientset/clientset/typed/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/yaml"
+
+	"github.com/sluice-operator/sluice/internal/kube"
+)
+
+//go:generate controller-gen crd:allowDangerousTypes=true paths=../internal/dialects/... output:crd:dir=crds
+//go:generate go run ./internal/plaincrds crds
+
+// CRDs holds one file for each kind, under crds.
+//
+//go:embed crds
+var CRDs embed.FS
+
+// Install applies the CRDs, taking over any that another operator installed, and
+// waits until the API server serves them. It returns their names.
+func Install(ctx context.Context, config *rest.Config) ([]string, error) {
+	client, err := apiextensions.NewForConfig(config)
+	if err != nil {
+		return nil, err
+	}
+	files, err := fs.Glob(CRDs, "crds/*.yaml")
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, file := range files {
+		name, err := install(ctx, client.CustomResourceDefinitions(), file)
+		if err != nil {
+			return names, fmt.Errorf("installing %s: %w", name, err)
+		}
+		names = append(names, name)
+	}
+	return names, nil
+}
+
+func install(ctx context.Context, client apiextensions.CustomResourceDefinitionInterface, file string) (name string, err error) {
+	manifest, err := CRDs.ReadFile(file)
+	if err != nil {
+		return file, err
+	}
+	var crd metav1.PartialObjectMetadata
+	if err := yaml.Unmarshal(manifest, &crd); err != nil {
+		return file, err
+	}
+	options := metav1.PatchOptions{FieldManager: kube.FieldManager, Force: new(true)}
+	if _, err := client.Patch(ctx, crd.Name, types.ApplyPatchType, manifest, options); err != nil {
+		return crd.Name, err
+	}
+
+	obstacle := "the API server has not established it"
+	err = wait.PollUntilContextCancel(ctx, 100*time.Millisecond, true, func(ctx context.Context) (bool, error) {
+		now, err := client.Get(ctx, crd.Name, metav1.GetOptions{})
+		if err != nil {
+			return false, err
+		}
+		for _, condition := range now.Status.Conditions {
+			if condition.Type == apiextensionsv1.NamesAccepted && condition.Status == apiextensionsv1.ConditionFalse {
+				obstacle = condition.Message
+			}
+			if condition.Type == apiextensionsv1.Established && condition.Status == apiextensionsv1.ConditionTrue {
+				return true, nil
+			}
+		}
+		return false, nil
+	})
+	if wait.Interrupted(err) {
+		err = fmt.Errorf("%s: %w", obstacle, err)
+	}
+	return crd.Name, err
+}

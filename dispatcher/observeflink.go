@@ -1,0 +1,161 @@
+package dispatcher
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/sluice-operator/sluice/flinkclient"
+	"github.com/sluice-operator/sluice/internal/children"
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+const (
+	// flinkTimeout bounds all that one JobManager is asked in a step, and each command.
+	flinkTimeout = 5 * time.Second
+	// staleHeartbeat is the silence after which a TaskManager counts as unhealthy.
+	staleHeartbeat = 2 * time.Minute
+)
+
+// observeFlink adds what the cluster's JobManager says, if a version uses the cluster.
+func (s *step) observeFlink(ctx context.Context, seen *model.ObservedCluster, now time.Time) {
+	versions := slices.DeleteFunc(s.state.Versions(), func(v *model.Version) bool { return v.Cluster.Retired || !seen.Is(v.Cluster) })
+	if len(versions) == 0 {
+		return
+	}
+	// Under HA any JobManager can answer for the leader. The one that was given the job goes first.
+	processes := s.children.JobManagers(versions[0].Cluster)
+	if i := slices.IndexFunc(processes, func(p children.Process) bool {
+		return slices.ContainsFunc(versions, func(v *model.Version) bool { return v.Job.Live() && v.Job.JobManager == p.ID })
+	}); i > 0 {
+		processes[0], processes[i] = processes[i], processes[0]
+	}
+
+	const mostAsked = 2
+	for _, process := range processes[:min(len(processes), mostAsked)] {
+		client := s.Flink(process.Pod, process.RESTPort)
+		flink, err := askJobManager(ctx, client, versions, now)
+		if err == nil {
+			flink.Process = process.ID
+			seen.Flink, seen.Unreachable, s.jobManagers[seen.Incarnation] = flink, "", client
+			return
+		}
+		seen.Unreachable = describeSilence(err)
+	}
+}
+
+// askJobManager fails only if the jobs cannot be listed. Any other answer that is missing stays unknown.
+func askJobManager(ctx context.Context, client *flinkclient.Client, versions []*model.Version, now time.Time) (*model.ObservedFlink, error) {
+	ctx, cancel := context.WithTimeout(ctx, flinkTimeout)
+	defer cancel()
+	jobs, err := client.Jobs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	flink := &model.ObservedFlink{}
+	for _, job := range jobs {
+		flink.Jobs = append(flink.Jobs, model.ObservedJob{
+			ID: job.ID, Status: model.JobStatus(job.State), StartedAt: job.StartTime, ChangedAt: job.ModifiedTime,
+			Tasks: model.Tasks{
+				Total: job.Tasks.Total, Running: job.Tasks.Running, Finished: job.Tasks.Finished,
+				Waiting: job.Tasks.Created + job.Tasks.Scheduled,
+			},
+		})
+	}
+	if taskManagers, err := client.TaskManagers(ctx); err == nil {
+		flink.Capacity = capacity(taskManagers, now)
+	}
+	for _, v := range versions {
+		if !v.Job.Launched() || v.Job.Audited {
+			continue
+		}
+		// A job that is being initialised has no graph yet, and Flink would cache that answer.
+		if seen := flink.Job(v.Job.ID); seen != nil && seen.Status != model.JobStatus(flinkclient.JobInitializing) {
+			askAboutJob(ctx, client, v.Job, seen)
+		}
+	}
+	return flink, nil
+}
+
+func capacity(taskManagers []flinkclient.TaskManager, now time.Time) *model.ClusterCounters {
+	counters := &model.ClusterCounters{}
+	for _, tm := range taskManagers {
+		counters.TaskManagers++
+		counters.Slots += tm.Slots
+		counters.FreeSlots += tm.FreeSlots
+		if tm.LastHeartbeat.IsZero() || now.Sub(tm.LastHeartbeat) < staleHeartbeat {
+			counters.HealthyTaskManagers++
+		}
+	}
+	return counters
+}
+
+func askAboutJob(ctx context.Context, client *flinkclient.Client, job *model.Job, seen *model.ObservedJob) {
+	if job.Savepoint.ID != "" {
+		savepoint, err := client.Savepoint(ctx, job.ID, job.Savepoint.ID)
+		if unknown := errors.Is(err, flinkclient.ErrNotFound); unknown || err == nil {
+			seen.Savepoint = &model.ObservedSavepoint{Unknown: unknown, Path: savepoint.Path, Failure: savepoint.Failure}
+		}
+		// The stream stands still meanwhile, and nothing else is needed.
+		if err == nil && savepoint.Failure == "" {
+			return
+		}
+	}
+
+	if job.Mode == "" {
+		switch mode, _ := client.JobType(ctx, job.ID); mode {
+		case flinkclient.Streaming:
+			seen.Mode = model.Streaming
+		case flinkclient.Batch:
+			seen.Mode = model.Batch
+		}
+	}
+	if job.Checkpointing.Interval == 0 {
+		if config, err := client.CheckpointConfig(ctx, job.ID); err == nil || errors.Is(err, flinkclient.ErrNoCheckpointing) {
+			seen.Checkpointing = model.Checkpointing{
+				Known: true, Interval: config.Interval,
+				KeptOnFailure: config.Externalized, KeptOnCancel: config.Externalized && !config.DeleteOnCancellation,
+			}
+		}
+	}
+	if stats, err := client.Checkpoints(ctx, job.ID); err == nil || errors.Is(err, flinkclient.ErrNoCheckpointing) {
+		seen.Checkpoints = checkpoints(stats)
+	}
+	failures, _ := client.Failures(ctx, job.ID) // What is missed now is counted next time.
+	for _, failure := range failures {
+		if failure.Time.After(job.Counters.LastFailure.At) {
+			seen.Failures = append(seen.Failures, model.Failure{At: failure.Time, Cause: failure.Cause})
+		}
+	}
+}
+
+func checkpoints(stats flinkclient.Checkpoints) *model.ObservedCheckpoints {
+	seen := &model.ObservedCheckpoints{Completed: stats.Completed, Failed: stats.Failed, Restores: stats.Restored}
+	if c := stats.Latest; c != nil {
+		seen.Latest = model.RestorePoint{Kind: model.FromCheckpoint, Path: c.Path, Number: c.ID, At: c.Time}
+	}
+	if c := stats.LatestSavepoint; c != nil && c.Stopping {
+		seen.Final = model.RestorePoint{Kind: model.FromSavepoint, Path: c.Path, Number: c.ID, At: c.Time}
+	}
+	if restore := stats.LastRestore; restore != nil {
+		seen.RestorePath, seen.RestoredAt = restore.Path, restore.Time
+	}
+	return seen
+}
+
+// describeSilence says nothing of a JobManager that is merely not listening yet.
+func describeSilence(err error) string {
+	reply, replied := errors.AsType[*flinkclient.Error](err)
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		return "the request timed out"
+	case errors.Is(err, flinkclient.ErrTooLarge):
+		return err.Error()
+	case replied && (reply.Status == http.StatusUnauthorized || reply.Status == http.StatusForbidden):
+		return "Sluice is denied access to it; through the API server, that takes the right to use pods/proxy"
+	default:
+		return ""
+	}
+}

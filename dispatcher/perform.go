@@ -1,0 +1,132 @@
+package dispatcher
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"go.uber.org/zap"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/sluice-operator/sluice/flinkclient"
+	"github.com/sluice-operator/sluice/internal/children"
+	"github.com/sluice-operator/sluice/internal/kube"
+	"github.com/sluice-operator/sluice/internal/model"
+	"github.com/sluice-operator/sluice/internal/search"
+	"github.com/sluice-operator/sluice/store"
+)
+
+// perform carries the effects out, and records how they went for the next step to judge.
+func (s *step) perform(ctx context.Context, effects []model.Effect) error {
+	var outcomes []model.Outcome
+	for _, effect := range effects {
+		var err error
+		if effect.Action == model.Plan || effect.Action == model.Submit {
+			// The call records its own outcome, once it has one.
+			if err = s.startCall(ctx, effect); err == nil {
+				continue
+			}
+		} else {
+			err = s.apply(ctx, effect)
+		}
+		outcomes = append(outcomes, s.classify(effect, err))
+	}
+	return s.record(ctx, outcomes...)
+}
+
+func (s *step) apply(ctx context.Context, effect model.Effect) error {
+	switch effect.Action {
+	case model.Hold:
+		return s.hold(ctx)
+	case model.Release:
+		return s.release(ctx)
+	case model.Dismantle:
+		return s.children.Dismantle(ctx, effect.Cluster)
+	case model.Unroute:
+		return s.children.Unroute(ctx, effect.Cluster.Colour)
+	case model.EndSearch:
+		return s.children.EndSearch(ctx, effect.ID)
+	case model.Cancel, model.TakeSavepoint:
+		return s.command(ctx, effect)
+	default:
+		return s.build(ctx, effect)
+	}
+}
+
+// build performs the effects that need a cluster's layout.
+func (s *step) build(ctx context.Context, effect model.Effect) error {
+	cluster, err := s.layout(ctx, effect.Cluster)
+	if err != nil {
+		return err
+	}
+	switch effect.Action {
+	case model.Provision:
+		return s.children.Provision(ctx, cluster, effect.Revision, effect.TaskManagers)
+	case model.Route:
+		return s.children.Route(ctx, cluster)
+	case model.Search:
+		return s.children.Search(ctx, cluster, effect.ID, search.Request{JobID: effect.JobID, Folder: effect.Path})
+	default:
+		return fmt.Errorf("unknown action %s", effect.Action)
+	}
+}
+
+func (s *step) command(ctx context.Context, effect model.Effect) error {
+	ctx, cancel := context.WithTimeout(ctx, flinkTimeout)
+	defer cancel()
+	jobManager, request := s.jobManagers[effect.Cluster.Incarnation], flinkclient.SavepointRequest{TriggerID: effect.ID}
+	switch {
+	case effect.Action == model.Cancel:
+		err := jobManager.Cancel(ctx, effect.JobID)
+		if errors.Is(err, flinkclient.ErrJobEnded) || errors.Is(err, flinkclient.ErrNotFound) {
+			return nil
+		}
+		return err
+	case effect.Stop:
+		return jobManager.Stop(ctx, effect.JobID, request)
+	default:
+		return jobManager.TriggerSavepoint(ctx, effect.JobID, request)
+	}
+}
+
+func (s *step) classify(effect model.Effect, err error) model.Outcome {
+	outcome := model.Outcome{Key: effect.Key(), Action: effect.Action, At: s.Now().UTC().Truncate(time.Millisecond)}
+	if err == nil {
+		return outcome
+	}
+	text := err.Error()
+	if reply, replied := errors.AsType[*flinkclient.Error](err); replied && errors.Is(err, flinkclient.ErrRefused) {
+		text = reply.Cause
+	}
+	outcome.Error = s.redact(text)
+	outcome.Refused = errors.Is(err, flinkclient.ErrRefused) || apierrors.IsInvalid(err) ||
+		errors.Is(err, store.ErrNoRevision) || errors.Is(err, children.ErrForeignHAData)
+
+	s.Metrics.effectErrors.WithLabelValues(s.ref.Kind, string(effect.Action)).Inc()
+	s.log().Warn("action failed", zap.String("action", string(effect.Action)), zap.String("error", outcome.Error))
+	return outcome
+}
+
+// record adds outcomes to the stored state, as it is now. One that is no longer wanted does no harm: the next step drops it.
+func (s *step) record(ctx context.Context, outcomes ...model.Outcome) error {
+	const tries = 5
+	life := s.state
+	for try := 1; ; try++ {
+		state := s.state.Clone()
+		news := slices.DeleteFunc(slices.Clone(outcomes), func(outcome model.Outcome) bool { return !state.Record(outcome) })
+		if len(news) == 0 {
+			return nil
+		}
+		err := s.write(ctx, state)
+		if !apierrors.IsConflict(err) || try == tries {
+			return kube.IgnoreOvertaken(err)
+		}
+
+		uid := s.resource.UID
+		if err := s.read(ctx); err != nil || s.resource.UID != uid || !s.state.StartedAt.Equal(life.StartedAt) {
+			return kube.IgnoreOvertaken(err)
+		}
+	}
+}

@@ -1,0 +1,177 @@
+package dispatcher
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"go.uber.org/zap"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/sluice-operator/sluice/events"
+	"github.com/sluice-operator/sluice/flinkclient"
+	"github.com/sluice-operator/sluice/functions"
+	"github.com/sluice-operator/sluice/internal/children"
+	"github.com/sluice-operator/sluice/internal/dialects"
+	"github.com/sluice-operator/sluice/internal/kube"
+	"github.com/sluice-operator/sluice/internal/model"
+	"github.com/sluice-operator/sluice/store"
+)
+
+// step is the handling of one event.
+type step struct {
+	*Dispatcher
+	ref     model.Ref
+	cause   string
+	dialect dialects.Dialect
+
+	// resource and state are as last read or written.
+	resource *kube.Resource
+	spec     model.Spec
+	state    model.State
+	// found is the phase in which the step found the application.
+	found model.Phase
+
+	children *children.Set
+	// jobManagers are those that answered, by the incarnation of their cluster.
+	jobManagers map[int]*flinkclient.Client
+	// earlier holds the other revisions that the step has needed.
+	earlier map[string]*revision
+}
+
+// run returns either when to look again or the event that is to follow. With neither, there is nothing left to watch.
+func (s *step) run(ctx context.Context) (again time.Duration, next *events.Event, err error) {
+	err = s.read(ctx)
+	if apierrors.IsNotFound(err) {
+		return 0, nil, s.sweep(ctx)
+	}
+	if err != nil || !s.Scope.Selects(s.resource) {
+		return 0, nil, err
+	}
+	before := s.state
+	s.found = before.Phase
+	if before.Attempt == 0 {
+		if err := s.sweep(ctx); err != nil {
+			return 0, nil, err
+		}
+	}
+
+	// The state has to come back from JSON as it went in, or every step would find it changed.
+	input := model.Input{Spec: s.spec.Intent, State: before, Now: s.Now().UTC().Truncate(time.Millisecond)}
+	if input.Observed, err = s.observe(ctx, input.Now); err != nil {
+		return 0, nil, err
+	}
+	decision := functions.Decide(input)
+
+	changed := !decision.State.Equal(&before)
+	switch {
+	case changed:
+		err = s.write(ctx, decision.State)
+	case len(decision.Effects) > 0:
+		err = s.confirm(ctx)
+	}
+	if err != nil {
+		return 0, nil, err
+	}
+	if changed {
+		next = s.announce(&before, decision)
+	}
+	if err := s.perform(ctx, decision.Effects); err != nil {
+		// The effects are asked for again, but the event would not be.
+		s.log().Warn("an outcome was not recorded", zap.Error(err))
+	}
+	return max(decision.After, promptly), next, nil
+}
+
+func (s *step) read(ctx context.Context) error {
+	resource, err := s.Kubernetes.Resources.Get(ctx, s.dialect.Kind(), s.ref.Namespace, s.ref.Name)
+	if err != nil {
+		return fmt.Errorf("reading the resource: %w", err)
+	}
+	s.resource, s.spec = resource, s.dialect.Translate(resource)
+	if s.state, err = store.ReadState(resource); err == nil && !functions.Handles(s.state.Phase) {
+		err = fmt.Errorf("status.sluice names the unknown phase %.40q", s.state.Phase)
+	}
+	if err != nil && s.Scope.Selects(resource) {
+		s.Notify(resource, model.Notice{Reason: "UnreadableState", Message: err.Error(), Warning: true})
+		return err
+	}
+	return nil
+}
+
+func (s *step) write(ctx context.Context, state model.State) error {
+	status := store.Status{Resources: s.Kubernetes.Resources, Dialect: s.dialect}
+	written, err := status.Write(ctx, s.resource, &state, s.spec.Warnings, func(name string) *kube.Resource {
+		if revision, err := s.revision(ctx, name); err == nil {
+			return revision.manifest
+		}
+		return nil
+	})
+	if err == nil {
+		s.resource, s.state = written, state
+	}
+	return err
+}
+
+// confirm stands in for the write that a step without a change does not make. It proves
+// that the state still held after the children were observed, so the two belong together.
+func (s *step) confirm(ctx context.Context) error {
+	kind := s.dialect.Kind()
+	now, err := s.Kubernetes.Resources.Get(ctx, kind, s.ref.Namespace, s.ref.Name)
+	if err == nil && now.ResourceVersion != s.resource.ResourceVersion {
+		return apierrors.NewConflict(kind.Resource().GroupResource(), s.ref.Name, errors.New("changed during the step"))
+	}
+	return err
+}
+
+func (s *step) sweep(ctx context.Context) error {
+	return children.SweepAnchors(ctx, s.Kubernetes, s.dialect.Kind(), s.ref)
+}
+
+// announce tells users what was decided, and returns the event that says so, if there is anything to say.
+func (s *step) announce(before *model.State, decision model.Decision) *events.Event {
+	after := &decision.State
+	event := s.event(events.Noticed)
+	event.Data.Phase, event.Data.Reason = string(after.Phase), s.redact(after.Reason)
+	if after.Phase != before.Phase {
+		event.Type, event.Data.From = events.PhaseEntered, s.phase()
+		if before.Phase != "" {
+			s.Metrics.phaseSeconds.WithLabelValues(s.ref.Kind, s.phase()).Observe(after.Since.Sub(before.Since).Seconds())
+		}
+	}
+	for _, notice := range decision.Notices {
+		notice.Message = s.redact(notice.Message)
+		event.Data.Notices = append(event.Data.Notices, events.Notice(notice))
+		s.Notify(s.resource, notice)
+
+		level := zap.InfoLevel
+		if notice.Warning {
+			level = zap.WarnLevel
+		}
+		s.log().Log(level, notice.Message, zap.String("reason", notice.Reason), zap.String("phase", string(after.Phase)))
+	}
+	if event.Type == events.Noticed && len(decision.Notices) == 0 {
+		s.log().Debug(event.Data.Reason, zap.String("phase", string(after.Phase)))
+		return nil
+	}
+	return &event
+}
+
+func (s *step) event(kind events.Type) events.Event {
+	return events.Event{
+		Type: kind, Source: events.SourceDispatcher, Time: s.Now(),
+		Data: events.Data{Resource: events.Ref(s.ref), UID: string(s.resource.UID), Cause: s.cause},
+	}
+}
+
+func (s *step) phase() string {
+	if s.found == "" {
+		return string(model.New)
+	}
+	return string(s.found)
+}
+
+func (s *step) log() *zap.Logger {
+	return s.Log.With(zap.Stringer("application", s.ref), zap.String("event", s.cause))
+}

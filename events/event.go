@@ -1,0 +1,150 @@
+// Package events defines the CloudEvents that drive Sluice, and the JetStream stream that carries them.
+//
+// An event is a wake-up, never an order: whoever handles one reads the resource
+// afresh. So events may be lost, doubled, late or out of order.
+package events
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	cloudevents "github.com/cloudevents/sdk-go/v2/event"
+	"k8s.io/apimachinery/pkg/util/validation"
+)
+
+// Format is the version of the JSON form of [Data].
+const Format = 1
+
+// MaxBytes is the size of the largest event that is written or read.
+const MaxBytes = 256 << 10
+
+// Type is the type of a CloudEvent.
+type Type string
+
+// The types of event.
+const (
+	// ResourceChanged reports a resource that was created, edited or deleted.
+	ResourceChanged Type = "sluice.resource.changed.v1"
+	// ChildChanged reports a change to one of a resource's workloads, pods or Services.
+	ChildChanged Type = "sluice.child.changed.v1"
+	// PhaseEntered reports a transition, and asks for the first step of the new phase.
+	PhaseEntered Type = "sluice.phase.entered.v1"
+	// Noticed reports something that happened within a phase.
+	Noticed Type = "sluice.phase.noticed.v1"
+	// CallReturned reports that a call which ran the job's main() has been answered.
+	CallReturned Type = "sluice.call.returned.v1"
+	// Resynced wakes an application for which no message was waiting.
+	Resynced Type = "sluice.resource.resynced.v1"
+)
+
+var types = []Type{ResourceChanged, ChildChanged, PhaseEntered, Noticed, CallReturned, Resynced}
+
+// The sources of events.
+const (
+	SourceWatcher    = "/sluice/watcher"
+	SourceDispatcher = "/sluice/dispatcher"
+)
+
+// Event is a CloudEvent about one resource.
+type Event struct {
+	// ID is filled in on publication if it is empty.
+	ID     string
+	Type   Type
+	Source string
+	Time   time.Time
+	Data   Data
+}
+
+// Data is an event's payload. It holds no Flink setting, argument or pod template.
+type Data struct {
+	// Format is filled in on encoding.
+	Format   int `json:"format"`
+	Resource Ref `json:"resource"`
+
+	// Child is the kind of the object that changed.
+	Child string `json:"child,omitempty"`
+
+	// The rest describes a step. From is set if the step changed the phase.
+	UID     string   `json:"uid,omitempty"`
+	From    string   `json:"from,omitempty"`
+	Phase   string   `json:"phase,omitempty"`
+	Reason  string   `json:"reason,omitempty"`
+	Notices []Notice `json:"notices,omitempty"`
+	// Cause is the id of the event that led to the step.
+	Cause string `json:"cause,omitempty"`
+}
+
+// Notice is something that users were also told as a Kubernetes Event.
+type Notice struct {
+	Reason  string `json:"reason"`
+	Message string `json:"message"`
+	Warning bool   `json:"warning,omitempty"`
+}
+
+// Ref names a resource.
+type Ref struct {
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+}
+
+func (r Ref) String() string { return r.Kind + "/" + r.Namespace + "/" + r.Name }
+
+// Validate refuses what Kubernetes could not have named so, and what therefore may not become part of a subject.
+func (r Ref) Validate() error {
+	if len(validation.IsCIdentifier(r.Kind))+len(validation.IsDNS1123Label(r.Namespace))+len(validation.IsDNS1123Subdomain(r.Name)) > 0 {
+		return fmt.Errorf("%.200q is not the kind, namespace and name of a resource", r.String())
+	}
+	return nil
+}
+
+// Encode returns the event in the structured JSON format of CloudEvents.
+func (e Event) Encode() ([]byte, error) {
+	e.Data.Format = Format
+	out := cloudevents.New()
+	out.SetID(e.ID)
+	out.SetType(string(e.Type))
+	out.SetSource(e.Source)
+	out.SetSubject(e.Data.Resource.String())
+	out.SetTime(e.Time)
+	if err := errors.Join(e.Data.Resource.Validate(), out.SetData(cloudevents.ApplicationJSON, e.Data), out.Validate()); err != nil {
+		return nil, err
+	}
+	encoded, err := json.Marshal(out)
+	if len(encoded) > MaxBytes {
+		return nil, tooLarge(encoded)
+	}
+	return encoded, err
+}
+
+// Decode reads an event in that format. It refuses a type or a format that it does not know.
+func Decode(encoded []byte) (Event, error) {
+	if len(encoded) > MaxBytes {
+		return Event{}, tooLarge(encoded)
+	}
+	var in cloudevents.Event
+	// The SDK's errors quote their input, which can be anything.
+	if json.Unmarshal(encoded, &in) != nil || in.Validate() != nil {
+		return Event{}, errors.New("not a CloudEvent in JSON")
+	}
+	e := Event{ID: in.ID(), Type: Type(in.Type()), Source: in.Source(), Time: in.Time()}
+	switch {
+	case !slices.Contains(types, e.Type):
+		return Event{}, fmt.Errorf("unknown type %.100q", e.Type)
+	case json.Unmarshal(in.Data(), &e.Data) != nil:
+		return Event{}, fmt.Errorf("the data is not that of a %s", e.Type)
+	case e.Data.Format != Format:
+		return Event{}, fmt.Errorf("the data has format %d, and this Sluice reads %d", e.Data.Format, Format)
+	}
+	if err := e.Data.Resource.Validate(); err != nil {
+		return Event{}, err
+	}
+	return e, nil
+}
+
+func tooLarge(encoded []byte) error {
+	return fmt.Errorf("the event has %d bytes, and may have %d", len(encoded), MaxBytes)
+}

@@ -1,0 +1,96 @@
+package children
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/sluice-operator/sluice/internal/model"
+	"github.com/sluice-operator/sluice/internal/render"
+)
+
+const (
+	// recentCrash outlasts the kubelet's longest pause between restarts, so a crash loop is named throughout.
+	recentCrash = 6 * time.Minute
+	// slowCreation is when a pod that is still being set up becomes worth a mention.
+	slowCreation = 20 * time.Second
+)
+
+// blocker names what keeps a cluster's pods from running. Its words stay the
+// same for as long as the cause does, since each change of them is a write.
+func (s *Set) blocker(c model.Cluster, now time.Time) string {
+	for _, role := range []string{render.RoleJobManager, render.RoleTaskManager} {
+		for _, workload := range of(s.workloads, c, role) {
+			if cause := creationFailure(workload); cause != "" {
+				return "no " + role + " pod can be created: " + cause
+			}
+		}
+		for _, pod := range of(s.pods, c, role) {
+			if cause := podBlocker(pod, now); cause != "" && pod.DeletionTimestamp == nil && !ended(pod) {
+				return "a " + role + " pod " + cause
+			}
+		}
+	}
+	return ""
+}
+
+func creationFailure(workload *appsv1.Deployment) string {
+	for _, condition := range workload.Status.Conditions {
+		if condition.Type == appsv1.DeploymentReplicaFailure && condition.Status == corev1.ConditionTrue {
+			// What comes before is the pod's name, which differs on each try.
+			if _, cause, found := strings.Cut(condition.Message, "is forbidden: "); found {
+				return cause
+			}
+			return condition.Message
+		}
+	}
+	return ""
+}
+
+func podBlocker(pod *corev1.Pod, now time.Time) string {
+	for _, condition := range pod.Status.Conditions {
+		if condition.Type == corev1.PodScheduled && condition.Status == corev1.ConditionFalse {
+			cause, _, _ := strings.Cut(condition.Message, " preemption:")
+			return "cannot be scheduled: " + strings.TrimSuffix(cause, ".")
+		}
+	}
+	for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
+		if cause := containerBlocker(container, now); cause != "" {
+			return cause
+		}
+	}
+	if pod.Status.Phase == corev1.PodPending && now.Sub(pod.CreationTimestamp.Time) > slowCreation {
+		return "is still being set up; its Events say whether for an image, a volume or the network"
+	}
+	return ""
+}
+
+func containerBlocker(container corev1.ContainerStatus, now time.Time) string {
+	if waiting := container.State.Waiting; waiting != nil {
+		switch waiting.Reason {
+		case "ErrImagePull", "ImagePullBackOff":
+			return "cannot pull the image " + container.Image + " (ImagePullBackOff)"
+		case "ErrImageNeverPull", "InvalidImageName":
+			return "cannot pull the image " + container.Image + " (" + waiting.Reason + ")"
+		case "CreateContainerConfigError", "CreateContainerError":
+			return "cannot start: " + waiting.Message
+		}
+	}
+	for _, exit := range []*corev1.ContainerStateTerminated{container.State.Terminated, container.LastTerminationState.Terminated} {
+		if exit != nil && exit.ExitCode != 0 && now.Sub(exit.FinishedAt.Time) < recentCrash {
+			return fmt.Sprintf("crashes: container %s ends with %s, and its log says why", container.Name, describeExit(exit))
+		}
+	}
+	return ""
+}
+
+func describeExit(exit *corev1.ContainerStateTerminated) string {
+	if exit.Reason == "" || exit.Reason == "Error" || exit.Reason == "Completed" {
+		return fmt.Sprintf("exit code %d", exit.ExitCode)
+	}
+	return fmt.Sprintf("exit code %d, %s", exit.ExitCode, exit.Reason)
+}

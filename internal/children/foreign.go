@@ -1,0 +1,52 @@
+package children
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/sluice-operator/sluice/internal/model"
+	"github.com/sluice-operator/sluice/internal/render"
+)
+
+// Foreign names what could be running a job under this resource's name. It is for a
+// resource without a state, which has started nothing: whatever is there is someone else's.
+func (s *Set) Foreign(ctx context.Context) ([]string, error) {
+	kin := labels.Set(s.spec.Kin)
+	if _, invalid := kin.AsValidatedSelector(); invalid != nil {
+		kin = render.Family(s.owner.Ref()) // A name that fits no label has had no children.
+	}
+	workloads, err := s.api.Deployments.List(ctx, s.owner.Namespace, kin)
+	if err != nil {
+		return nil, fmt.Errorf("listing Deployments: %w", err)
+	}
+	if len(workloads) > 0 {
+		return names("Deployment", workloads), nil
+	}
+
+	pods, err := s.api.Pods.List(ctx, s.owner.Namespace, kin)
+	if err != nil {
+		return nil, fmt.Errorf("listing pods: %w", err)
+	}
+	foreign := names("pod", slices.DeleteFunc(pods, ended))
+	if intent := s.spec.Intent; intent.HighAvailability && intent.Invalid == "" {
+		data, err := s.readHAData(ctx, model.Cluster{ID: intent.Revision})
+		if err != nil {
+			return nil, err
+		}
+		foreign = append(foreign, names("ConfigMap", data)...)
+	}
+	return foreign, nil
+}
+
+func names[T metav1.Object](kind string, objects []T) []string {
+	const most = 4
+	var named []string
+	for _, object := range objects[:min(len(objects), most)] {
+		named = append(named, kind+" "+object.GetName())
+	}
+	return named
+}

@@ -1,0 +1,157 @@
+package children
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/sluice-operator/sluice/internal/model"
+	"github.com/sluice-operator/sluice/internal/render"
+	"github.com/sluice-operator/sluice/internal/search"
+)
+
+// Observe describes the children in the model's terms. What Flink says is for the caller to add.
+func (s *Set) Observe(retired []model.Cluster, now time.Time) model.Observed {
+	observed := model.Observed{Routes: s.routes()}
+	for _, c := range s.clusters(retired) {
+		seen := model.ObservedCluster{
+			ID: c.ID, Incarnation: c.Incarnation,
+			JobManager: s.workload(c, render.RoleJobManager), TaskManagers: s.workload(c, render.RoleTaskManager),
+			Service: len(of(s.services, c, render.RoleService)) > 0,
+			HAData:  len(s.haData[c.Incarnation]) > 0,
+			Blocker: s.blocker(c, now),
+		}
+		for _, process := range s.JobManagers(c) {
+			seen.Processes = append(seen.Processes, process.ID)
+		}
+		observed.Clusters = append(observed.Clusters, seen)
+	}
+	for _, pod := range s.pods {
+		if pod.Labels[render.RoleLabel] == render.RoleSearch && pod.DeletionTimestamp == nil {
+			observed.Searches = append(observed.Searches, observeSearch(pod, now))
+		}
+	}
+	return observed
+}
+
+// clusters lists those of which anything exists.
+func (s *Set) clusters(retired []model.Cluster) []model.Cluster {
+	var all []model.Cluster
+	add := func(c model.Cluster) {
+		if !slices.Contains(all, c) {
+			all = append(all, c)
+		}
+	}
+	note := func(child metav1.Object) {
+		if marks := child.GetLabels(); marks[render.RoleLabel] != render.RoleRoute && marks[render.RoleLabel] != render.RoleSearch {
+			add(model.Cluster{ID: marks[render.ClusterLabel], Incarnation: render.IncarnationOf(child)})
+		}
+	}
+	for _, workload := range s.workloads {
+		note(workload)
+	}
+	for _, pod := range s.pods {
+		if !ended(pod) {
+			note(pod)
+		}
+	}
+	for _, service := range s.services {
+		note(service)
+	}
+	for _, c := range retired {
+		if len(s.haData[c.Incarnation]) > 0 {
+			add(model.Cluster{ID: c.ID, Incarnation: c.Incarnation})
+		}
+	}
+	return all
+}
+
+func (s *Set) workload(c model.Cluster, role string) model.ObservedWorkload {
+	var seen model.ObservedWorkload
+	for _, workload := range of(s.workloads, c, role) {
+		seen.Exists, seen.Terminating = true, workload.DeletionTimestamp != nil
+		seen.Revision, seen.Replicas = workload.Labels[render.RevisionLabel], *workload.Spec.Replicas
+	}
+	for _, pod := range of(s.pods, c, role) {
+		if !ended(pod) {
+			seen.Pods++
+		}
+	}
+	return seen
+}
+
+func ended(pod *corev1.Pod) bool {
+	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
+}
+
+// Process is one life of a JobManager's container.
+type Process struct {
+	ID       string
+	Pod      *corev1.Pod
+	RESTPort int
+}
+
+// JobManagers returns the cluster's running JobManagers.
+func (s *Set) JobManagers(c model.Cluster) []Process {
+	var running []Process
+	for _, pod := range of(s.pods, c, render.RoleJobManager) {
+		flink := flinkContainer(pod)
+		port, err := strconv.Atoi(pod.Annotations[render.RESTPortAnnotation])
+		if flink.State.Running != nil && pod.DeletionTimestamp == nil && !ended(pod) && pod.Status.PodIP != "" && err == nil {
+			running = append(running, Process{ID: fmt.Sprintf("%s/%d", pod.UID, flink.RestartCount), Pod: pod, RESTPort: port})
+		}
+	}
+	return running
+}
+
+func flinkContainer(pod *corev1.Pod) corev1.ContainerStatus {
+	for _, container := range pod.Status.ContainerStatuses {
+		if container.Name == pod.Annotations[render.ContainerAnnotation] {
+			return container
+		}
+	}
+	return corev1.ContainerStatus{}
+}
+
+func (s *Set) routes() []model.ObservedRoute {
+	var routes []model.ObservedRoute
+	for _, colour := range []model.Colour{"", model.Blue, model.Green} {
+		services := labelled(s.services, render.RoleRoute, render.ColourLabel, string(colour))
+		ingresses := labelled(s.ingresses, render.RoleRoute, render.ColourLabel, string(colour))
+		if len(services)+len(ingresses) == 0 {
+			continue
+		}
+		route, host := model.ObservedRoute{Colour: colour}, s.spec.Host(colour)
+		if len(services) > 0 {
+			route.Incarnation = render.IncarnationOf(services[0])
+		}
+		if host != "" && (len(ingresses) == 0 || hostOf(ingresses[0]) != host || render.IncarnationOf(ingresses[0]) != route.Incarnation) {
+			route.Incarnation = 0
+		}
+		routes = append(routes, route)
+	}
+	return routes
+}
+
+// observeSearch goes by the container, since an injected sidecar keeps the pod running.
+func observeSearch(pod *corev1.Pod, now time.Time) model.ObservedSearch {
+	var seen model.ObservedSearch
+	switch exit := flinkContainer(pod).State.Terminated; {
+	case exit != nil:
+		var err error
+		if seen, err = search.Parse(exit.Message); err != nil {
+			seen.Problem = fmt.Sprintf("%v (%s)", err, describeExit(exit))
+		}
+		seen.Done = true
+	case ended(pod):
+		seen.Done, seen.Problem = true, "the pod to search with did not run: "+pod.Status.Reason
+	default:
+		seen.Problem = podBlocker(pod, now)
+	}
+	seen.ID = pod.Labels[render.SearchLabel]
+	return seen
+}

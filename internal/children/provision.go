@@ -1,0 +1,115 @@
+package children
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/sluice-operator/sluice/internal/kube"
+	"github.com/sluice-operator/sluice/internal/model"
+	"github.com/sluice-operator/sluice/internal/render"
+	"github.com/sluice-operator/sluice/internal/search"
+)
+
+// ErrForeignHAData means that a new JobManager would recover a job that Sluice knows nothing of.
+var ErrForeignHAData = errors.New("an earlier resource of this name left HA data behind")
+
+// Provision creates what the cluster lacks, and sizes it for the revision that it serves.
+// A workload is created with no replicas, and gets them from the next step that finds it wanted.
+func (s *Set) Provision(ctx context.Context, c render.Cluster, serving string, taskManagers int32) error {
+	if c.HighAvailability && len(of(s.workloads, c.Cluster, render.RoleJobManager)) == 0 {
+		data, err := s.readHAData(ctx, c.Cluster)
+		if err != nil {
+			return err
+		}
+		if slices.ContainsFunc(data, s.predatesOwner) {
+			return fmt.Errorf("%w: delete %s", ErrForeignHAData, strings.Join(names("ConfigMap", data), ", "))
+		}
+	}
+	if err := s.provisionService(ctx, c, serving); err != nil {
+		return err
+	}
+	if err := s.provisionWorkload(ctx, c, render.RoleJobManager, c.JobManager, serving, c.Layout.JobManager.Replicas); err != nil {
+		return err
+	}
+	return s.provisionWorkload(ctx, c, render.RoleTaskManager, c.TaskManagers, serving, taskManagers)
+}
+
+func (s *Set) provisionService(ctx context.Context, c render.Cluster, serving string) error {
+	seen := of(s.services, c.Cluster, render.RoleService)
+	if len(seen) == 0 {
+		service := c.Service()
+		service.Labels = labels.Merge(service.Labels, c.Serving(serving))
+		return createAnchored(ctx, s, s.api.Services, service)
+	}
+	if seen[0].Labels[render.RevisionLabel] == serving {
+		return nil
+	}
+	changed := seen[0].DeepCopy()
+	changed.Labels = labels.Merge(changed.Labels, c.Serving(serving))
+	return kube.IgnoreOvertaken(s.api.Services.Update(ctx, seen[0], changed))
+}
+
+func (s *Set) provisionWorkload(
+	ctx context.Context, c render.Cluster, role string, build func() *appsv1.Deployment, serving string, replicas int32,
+) error {
+	seen := of(s.workloads, c.Cluster, role)
+	if len(seen) == 0 {
+		workload := build()
+		workload.Spec.Replicas = new(int32(0))
+		return createAnchored(ctx, s, s.api.Deployments, workload)
+	}
+	workload := seen[0]
+	if workload.DeletionTimestamp != nil || *workload.Spec.Replicas == replicas && workload.Labels[render.RevisionLabel] == serving {
+		return nil
+	}
+	changed := *workload
+	changed.Labels, changed.Spec.Replicas = labels.Merge(workload.Labels, c.Serving(serving)), &replicas
+	return kube.IgnoreOvertaken(s.api.Deployments.Update(ctx, workload, &changed))
+}
+
+func createAnchored[T metav1.Object](ctx context.Context, s *Set, client kube.Objects[T], child T) error {
+	anchor, err := s.anchor(ctx)
+	if err != nil {
+		return err
+	}
+	child.SetOwnerReferences(append(child.GetOwnerReferences(), anchor))
+	_, err = client.Create(ctx, child)
+	return err
+}
+
+// Dismantle removes a cluster's workloads and, once their pods are gone, the rest.
+func (s *Set) Dismantle(ctx context.Context, c model.Cluster) error {
+	if workloads := of(s.workloads, c, render.RoleJobManager, render.RoleTaskManager); len(workloads) > 0 {
+		return remove(ctx, s.api.Deployments, workloads)
+	}
+	// These have lost their workload, as a deletion with --cascade=orphan leaves them.
+	if pods := slices.DeleteFunc(of(s.pods, c, render.RoleJobManager, render.RoleTaskManager), ended); len(pods) > 0 {
+		return remove(ctx, s.api.Pods, pods)
+	}
+	if err := remove(ctx, s.api.ConfigMaps, s.haData[c.Incarnation]); err != nil {
+		return err
+	}
+	return remove(ctx, s.api.Services, of(s.services, c, render.RoleService))
+}
+
+// Search starts the pod that looks for a job's newest state.
+func (s *Set) Search(ctx context.Context, c render.Cluster, id string, request search.Request) error {
+	_, err := s.api.Pods.Create(ctx, c.Search(id, request))
+	if apierrors.IsAlreadyExists(err) {
+		return nil
+	}
+	return err
+}
+
+// EndSearch removes that pod.
+func (s *Set) EndSearch(ctx context.Context, id string) error {
+	return remove(ctx, s.api.Pods, labelled(s.pods, render.RoleSearch, render.SearchLabel, id))
+}

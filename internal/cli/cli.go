@@ -1,0 +1,62 @@
+// Package cli holds the commands of the sluice binary.
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
+
+// Main runs the command that the process was given, and returns its exit code.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
+
+	if err := Command().ExecuteContext(ctx); err != nil {
+		fmt.Fprintln(os.Stderr, "error:", err)
+		return 1
+	}
+	return 0
+}
+
+// Command returns the root command.
+func Command() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "sluice",
+		Short: "Run Apache Flink jobs on Kubernetes",
+		Long: `Sluice runs Apache Flink jobs on Kubernetes.
+
+Every flag can also be set by a variable: --metrics-listen by SLUICE_METRICS_LISTEN.`,
+		SilenceUsage: true, SilenceErrors: true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return applyEnvironment(cmd.Flags()) },
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w\nsee `%s --help`", err, cmd.CommandPath())
+	})
+	root.AddCommand(installCommand(), runCommand(), validateCommand(), renderCommand())
+	return root
+}
+
+// applyEnvironment runs after parsing, so that a secret in a variable never shows as a default in the help.
+func applyEnvironment(flags *pflag.FlagSet) (err error) {
+	flags.VisitAll(func(flag *pflag.Flag) {
+		name := "SLUICE_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
+		value, set := os.LookupEnv(name)
+		// Kubernetes turns an empty entry into an empty variable, which only a text can mean.
+		if !set || flag.Changed || flag.Name == "help" || err != nil || value == "" && flag.Value.Type() != "string" {
+			return
+		}
+		// A value that comes from a Secret often ends in a line break.
+		if cause := flags.Set(flag.Name, strings.TrimRight(value, "\r\n")); cause != nil {
+			err = fmt.Errorf("%s: %w", name, cause)
+		}
+	})
+	return err
+}

@@ -1,0 +1,147 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sluice-operator/sluice/internal/dialects"
+	"github.com/sluice-operator/sluice/internal/manifest"
+)
+
+// fileFlags name the manifests for a command that needs no cluster.
+type fileFlags struct {
+	paths   []string
+	dialect dialectFlags
+}
+
+func (f *fileFlags) register(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVarP(&f.paths, "filename", "f", nil, "`file` or folder of manifests, or - for standard input; can be repeated")
+	f.dialect.register(cmd.Flags())
+	cmd.Args = func(_ *cobra.Command, args []string) error {
+		if len(args) > 0 {
+			return fmt.Errorf("put -f before each file, as in -f %s", args[0])
+		}
+		return nil
+	}
+}
+
+// checker reads manifests, and prints each problem and warning as it finds it.
+type checker struct {
+	cmd      *cobra.Command
+	dialects dialects.Set
+
+	valid            []located
+	problems, others int
+}
+
+type located struct {
+	*manifest.Checked
+	// place is the file and the resource.
+	place string
+}
+
+// check returns the valid resources, and an error if there is anything else wrong than a warning.
+func (f *fileFlags) check(cmd *cobra.Command) ([]located, error) {
+	set, err := f.dialect.dialects()
+	if err != nil {
+		return nil, err
+	}
+	if len(f.paths) == 0 {
+		return nil, errors.New("name a file with -f FILE, or standard input with -f -")
+	}
+	c := &checker{cmd: cmd, dialects: set}
+	for _, path := range f.paths {
+		c.checkPath(path)
+	}
+	switch {
+	case c.problems == 1:
+		return c.valid, errors.New("1 problem")
+	case c.problems > 1:
+		return c.valid, fmt.Errorf("%d problems", c.problems)
+	case len(c.valid)+c.others == 0:
+		return nil, errors.New("the input holds no objects")
+	case len(c.valid) == 0:
+		c.print("the input holds only kinds that Sluice does not operate")
+	}
+	return c.valid, nil
+}
+
+func (c *checker) checkPath(path string) {
+	if path == "-" {
+		c.checkFile("standard input", c.cmd.InOrStdin())
+		return
+	}
+	if entries, notFolder := os.ReadDir(path); notFolder == nil {
+		for _, entry := range entries {
+			if !entry.IsDir() && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(entry.Name()))) {
+				c.checkPath(filepath.Join(path, entry.Name()))
+			}
+		}
+		return
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		c.refuse(path, err)
+		return
+	}
+	defer file.Close()
+	c.checkFile(path, file)
+}
+
+func (c *checker) checkFile(name string, file io.Reader) {
+	objects, err := manifest.Read(file)
+	if err != nil {
+		c.refuse(name, err)
+	}
+	for _, object := range objects {
+		place := fmt.Sprintf("%s: document %d", name, object.Document)
+		if object.Err != nil {
+			c.refuse(place, object.Err)
+			continue
+		}
+		checked := object.Check(c.dialects)
+		if checked == nil {
+			c.others++
+			continue
+		}
+		if r := checked.Resource; r.Name != "" {
+			place = fmt.Sprintf("%s: %s %.300s", name, r.Kind, strings.TrimPrefix(r.Namespace+"/"+r.Name, "/"))
+		}
+		for _, warning := range checked.Warnings {
+			c.print(place + ": warning: " + warning.String())
+		}
+		for _, problem := range checked.Problems {
+			c.refuse(place, errors.New(problem.String()))
+		}
+		if len(checked.Problems) == 0 {
+			c.valid = append(c.valid, located{checked, place})
+		}
+	}
+}
+
+func (c *checker) refuse(place string, cause error) {
+	if pathError, ok := errors.AsType[*fs.PathError](cause); ok {
+		cause = pathError.Err
+	}
+	c.problems++
+	c.print(place + ": " + cause.Error())
+}
+
+// print keeps a file's own text from steering the terminal.
+func (c *checker) print(line string) {
+	c.cmd.PrintErrln(strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, line))
+}

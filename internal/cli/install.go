@@ -1,0 +1,37 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sluice-operator/sluice/deploy"
+)
+
+func installCommand() *cobra.Command {
+	var cluster clusterFlags
+	var timeout time.Duration
+	cmd := &cobra.Command{
+		Use:   "install",
+		Short: "Apply Sluice's CRDs, and wait until the cluster serves them",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			target, err := cluster.load()
+			if err != nil {
+				return err
+			}
+			ctx, cancel := context.WithTimeout(cmd.Context(), timeout)
+			defer cancel()
+			names, err := deploy.Install(ctx, target.config)
+			for _, name := range names {
+				fmt.Fprintf(cmd.OutOrStdout(), "customresourcedefinition/%s is ready\n", name)
+			}
+			return err
+		},
+	}
+	cluster.register(cmd.Flags())
+	cmd.Flags().DurationVar(&timeout, "timeout", time.Minute, "how long to wait")
+	return cmd
+}

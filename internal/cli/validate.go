@@ -1,0 +1,29 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+)
+
+func validateCommand() *cobra.Command {
+	var files fileFlags
+	cmd := &cobra.Command{
+		Use:   "validate -f FILE",
+		Short: "Check manifests, without a cluster",
+		Long: `Check manifests, without a cluster.
+
+Each problem is printed with its file, resource and field, and makes the exit code 1.
+Warnings do not. Objects of other kinds are passed over.`,
+		Example: "  sluice validate -f app.yaml\n  helm template ./chart | sluice validate -f -",
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			valid, err := files.check(cmd)
+			for _, resource := range valid {
+				fmt.Fprintf(cmd.OutOrStdout(), "%s is valid, as revision %s\n", resource.place, resource.Spec.Intent.Revision)
+			}
+			return err
+		},
+	}
+	files.register(cmd)
+	return cmd
+}

@@ -1,0 +1,43 @@
+// Package dialects defines what the engine needs of a kind of resource, and
+// holds what the kinds have in common. Each kind is a package below this one.
+package dialects
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/sluice-operator/sluice/internal/kube"
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+// Dialect translates between one kind of resource and the model.
+type Dialect interface {
+	Kind() kube.Kind
+	// Translate never fails: for a bad manifest it lists the problems, and still reads what it can of the policy.
+	Translate(*kube.Resource) model.Spec
+	// Project returns the resource's whole status: the common part, and the kind's own view of the state in it.
+	Project(*kube.Resource, model.Status, Manifests) (json.RawMessage, error)
+}
+
+// Manifests returns a resource as it was at one of its revisions, or nil if that cannot be had.
+type Manifests func(revision string) *kube.Resource
+
+// Set is the dialects that one Sluice speaks.
+type Set []Dialect
+
+// For returns the dialect of a kind, or nil.
+func (s Set) For(kind string) Dialect {
+	if i := slices.IndexFunc(s, func(d Dialect) bool { return d.Kind().Kind == kind }); i >= 0 {
+		return s[i]
+	}
+	return nil
+}
+
+// Kinds lists the kinds of the set.
+func (s Set) Kinds() []kube.Kind {
+	kinds := make([]kube.Kind, len(s))
+	for i, dialect := range s {
+		kinds[i] = dialect.Kind()
+	}
+	return kinds
+}

@@ -1,0 +1,72 @@
+package dialects
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+// maxReported bounds the problems that go into a status.
+const maxReported = 10
+
+// Findings collects what is wrong with a manifest.
+type Findings struct {
+	Problems, Warnings []model.Problem
+}
+
+// Refuse notes a problem, unless the field or one around it already has one.
+func (f *Findings) Refuse(field, format string, args ...any) {
+	known := slices.ContainsFunc(f.Problems, func(p model.Problem) bool {
+		return p.Field == field || strings.HasPrefix(field, p.Field+".") || strings.HasPrefix(field, p.Field+"[")
+	})
+	if !known {
+		f.Problems = append(f.Problems, model.Problem{Field: field, Message: fmt.Sprintf(format, args...)})
+	}
+}
+
+// Warn notes something that does not keep the manifest from being deployed.
+func (f *Findings) Warn(field, format string, args ...any) {
+	f.Warnings = append(f.Warnings, model.Problem{Field: field, Message: fmt.Sprintf(format, args...)})
+}
+
+// Require refuses an empty value.
+func (f *Findings) Require(field, value string) {
+	if strings.TrimSpace(value) == "" {
+		f.Refuse(field, "is required")
+	}
+}
+
+// OneOf refuses a value that is neither empty nor allowed.
+func OneOf[T ~string](f *Findings, field string, value T, allowed ...T) {
+	if value != "" && !slices.Contains(allowed, value) {
+		f.Refuse(field, "is %.40q, and must be one of %q", value, allowed)
+	}
+}
+
+// Between refuses a value that is set and out of range.
+func Between[T int32 | float64](f *Findings, field string, value *T, least, most T) {
+	switch {
+	case value == nil:
+	case *value < least:
+		f.Refuse(field, "is %v, and must be at least %v", *value, least)
+	case *value > most:
+		f.Refuse(field, "is %v, and must be at most %v", *value, most)
+	}
+}
+
+// Summary puts the problems in one line of bounded length. It is empty if there are none.
+func (f *Findings) Summary() string { return strings.Join(Lines(f.Problems), "; ") }
+
+// Lines words the first few problems, and counts the rest.
+func Lines(problems []model.Problem) []string {
+	var lines []string
+	for _, problem := range problems[:min(len(problems), maxReported)] {
+		lines = append(lines, fmt.Sprintf("%.500s", problem))
+	}
+	if rest := len(problems) - len(lines); rest > 0 {
+		lines = append(lines, fmt.Sprintf("and %d more", rest))
+	}
+	return lines
+}

@@ -1,0 +1,51 @@
+package flinkapplication
+
+import (
+	"fmt"
+	"strings"
+)
+
+const blanks = " \t\r\n"
+
+// splitArgs splits programArgs at blanks. Flink's own splitter drops every
+// quote and all that follows a '#', so Sluice does it and sends a list.
+//
+// A quote groups only at the start of an argument, or of the value in
+// -flag=value, and only up to the same quote before a blank. Any other quote,
+// and every backslash, is text: JSON and regular expressions pass unchanged.
+func splitArgs(line string) ([]string, error) {
+	var args []string
+	for {
+		if line = strings.TrimLeft(line, blanks); line == "" {
+			return args, nil
+		}
+		word := line
+		if end := strings.IndexAny(line, blanks); end >= 0 {
+			word = line[:end]
+		}
+		valueStart := 0
+		if word[0] == '-' {
+			valueStart = strings.IndexByte(word, '=') + 1
+		}
+		if valueStart == len(word) || word[valueStart] != '"' && word[valueStart] != '\'' {
+			args, line = append(args, word), line[len(word):]
+			continue
+		}
+
+		quote, rest := word[valueStart], line[valueStart+1:]
+		end := closingQuote(rest, quote)
+		if end < 0 {
+			return nil, fmt.Errorf("argument %d opens with %c, and no %c before a blank or the end closes it", len(args)+1, quote, quote)
+		}
+		args, line = append(args, word[:valueStart]+rest[:end]), rest[end+1:]
+	}
+}
+
+func closingQuote(text string, quote byte) int {
+	for i := range len(text) {
+		if text[i] == quote && (i+1 == len(text) || strings.IndexByte(blanks, text[i+1]) >= 0) {
+			return i
+		}
+	}
+	return -1
+}

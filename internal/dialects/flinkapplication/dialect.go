@@ -1,0 +1,147 @@
+// Package flinkapplication is the dialect of Lyft's FlinkApplication.
+//
+// +groupName=flink.k8s.io
+// +versionName=v1beta1
+// +kubebuilder:validation:Optional
+package flinkapplication
+
+import (
+	"cmp"
+	"strconv"
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/sluice-operator/sluice/internal/dialects"
+	"github.com/sluice-operator/sluice/internal/kube"
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+// Dialect reads and writes FlinkApplications.
+type Dialect struct{ dialects.Options }
+
+// Kind implements [dialects.Dialect].
+func (Dialect) Kind() kube.Kind {
+	return kube.Kind{
+		GroupVersionKind: schema.GroupVersionKind{Group: "flink.k8s.io", Version: "v1beta1", Kind: "FlinkApplication"},
+		Plural:           "flinkapplications",
+		Finalizer:        "job.finalizers.flink.k8s.io",
+	}
+}
+
+// application is a manifest with its defaults applied. Spec.FlinkConfig holds Flink's settings only.
+type application struct {
+	Spec
+	options    dialects.Options
+	directives dialects.Directives
+
+	uid, name           string
+	labels, annotations map[string]string
+	args                []string
+	// processMemory is set for a Flink that is told its process size rather than its heap size.
+	processMemory bool
+}
+
+// Translate implements [dialects.Dialect].
+func (d Dialect) Translate(r *kube.Resource) model.Spec {
+	var f dialects.Findings
+	a := &application{
+		Spec: dialects.Decode[Spec](&f, "spec", r.Spec), options: d.Options,
+		uid: string(r.UID), name: r.Name, labels: r.Labels, annotations: dialects.OwnAnnotations(r.Annotations),
+	}
+	a.FlinkConfig, a.directives = a.FlinkConfig.Split(&f, "spec.flinkConfig")
+	a.processMemory = versionAtLeast(a.FlinkVersion, 1, 11)
+	var err error
+	if a.args, err = splitArgs(a.ProgramArgs); err != nil {
+		f.Refuse("spec.programArgs", "%v", err)
+	}
+	a.validate(&f)
+	a.applyDefaults()
+	a.validateWithDefaults(&f)
+
+	intent := a.intent()
+	if intent.Shape, err = a.shape(); err != nil {
+		f.Refuse("spec", "%v", err)
+	}
+	intent.Revision = model.Digest(dialects.RevisionDigits, intent.Shape, strconv.Itoa(int(a.Parallelism)))
+	intent.Generation, intent.Deleting, intent.Invalid = r.Generation, r.DeletionTimestamp != nil, f.Summary()
+
+	return model.Spec{
+		Intent:     intent,
+		Program:    model.Program{Jar: a.JarName, EntryClass: *a.EntryClass, Args: a.args},
+		Problems:   f.Problems,
+		Warnings:   f.Warnings,
+		Secrets:    a.secrets(),
+		Layout:     a.layout,
+		Kin:        map[string]string{appLabel: a.name},
+		Host:       func(colour model.Colour) string { return d.Host(routeName(a.name, colour)) },
+		HAIdentity: a.clusterName,
+	}
+}
+
+// shape digests all that takes a new cluster to change. A change to its form would restart every job.
+func (a *application) shape() (string, error) {
+	return dialects.Fingerprint(struct {
+		Spec                Deployment        `json:"spec"`
+		ProcessMemory       bool              `json:"processMemory"`
+		Labels              map[string]string `json:"labels,omitempty"`
+		Annotations         map[string]string `json:"annotations,omitempty"`
+		ContainerNameFormat string            `json:"containerNameFormat,omitempty"`
+		SchedulerName       string            `json:"schedulerName,omitempty"`
+	}{a.Deployment, a.processMemory, a.labels, a.annotations, a.options.ContainerNameFormat, a.options.SchedulerName})
+}
+
+var (
+	rollouts       = map[string]model.Rollout{modeDual: model.Overlap, modeSingle: model.Replace, modeBlueGreen: model.BlueGreen}
+	deletePolicies = map[string]model.DeletePolicy{"ForceCancel": model.DeleteWithCancel, "None": model.DeleteAbruptly}
+)
+
+const (
+	modeDual      = "Dual"
+	modeSingle    = "Single"
+	modeBlueGreen = "BlueGreen"
+)
+
+func (a *application) intent() model.Intent {
+	timing := a.options.Timing
+	timing.StatisticsLag = a.FlinkConfig.StatisticsLag(timing.StatisticsLag)
+	return model.Intent{
+		UID:              a.uid,
+		Parallelism:      a.Parallelism,
+		TaskManagers:     a.taskManagers(),
+		HighAvailability: a.FlinkConfig.HighAvailability(),
+		Rollout:          cmp.Or(rollouts[a.DeploymentMode], model.Overlap),
+		RescaleInPlace:   a.ScaleMode == "InPlace",
+		Preflight:        cmp.Or(a.directives.Preflight, model.PreflightPlan),
+		Restore: model.RestorePolicy{
+			From:             cmp.Or(a.SavepointPath, a.SavepointInfo.SavepointLocation),
+			Stateless:        a.SavepointDisabled,
+			AllowEmpty:       a.FallbackWithoutState,
+			AllowUnclaimed:   a.AllowNonRestoredState,
+			MaxCheckpointAge: time.Duration(*a.MaxCheckpointRestoreAgeSeconds) * time.Second,
+		},
+		OnDelete: cmp.Or(deletePolicies[a.DeleteMode], model.DeleteWithSavepoint),
+		Suspend:  a.directives.Suspend,
+		Abort:    a.ForceRollback,
+		TearDown: a.TearDownVersionHash,
+		Timing:   timing,
+		Fields: model.Fields{
+			RestoreFrom:      "spec.savepointPath",
+			AllowEmpty:       "spec.fallbackWithoutState",
+			MaxCheckpointAge: "spec.maxCheckpointRestoreAgeSeconds",
+			DeleteWithCancel: "spec.deleteMode to ForceCancel",
+			Rollout:          "spec.deploymentMode",
+			Abort:            "spec.forceRollback",
+			TearDown:         "spec.tearDownVersionHash",
+		},
+	}
+}
+
+func (a *application) taskManagers() int32 {
+	return (max(a.Parallelism, 1)-1)/max(*a.TaskManagerConfig.TaskSlots, 1) + 1
+}
+
+func (a *application) secrets() []string {
+	return append(dialects.Secrets(a.FlinkConfig, a.JobManagerConfig.EnvConfig.Env, a.args),
+		dialects.Secrets(nil, a.TaskManagerConfig.EnvConfig.Env, nil)...)
+}

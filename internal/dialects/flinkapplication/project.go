@@ -1,0 +1,155 @@
+package flinkapplication
+
+import (
+	"cmp"
+	"encoding/json"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/sluice-operator/sluice/internal/dialects"
+	"github.com/sluice-operator/sluice/internal/kube"
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+var (
+	healths = map[model.Health]string{model.Healthy: "Green", model.Degraded: "Yellow", model.Unhealthy: "Red"}
+	modes   = map[model.Rollout]string{model.Overlap: modeDual, model.Replace: modeSingle, model.BlueGreen: modeBlueGreen}
+	methods = map[model.Action]string{
+		model.Plan: "SubmitJob", model.Submit: "SubmitJob", model.Cancel: "ForceCancelJob", model.TakeSavepoint: "SavepointJob",
+	}
+)
+
+// Project implements [dialects.Dialect].
+func (d Dialect) Project(r *kube.Resource, common model.Status, manifests dialects.Manifests) (json.RawMessage, error) {
+	s := common.Sluice
+	var status Status
+	// Until Sluice has started anything, what another operator wrote here is the only record of the job.
+	if s.Attempt == 0 && json.Unmarshal(r.Status, &status) == nil && status.DeployHash != "" {
+		status.Status, status.Reason = common, s.Reason
+		return json.Marshal(status)
+	}
+
+	status = Status{
+		Status: common, Phase: string(s.Phase), Reason: s.Reason,
+		StartedAt: timestamp(s.StartedAt), LastUpdatedAt: timestamp(s.UpdatedAt),
+	}
+	if s.Invalid != "" && s.Stall != model.StallInvalidSpec {
+		status.Reason = "the spec is refused: " + s.Invalid + "; " + s.Reason
+	}
+	status.projectHashes(s)
+	status.projectSavepoint(s)
+	status.projectError(s)
+
+	for _, v := range s.Versions() {
+		side := d.side(r.Name, v, manifests)
+		if v.Rollout == model.BlueGreen && !v.Suspend {
+			status.VersionStatuses = append(status.VersionStatuses, side)
+		}
+		// The target takes the old version's place in the status when it gets its job.
+		if status.ClusterStatus == nil || v.Job != nil && v.Rollout != model.BlueGreen {
+			status.ClusterStatus, status.JobStatus = side.ClusterStatus, side.JobStatus
+		}
+	}
+	return json.Marshal(status)
+}
+
+func (status *Status) projectHashes(s *model.State) {
+	for _, v := range s.Versions() {
+		status.DeploymentMode = cmp.Or(status.DeploymentMode, modes[v.Rollout])
+		status.InPlaceUpdatedFromHash = v.RescaledFrom
+	}
+	if current := s.Current; current != nil {
+		status.DeployHash, status.DeployVersion = current.Revision, string(current.Cluster.Colour)
+	}
+	if target := s.Target; target != nil && target.Cluster.Colour != "" {
+		status.UpdatingHash, status.UpdatingVersion = target.Revision, string(target.Cluster.Colour)
+	}
+	if declined := s.Declined; declined != nil && declined.Key != "" {
+		status.FailedDeployHash, status.RollbackHash = declined.Revision, status.DeployHash
+	}
+	status.TeardownHash = s.TornDown
+}
+
+func (status *Status) projectSavepoint(s *model.State) {
+	if s.Phase.Settled() && s.Phase != model.Suspended {
+		return
+	}
+	for _, v := range s.Versions() {
+		switch job := v.Job; {
+		case job == nil:
+		case job.Left != nil:
+			status.SavepointPath = job.Left.Path
+		case job.Savepoint.ID != "":
+			status.SavepointTriggerID = job.Savepoint.ID
+		case !job.Ran || v == s.Target:
+			status.SavepointPath = job.From.Path
+		}
+	}
+}
+
+func (status *Status) projectError(s *model.State) {
+	for _, outcome := range s.Outcomes {
+		if outcome.Error != "" {
+			status.RetryCount = int32(outcome.Failures) - 1
+			status.LastSeenError = &SeenError{
+				AppError: outcome.Error, Method: cmp.Or(methods[outcome.Action], "UnknownMethod"), ErrorCode: string(outcome.Action) + "Failed",
+				IsRetryable: !outcome.Refused, IsFailFast: outcome.Refused, MaxRetries: model.MaxRetries, LastErrorUpdateTime: timestamp(outcome.At),
+			}
+		}
+	}
+	if s.Current == nil || status.LastSeenError != nil || s.Phase.Settled() {
+		return
+	}
+	if savepoint := s.Current.Job.Savepoint; savepoint.Cause != "" {
+		status.RetryCount = int32(savepoint.Failures)
+		status.LastSeenError = &SeenError{
+			AppError: savepoint.Cause, Method: "CheckSavepointStatus", ErrorCode: "SavepointFailed",
+			IsRetryable: true, MaxRetries: model.MaxTries, LastErrorUpdateTime: timestamp(savepoint.At),
+		}
+	}
+}
+
+func (d Dialect) side(name string, v *model.Version, manifests dialects.Manifests) VersionStatus {
+	link := func(page string) string {
+		if host := d.Host(routeName(name, v.Cluster.Colour)); host != "" {
+			return host + "/#/" + page
+		}
+		return ""
+	}
+	side := VersionStatus{
+		AppVersion: string(v.Cluster.Colour), VersionHash: v.Revision,
+		ClusterStatus: &ClusterStatus{
+			Health: healths[v.Health], ClusterOverviewURL: link("overview"),
+			NumberOfTaskManagers: v.Counters.TaskManagers, HealthyTaskManagers: v.Counters.HealthyTaskManagers,
+			NumberOfTaskSlots: v.Counters.Slots, AvailableTaskSlots: v.Counters.FreeSlots,
+		},
+	}
+	job := v.Job
+	if job == nil {
+		return side
+	}
+
+	counters := job.Counters
+	side.JobStatus = &JobStatus{
+		JobID: job.ID, JobOverviewURL: link("jobs/" + job.ID), State: string(job.Status), Health: healths[job.Health],
+		Parallelism: v.Parallelism, AllowNonRestoredState: v.AllowUnclaimed,
+		StartTime: timestamp(job.StartedAt), LastFailingTime: timestamp(counters.LastFailure.At),
+		RestoreTime: timestamp(counters.RestoredAt), RestorePath: cmp.Or(counters.RestorePath, job.From.Path),
+		LastCheckpointTime: timestamp(counters.Checkpoint.At), LastCheckpoint: counters.Checkpoint.Path,
+		JobRestartCount: job.Restarts(), RunningTasks: counters.Tasks.Running, TotalTasks: counters.Tasks.Total,
+		CompletedCheckpointCount: counters.CompletedCheckpoints, FailedCheckpointCount: counters.FailedCheckpoints,
+	}
+	var program struct{ JarName, EntryClass, ProgramArgs string }
+	if manifest := manifests(v.Revision); manifest != nil && json.Unmarshal(manifest.Spec, &program) == nil {
+		side.JobStatus.JarName, side.JobStatus.EntryClass, side.JobStatus.ProgramArgs = program.JarName, program.EntryClass, program.ProgramArgs
+	}
+	return side
+}
+
+func timestamp(t time.Time) *metav1.Time {
+	if t.IsZero() {
+		return nil
+	}
+	return &metav1.Time{Time: t}
+}

@@ -1,0 +1,101 @@
+package flinkapplication
+
+import (
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/sluice-operator/sluice/internal/dialects"
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+// maxParallelism is Flink's own limit.
+const maxParallelism = 1 << 15
+
+// validate repeats the rules of the schema, which a file has not been through, and adds those it cannot express.
+func (a *application) validate(f *dialects.Findings) {
+	dialects.CheckServiceName(f, a.name, len("-")+dialects.RevisionDigits)
+	f.Require("spec.image", a.Image)
+	if strings.ContainsAny(a.Image, " \t\r\n") {
+		f.Refuse("spec.image", "cannot hold blanks")
+	}
+	f.Require("spec.jarName", a.JarName)
+	if strings.Contains(a.JarName, "/") {
+		f.Refuse("spec.jarName", "must be a file name in the JobManager's upload folder, not a path")
+	}
+	if a.EntryClass == nil {
+		f.Refuse("spec.entryClass", "is required")
+	}
+	if a.Parallelism == 0 {
+		f.Refuse("spec.parallelism", "is required, and must be at least 1")
+	}
+	dialects.Between(f, "spec.parallelism", &a.Parallelism, 1, maxParallelism)
+	dialects.Between(f, "spec.maxCheckpointRestoreAgeSeconds", a.MaxCheckpointRestoreAgeSeconds, 1, math.MaxInt32)
+
+	dialects.OneOf(f, "spec.imagePullPolicy", a.ImagePullPolicy, corev1.PullAlways, corev1.PullNever, corev1.PullIfNotPresent)
+	dialects.OneOf(f, "spec.deploymentMode", a.DeploymentMode, modeDual, modeSingle, modeBlueGreen)
+	dialects.OneOf(f, "spec.scaleMode", a.ScaleMode, "NewCluster", "InPlace")
+	dialects.OneOf(f, "spec.deleteMode", a.DeleteMode, "Savepoint", "ForceCancel", "None")
+
+	dialects.CheckVolumes(f, "spec.volumes", a.Volumes, "spec.volumeMounts", a.VolumeMounts)
+	a.JobManagerConfig.validate(f, "spec.jobManagerConfig", a.processMemory)
+	a.TaskManagerConfig.validate(f, "spec.taskManagerConfig", a.processMemory)
+	dialects.Between(f, "spec.taskManagerConfig.taskSlots", a.TaskManagerConfig.TaskSlots, 1, math.MaxInt32)
+
+	replicas := a.JobManagerConfig.Replicas
+	dialects.Between(f, "spec.jobManagerConfig.replicas", replicas, 1, math.MaxInt32)
+	if replicas != nil && *replicas > 1 && !a.FlinkConfig.HighAvailability() {
+		f.Refuse("spec.jobManagerConfig.replicas", "above 1 needs high-availability.type in spec.flinkConfig, or each JobManager would lead a cluster of its own")
+	}
+}
+
+func (c *PodConfig) validate(f *dialects.Findings, field string, processMemory bool) {
+	if c.Resources != nil {
+		dialects.CheckResources(f, field+".resources", c.Resources)
+	}
+	dialects.CheckEnv(f, field+".envConfig.env", c.EnvConfig.Env)
+	dialects.Between(f, field+".offHeapMemoryFraction", c.OffHeapMemoryFraction, 0, 1)
+	dialects.Between(f, field+".systemMemoryFraction", c.SystemMemoryFraction, 0, 1)
+	switch {
+	case processMemory && c.OffHeapMemoryFraction != nil:
+		f.Warn(field+".offHeapMemoryFraction", "is ignored from Flink 1.11 on; use systemMemoryFraction")
+	case !processMemory && c.SystemMemoryFraction != nil:
+		f.Warn(field+".systemMemoryFraction", "is ignored unless spec.flinkVersion is 1.11 or later")
+	}
+}
+
+// validateWithDefaults makes the checks that need the defaults to be in place.
+func (a *application) validateWithDefaults(f *dialects.Findings) {
+	taken := map[Port]string{}
+	for _, port := range a.ports() {
+		dialects.Between(f, port.field, new(int32(port.number)), 1, math.MaxUint16)
+		if other, clash := taken[port.number]; clash {
+			f.Refuse(port.field, "is %d, as %s is", port.number, other)
+		}
+		taken[port.number] = port.field
+	}
+
+	switch {
+	case !versionAtLeast(a.FlinkVersion, 1, 0):
+		f.Warn("spec.flinkVersion", "names no version, so memory is set as for Flink before 1.11")
+	case !versionAtLeast(a.FlinkVersion, 1, 15):
+		f.Warn("spec.flinkVersion", "is below 1.15, which refuses Sluice's requests for savepoints; upgrades will fall back on checkpoints")
+	}
+	if a.ScaleMode == "InPlace" && a.DeploymentMode == modeBlueGreen {
+		f.Warn("spec.scaleMode", "is ignored in BlueGreen mode")
+	}
+	if a.directives.Preflight == model.PreflightPlan && a.DeploymentMode == modeSingle {
+		f.Warn("spec.flinkConfig"+dialects.Step(dialects.PreflightKey), "is ignored in Single mode, which has no second cluster to try a version on")
+	}
+
+	imposed := a.imposedSettings(model.Cluster{}, jobManager)
+	maps.Copy(imposed, a.imposedSettings(model.Cluster{}, taskManager))
+	for _, key := range slices.Sorted(maps.Keys(imposed)) {
+		if value, set := a.FlinkConfig[key]; set && value != imposed[key] {
+			f.Warn("spec.flinkConfig"+dialects.Step(key), "is ignored, as Sluice sets it")
+		}
+	}
+}

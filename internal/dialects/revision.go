@@ -1,0 +1,66 @@
+package dialects
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+// RevisionDigits is the length of a revision.
+const RevisionDigits = 8
+
+// toolDomains are the prefixes of annotations that tools write for their own use.
+var toolDomains = []string{
+	"kubectl.kubernetes.io", "helm.sh", "argoproj.io", "fluxcd.io", "sluice", "config.k8s.io", "config.kubernetes.io",
+}
+
+// OwnAnnotations returns the annotations that the user wrote. The others are
+// no part of a revision, and are not passed on to children.
+func OwnAnnotations(annotations map[string]string) map[string]string {
+	own := maps.Clone(annotations)
+	maps.DeleteFunc(own, func(key, _ string) bool {
+		prefix, _, prefixed := strings.Cut(key, "/")
+		return key == "kubernetes.io/change-cause" || prefixed && slices.ContainsFunc(toolDomains, func(domain string) bool {
+			return prefix == domain || strings.HasSuffix(prefix, "."+domain)
+		})
+	})
+	return own
+}
+
+// Fingerprint digests a value by its JSON form, with keys sorted and nulls
+// left out, so that it outlasts changes to the Go types of Kubernetes.
+func Fingerprint[T any](value T) (string, error) {
+	encoded, err := json.Marshal(value)
+	if err != nil {
+		return "", err
+	}
+	decoder := json.NewDecoder(bytes.NewReader(encoded))
+	decoder.UseNumber()
+	var tree any
+	if err := decoder.Decode(&tree); err != nil {
+		return "", err
+	}
+	dropNulls(tree)
+	canonical, err := json.Marshal(tree)
+	return model.Digest(RevisionDigits, string(canonical)), err
+}
+
+func dropNulls(tree any) {
+	switch node := tree.(type) {
+	case map[string]any:
+		for key, child := range node {
+			if child == nil {
+				delete(node, key)
+			}
+			dropNulls(child)
+		}
+	case []any:
+		for _, child := range node {
+			dropNulls(child)
+		}
+	}
+}

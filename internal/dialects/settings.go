@@ -1,0 +1,155 @@
+package dialects
+
+import (
+	"encoding/json"
+	"errors"
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+// Settings are Flink's settings as a manifest gives them.
+type Settings map[string]string
+
+// UnmarshalJSON takes numbers and booleans as they are written, and a null as no setting.
+func (s *Settings) UnmarshalJSON(data []byte) error {
+	var raw map[string]json.RawMessage
+	if err := json.Unmarshal(data, &raw); err != nil {
+		return err
+	}
+	*s = make(Settings, len(raw))
+	for key, value := range raw {
+		text := string(value)
+		switch value[0] {
+		case 'n':
+			continue
+		case '{', '[':
+			return errors.New("must be a string, a number or a boolean; write nested keys with dots")
+		case '"':
+			if err := json.Unmarshal(value, &text); err != nil {
+				return err
+			}
+		}
+		(*s)[key] = text
+	}
+	return nil
+}
+
+// First returns the value of the first of the keys that is set.
+func (s Settings) First(keys ...string) string {
+	for _, key := range keys {
+		if value := strings.TrimSpace(s[key]); value != "" {
+			return value
+		}
+	}
+	return ""
+}
+
+// The keys that ask something of Sluice. They do not reach Flink.
+const (
+	directivePrefix = "sluice."
+	PreflightKey    = directivePrefix + "preflight"
+	SuspendKey      = directivePrefix + "suspend"
+)
+
+// Directives are what the sluice.* keys ask for.
+type Directives struct {
+	Preflight model.PreflightKind
+	Suspend   bool
+}
+
+// Split checks the settings, which stand at the given field, and separates Flink's from Sluice's.
+func (s Settings) Split(f *Findings, field string) (Settings, Directives) {
+	flink, directives := Settings{}, Directives{}
+	for _, key := range slices.Sorted(maps.Keys(s)) {
+		value := s[key]
+		switch path := field + Step(key); {
+		case key == "" || strings.ContainsFunc(key, breaksKey):
+			f.Refuse(path, "a key cannot be empty, or hold blanks, ':', '=' or '$'")
+		case strings.ContainsRune(value, 0):
+			f.Refuse(path, "cannot hold a NUL character")
+		case key == PreflightKey:
+			directives.Preflight = model.PreflightKind(value)
+			OneOf(f, path, directives.Preflight, model.PreflightPlan, model.PreflightNone)
+		case key == SuspendKey:
+			directives.Suspend = value == "true"
+			OneOf(f, path, value, "true", "false")
+		case strings.HasPrefix(key, directivePrefix):
+			f.Refuse(path, "is not a key of Sluice's, which are %s and %s", PreflightKey, SuspendKey)
+		default:
+			flink[key] = value
+		}
+	}
+	return flink, directives
+}
+
+func breaksKey(r rune) bool {
+	return unicode.IsSpace(r) || unicode.IsControl(r) || strings.ContainsRune(":=$", r)
+}
+
+// HighAvailability reports whether HA is on, under either spelling of its key.
+func (s Settings) HighAvailability() bool {
+	mode := s.First("high-availability.type", "high-availability")
+	return mode != "" && !strings.EqualFold(mode, "none")
+}
+
+// WithDefaults returns the settings on top of those that the engine's promises rest on.
+func (s Settings) WithDefaults() Settings {
+	all := Settings{
+		// The newest checkpoint has to outlive a job that is fenced.
+		"execution.checkpointing.externalized-checkpoint-retention": "RETAIN_ON_CANCELLATION",
+		// A job that Flink has forgotten cannot be told from one that was lost.
+		"jobstore.expiration-time": strconv.Itoa(math.MaxInt32),
+		// A TaskManager that is up before its JobManager would otherwise idle for 10 s.
+		"cluster.registration.error-delay": "500",
+	}
+	if s.HighAvailability() {
+		// Without its result, an ended job would be run again by a submission that comes late.
+		all["job-result-store.delete-on-commit"] = "false"
+	}
+	maps.Copy(all, s)
+	return all
+}
+
+// StatisticsLag returns how stale Flink's account of a job's checkpoints can be.
+func (s Settings) StatisticsLag(otherwise time.Duration) time.Duration {
+	lag := otherwise
+	for _, key := range []string{"rest.cache.checkpoint-statistics.timeout", "web.refresh-interval"} {
+		if set, ok := parseDuration(s[key]); ok {
+			lag = max(lag, set)
+		}
+	}
+	return lag
+}
+
+var flinkDuration = regexp.MustCompile(`^\s*(\d{1,9})\s*([a-zA-Z]*)\s*$`)
+
+// parseDuration reads a duration of up to a day, as Flink writes them.
+func parseDuration(text string) (time.Duration, bool) {
+	match := flinkDuration.FindStringSubmatch(text)
+	if match == nil {
+		return 0, false
+	}
+	var unit time.Duration
+	switch strings.ToLower(match[2]) {
+	case "", "ms", "milli", "millis", "millisecond", "milliseconds":
+		unit = time.Millisecond
+	case "s", "sec", "secs", "second", "seconds":
+		unit = time.Second
+	case "m", "min", "minute", "minutes":
+		unit = time.Minute
+	case "h", "hour", "hours":
+		unit = time.Hour
+	default:
+		return 0, false
+	}
+	count, err := strconv.Atoi(match[1])
+	return min(time.Duration(count), 24*time.Hour/unit) * unit, err == nil
+}

@@ -1,0 +1,60 @@
+// Package kube is the part of the Kubernetes API that a step uses.
+//
+// It offers no unconditional write: an update or a deletion names the version
+// that its caller saw, so one that arrives late does nothing.
+package kube
+
+import (
+	"context"
+	"encoding/json"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+)
+
+// API reads from the API server itself, never from a cache.
+type API struct {
+	Resources   Resources
+	Deployments Objects[*appsv1.Deployment]
+	Pods        Objects[*corev1.Pod]
+	Services    Objects[*corev1.Service]
+	Ingresses   Objects[*networkingv1.Ingress]
+	ConfigMaps  Objects[*corev1.ConfigMap]
+	Revisions   Objects[*appsv1.ControllerRevision]
+}
+
+// Objects is a client for one built-in kind. What it returns must not be changed.
+type Objects[T metav1.Object] interface {
+	Get(ctx context.Context, namespace, name string) (T, error)
+	// List returns the objects that have all the labels, in the order of their names.
+	List(ctx context.Context, namespace string, labelled labels.Set) ([]T, error)
+	Create(ctx context.Context, object T) (T, error)
+	// Update writes what differs between the two, if the object is still as seen.
+	Update(ctx context.Context, seen, changed T) error
+	// Delete deletes the object if it is still as seen.
+	Delete(ctx context.Context, seen T) error
+}
+
+// Resources is a client for the kinds that Sluice operates.
+type Resources interface {
+	Get(ctx context.Context, kind Kind, namespace, name string) (*Resource, error)
+	// SetStatus replaces the status if the resource is still as seen, and returns the result.
+	SetStatus(ctx context.Context, kind Kind, seen *Resource, status json.RawMessage) (*Resource, error)
+	// SetFinalizers replaces the finalizers if the resource is still as seen.
+	SetFinalizers(ctx context.Context, kind Kind, seen *Resource, finalizers []string) error
+}
+
+// Overtaken reports that a write failed only because its object has changed or gone since it was seen.
+func Overtaken(err error) bool { return apierrors.IsConflict(err) || apierrors.IsNotFound(err) }
+
+// IgnoreOvertaken returns nil for such a failure. The next step sees the object as it is now.
+func IgnoreOvertaken(err error) error {
+	if Overtaken(err) {
+		return nil
+	}
+	return err
+}

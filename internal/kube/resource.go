@@ -1,0 +1,43 @@
+package kube
+
+import (
+	"encoding/json"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+// Kind describes a kind of custom resource.
+type Kind struct {
+	schema.GroupVersionKind
+	Plural string
+	// Finalizer keeps a resource until its job has ended.
+	Finalizer string
+}
+
+// Resource returns the name by which the API server serves the kind.
+func (k Kind) Resource() schema.GroupVersionResource { return k.GroupVersion().WithResource(k.Plural) }
+
+// Resource is a custom resource of any kind. Only its dialect can read the spec.
+type Resource struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata"`
+	Spec              json.RawMessage `json:"spec,omitempty"`
+	Status            json.RawMessage `json:"status,omitempty"`
+}
+
+// Ref names the resource.
+func (r *Resource) Ref() model.Ref {
+	return model.Ref{Kind: r.Kind, Namespace: r.Namespace, Name: r.Name}
+}
+
+// Holds reports whether the resource carries the finalizer.
+func (r *Resource) Holds(finalizer string) bool { return slices.Contains(r.Finalizers, finalizer) }
+
+// Controller returns the reference by which a child names the resource as its owner.
+func (r *Resource) Controller() metav1.OwnerReference {
+	return *metav1.NewControllerRef(r, r.GroupVersionKind())
+}

@@ -1,0 +1,22 @@
+package model
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// Status is the part of a resource's status that every kind has.
+type Status struct {
+	// The generation of the spec that this status describes.
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+	// Ready, Reconciling and Stalled. At most one of them is true.
+	// +listType=map
+	// +listMapKey=type
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+	// What the spec asks for that has no effect, or not the one intended.
+	Warnings []string `json:"warnings,omitempty"`
+	// Sluice's own record of the application. Do not edit it.
+	// +kubebuilder:validation:Schemaless
+	// +kubebuilder:validation:Type=object
+	// +kubebuilder:pruning:PreserveUnknownFields
+	Sluice *State `json:"sluice,omitempty"`
+}

@@ -1,0 +1,113 @@
+package operator
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"time"
+
+	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+	"go.uber.org/zap"
+)
+
+// NATSConfig says where the event log is kept.
+type NATSConfig struct {
+	// URL names one or more servers, separated by commas. Empty means an embedded one.
+	URL             string
+	CredentialsFile string
+	TLS             TLSFiles
+	// Replicas is the number of servers that hold a new stream.
+	Replicas int
+	// DataDir is where the embedded server stores the log.
+	DataDir string
+}
+
+// open does not wait for a server that is away.
+func (c NATSConfig) open(log *zap.Logger) (js jetstream.JetStream, closeAll func(), err error) {
+	options := []nats.Option{
+		nats.Name("sluice"), nats.MaxReconnects(-1), nats.RetryOnFailedConnect(true), nats.IgnoreAuthErrorAbort(),
+		nats.ReconnectWait(500 * time.Millisecond), nats.PingInterval(5 * time.Second),
+		// A message that was kept back would be stale by the time it is sent.
+		nats.ReconnectBufSize(-1),
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { log.Warn("NATS reports an error", zap.Error(err)) }),
+		nats.ReconnectErrHandler(throttled(log, "NATS cannot be reached")),
+	}
+	shutDown := func() {}
+	if c.URL == "" {
+		embedded, err := c.embed()
+		if err != nil {
+			return nil, nil, err
+		}
+		options = append(options, nats.InProcessServer(embedded))
+		shutDown = func() {
+			embedded.Shutdown()
+			embedded.WaitForShutdown()
+		}
+	} else {
+		credentials, err := c.credentials()
+		if err != nil {
+			return nil, nil, err
+		}
+		options = append(options, credentials...)
+	}
+
+	connection, err := nats.Connect(c.URL, options...)
+	if _, malformed := errors.AsType[*url.Error](err); malformed {
+		err = errBadURL
+	}
+	if err == nil {
+		js, err = jetstream.New(connection)
+	}
+	if err != nil {
+		shutDown()
+		return nil, nil, err
+	}
+	return js, func() {
+		_ = connection.FlushTimeout(time.Second) // An acknowledgement that is lost only repeats a step.
+		connection.Close()
+		shutDown()
+	}, nil
+}
+
+func (c NATSConfig) credentials() ([]nats.Option, error) {
+	var options []nats.Option
+	if c.CredentialsFile != "" {
+		options = append(options, nats.UserCredentials(c.CredentialsFile))
+	}
+	config, err := c.TLS.config()
+	if config != nil {
+		options = append(options, nats.Secure(config))
+	}
+	return options, err
+}
+
+// embed starts a server that has no port.
+func (c NATSConfig) embed() (*server.Server, error) {
+	if err := os.MkdirAll(c.DataDir, 0o700); err != nil {
+		return nil, fmt.Errorf("making the folder for the event log (--data-dir moves it): %w", err)
+	}
+	embedded, err := server.NewServer(&server.Options{DontListen: true, NoSigs: true, NoLog: true, JetStream: true, StoreDir: c.DataDir})
+	if err != nil {
+		return nil, err
+	}
+	embedded.Start()
+	if !embedded.JetStreamEnabled() || !embedded.ReadyForConnections(30*time.Second) {
+		embedded.Shutdown()
+		return nil, fmt.Errorf("the embedded server cannot use %s (--data-dir moves it)", c.DataDir)
+	}
+	return embedded, nil
+}
+
+// throttled logs an error unless it is the same as the one before.
+func throttled(log *zap.Logger, message string) nats.ConnErrHandler {
+	var last string
+	return func(_ *nats.Conn, err error) {
+		if err.Error() != last {
+			log.Warn(message, zap.Error(err))
+		}
+		last = err.Error()
+	}
+}

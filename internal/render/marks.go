@@ -1,0 +1,60 @@
+package render
+
+import (
+	"strconv"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+// The marks by which Sluice knows its children, whatever their dialect calls them.
+const (
+	// ApplicationLabel is on every child. Its value is a digest, as a name can be too long for a label.
+	ApplicationLabel = "sluice/application"
+	// UIDLabel tells a resource's children from those of an earlier one of the same name.
+	UIDLabel  = "sluice/uid"
+	RoleLabel = "sluice/role"
+
+	ClusterLabel     = "sluice/cluster"
+	IncarnationLabel = "sluice/incarnation"
+	RevisionLabel    = "sluice/revision"
+	ColourLabel      = "sluice/colour"
+	SearchLabel      = "sluice/search"
+
+	// OwnerAnnotation is the resource's kind and name, for pods too, which it owns only indirectly.
+	OwnerAnnotation = "sluice/owner"
+	// ContainerAnnotation names Flink's container among any that are injected beside it.
+	ContainerAnnotation = "sluice/container"
+	RESTPortAnnotation  = "sluice/rest-port"
+)
+
+// The values of RoleLabel.
+const (
+	RoleJobManager  = "jobmanager"
+	RoleTaskManager = "taskmanager"
+	RoleService     = "service"
+	RoleRoute       = "route"
+	RoleSearch      = "search"
+	RoleAnchor      = "anchor"
+	RoleRevision    = "revision"
+)
+
+// Family returns the label of all children that a resource of this name has ever had.
+func Family(ref model.Ref) labels.Set {
+	return labels.Set{ApplicationLabel: model.Digest(16, ref.Kind, ref.Name)}
+}
+
+// OwnerOf returns the resource that a child belongs to.
+func OwnerOf(child metav1.Object) (model.Ref, bool) {
+	kind, name, ok := strings.Cut(child.GetAnnotations()[OwnerAnnotation], "/")
+	return model.Ref{Kind: kind, Namespace: child.GetNamespace(), Name: name}, ok && kind != "" && name != ""
+}
+
+// IncarnationOf returns the incarnation of the cluster that a child belongs to, or leads to.
+func IncarnationOf(child metav1.Object) int {
+	incarnation, _ := strconv.Atoi(child.GetLabels()[IncarnationLabel]) // Zero is no cluster's.
+	return incarnation
+}

@@ -1,0 +1,46 @@
+package render
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/sluice-operator/sluice/internal/model"
+	"github.com/sluice-operator/sluice/internal/search"
+)
+
+// Search returns the pod that looks in the cluster's storage for a job's newest state.
+func (c Cluster) Search(id string, request search.Request) *corev1.Pod {
+	template := withSettings(c.Layout.Tool)
+	c.markPod(&template, RoleSearch)
+	template.Labels[SearchLabel] = id
+	template.Spec.RestartPolicy = corev1.RestartPolicyNever
+	template.Spec.TerminationGracePeriodSeconds = new(int64(1))
+
+	args, env := search.Command(request, nil)
+	flink := &template.Spec.Containers[0]
+	flink.Resources = searchResources(flink.Resources)
+	for _, arg := range args {
+		flink.Args = append(flink.Args, literal(arg))
+	}
+	flink.Args = append(flink.Args, overrides(c.Layout.Tool.Settings)...)
+	flink.Env = append(flink.Env, literalVariables(env)...)
+
+	return &corev1.Pod{
+		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Pod"},
+		ObjectMeta: c.meta(c.Owner.Name+"-search-"+model.Digest(8, id), RoleSearch, template.Labels, template.Annotations),
+		Spec:       template.Spec,
+	}
+}
+
+// searchResources asks for little, so that the pod fits on a full node. It keeps
+// the JobManager's limits, since a quota may insist that there are some.
+func searchResources(jobManager corev1.ResourceRequirements) corev1.ResourceRequirements {
+	requests := corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("100m"), corev1.ResourceMemory: resource.MustParse("384Mi")}
+	for name, request := range requests {
+		if limit, limited := jobManager.Limits[name]; limited && limit.Cmp(request) < 0 {
+			requests[name] = limit
+		}
+	}
+	return corev1.ResourceRequirements{Requests: requests, Limits: jobManager.Limits}
+}

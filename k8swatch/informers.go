@@ -1,0 +1,142 @@
+package k8swatch
+
+import (
+	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/dynamic/dynamicinformer"
+	"k8s.io/client-go/metadata/metadatainformer"
+	"k8s.io/client-go/tools/cache"
+
+	"github.com/sluice-operator/sluice/events"
+	"github.com/sluice-operator/sluice/internal/dialects"
+	"github.com/sluice-operator/sluice/internal/kube"
+	"github.com/sluice-operator/sluice/internal/render"
+)
+
+// burst is how long a child's change waits for others, as when many pods start together.
+const burst = 25 * time.Millisecond
+
+const anchorKind = "ConfigMap"
+
+// childKinds are watched for their metadata alone: that one has changed is all that a wake-up needs.
+var childKinds = map[string]schema.GroupVersionResource{
+	"Deployment": appsv1.SchemeGroupVersion.WithResource("deployments"),
+	"Pod":        corev1.SchemeGroupVersion.WithResource("pods"),
+	"Service":    corev1.SchemeGroupVersion.WithResource("services"),
+	anchorKind:   corev1.SchemeGroupVersion.WithResource("configmaps"),
+}
+
+func (w *Watcher) informers() (resources, children []cache.SharedIndexInformer, err error) {
+	namespaces := w.Scope.Namespaces
+	if len(namespaces) == 0 {
+		namespaces = []string{metav1.NamespaceAll}
+	}
+	inScope := func(options *metav1.ListOptions) {
+		if w.Scope.Selector != nil {
+			options.LabelSelector = w.Scope.Selector.String()
+		}
+	}
+	marked := func(options *metav1.ListOptions) { options.LabelSelector = render.ApplicationLabel }
+
+	for _, namespace := range namespaces {
+		for _, kind := range w.Kinds {
+			informer := dynamicinformer.NewFilteredDynamicInformer(w.Dynamic, kind.Resource(), namespace, 0, nil, inScope).Informer()
+			_, added := informer.AddEventHandler(w.resourceHandler())
+			resources, err = append(resources, informer), errors.Join(err, added, informer.SetTransform(slimResource))
+		}
+		for kind, served := range childKinds {
+			informer := metadatainformer.NewFilteredMetadataInformer(w.Metadata, served, namespace, 0, nil, marked).Informer()
+			_, added := informer.AddEventHandler(w.childHandler(kind))
+			children, err = append(children, informer), errors.Join(err, added, informer.SetTransform(slimChild))
+		}
+	}
+	return resources, children, err
+}
+
+func (w *Watcher) resourceHandler() cache.ResourceEventHandler {
+	wake := func(object any) {
+		if resource, ok := unwrap[*kube.Resource](object); ok {
+			w.queue.Add(change{kind: events.ResourceChanged, ref: resource.Ref()})
+		}
+	}
+	return cache.ResourceEventHandlerFuncs{AddFunc: wake, DeleteFunc: wake, UpdateFunc: func(before, after any) {
+		old, hadOld := unwrap[*kube.Resource](before)
+		now, hasNow := unwrap[*kube.Resource](after)
+		if !hadOld || !hasNow || edited(old, now) {
+			wake(after)
+		}
+	}}
+}
+
+// edited is false for a write to the status, so that a step does not wake its own resource.
+func edited(old, now *kube.Resource) bool {
+	return old.UID != now.UID || old.Generation != now.Generation || !slices.Equal(old.Finalizers, now.Finalizers) ||
+		!maps.Equal(old.Labels, now.Labels) || !maps.Equal(old.Annotations, now.Annotations)
+}
+
+func (w *Watcher) childHandler(kind string) cache.ResourceEventHandler {
+	wake := func(object any) {
+		child, ok := unwrap[*metav1.PartialObjectMetadata](object)
+		if !ok {
+			return
+		}
+		ref, owned := render.OwnerOf(child)
+		known := slices.ContainsFunc(w.Kinds, func(k kube.Kind) bool { return k.Kind == ref.Kind })
+		if owned && known && events.Ref(ref).Validate() == nil {
+			w.queue.AddAfter(change{kind: events.ChildChanged, ref: ref, child: kind}, burst)
+		}
+	}
+	return cache.ResourceEventHandlerDetailedFuncs{
+		AddFunc: func(object any, atStart bool) {
+			// At the start every resource is woken anyway. An anchor's may be gone.
+			if !atStart || kind == anchorKind {
+				wake(object)
+			}
+		},
+		UpdateFunc: func(_, after any) { wake(after) },
+		DeleteFunc: wake,
+	}
+}
+
+func unwrap[T metav1.Object](object any) (T, bool) {
+	if tombstone, missed := object.(cache.DeletedFinalStateUnknown); missed {
+		object = tombstone.Obj
+	}
+	typed, ok := object.(T)
+	return typed, ok
+}
+
+// slimResource keeps in the cache only what tells an edit, and the status for the metrics.
+func slimResource(object any) (any, error) {
+	full, ok := object.(*unstructured.Unstructured)
+	if !ok {
+		return object, nil
+	}
+	status, err := json.Marshal(full.Object["status"])
+	return &kube.Resource{
+		TypeMeta: metav1.TypeMeta{APIVersion: full.GetAPIVersion(), Kind: full.GetKind()},
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: full.GetNamespace(), Name: full.GetName(), UID: full.GetUID(), ResourceVersion: full.GetResourceVersion(),
+			Generation: full.GetGeneration(), Finalizers: full.GetFinalizers(),
+			Labels: full.GetLabels(), Annotations: dialects.OwnAnnotations(full.GetAnnotations()),
+		},
+		Status: status,
+	}, err
+}
+
+func slimChild(object any) (any, error) {
+	if child, ok := object.(*metav1.PartialObjectMetadata); ok {
+		child.ManagedFields, child.OwnerReferences, child.Labels = nil, nil, nil
+		maps.DeleteFunc(child.Annotations, func(key, _ string) bool { return key != render.OwnerAnnotation })
+	}
+	return object, nil
+}

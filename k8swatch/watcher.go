@@ -1,0 +1,152 @@
+// Package k8swatch turns changes to resources and to their children into CloudEvents,
+// and wakes the applications that have gone quiet.
+package k8swatch
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"go.uber.org/zap"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/metadata"
+	"k8s.io/client-go/tools/cache"
+	"k8s.io/client-go/util/workqueue"
+
+	"github.com/sluice-operator/sluice/events"
+	"github.com/sluice-operator/sluice/internal/kube"
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+const (
+	publishers     = 4
+	publishTimeout = 5 * time.Second
+	// resyncLapse is how long a resync's event has to reach a worker before another is sent.
+	resyncLapse = time.Minute
+)
+
+// Waiting knows which applications have a message on its way to them.
+type Waiting interface {
+	ClaimQuiet(ctx context.Context, refs []model.Ref, lapse time.Duration) ([]model.Ref, error)
+}
+
+// Watcher publishes an event for each change that could call for a step.
+type Watcher struct {
+	Kinds    []kube.Kind
+	Scope    kube.Scope
+	Dynamic  dynamic.Interface
+	Metadata metadata.Interface
+
+	Bus          events.Publisher
+	Waiting      Waiting
+	ResyncPeriod time.Duration
+	Log          *zap.Logger
+
+	// queue merges changes that come in a burst, and keeps them while the bus is away.
+	queue workqueue.TypedRateLimitingInterface[change]
+	// caches hold the resources. They are set once everything has been listed.
+	caches atomic.Pointer[[]cache.Store]
+}
+
+type change struct {
+	kind  events.Type
+	ref   model.Ref
+	child string
+}
+
+// Synced reports whether the watcher has listed all that it watches.
+func (w *Watcher) Synced() bool { return w.caches.Load() != nil }
+
+// Run watches until the context ends.
+func (w *Watcher) Run(ctx context.Context) error {
+	w.queue = workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[change](50*time.Millisecond, 2*time.Second))
+	resources, children, err := w.informers()
+	if err != nil {
+		return err
+	}
+
+	var running sync.WaitGroup
+	defer running.Wait()
+	defer w.queue.ShutDown()
+	var synced []cache.InformerSynced
+	for _, informer := range append(children, resources...) {
+		running.Go(func() { informer.RunWithContext(ctx) })
+		synced = append(synced, informer.HasSynced)
+	}
+	for range publishers {
+		running.Go(func() { w.publishAll(ctx) })
+	}
+	if !cache.WaitForCacheSync(ctx.Done(), synced...) {
+		return nil
+	}
+
+	var caches []cache.Store
+	for _, informer := range resources {
+		caches = append(caches, informer.GetStore())
+	}
+	w.caches.Store(&caches)
+	defer w.caches.Store(nil)
+	wait.UntilWithContext(ctx, w.resync, w.ResyncPeriod)
+	return nil
+}
+
+func (w *Watcher) publishAll(ctx context.Context) {
+	for ctx.Err() == nil {
+		next, closed := w.queue.Get()
+		if closed {
+			return
+		}
+		if err := w.publish(ctx, next); err != nil {
+			w.Log.Debug("an event is put off", zap.Stringer("application", next.ref), zap.Error(err))
+			w.queue.AddRateLimited(next)
+		} else {
+			w.queue.Forget(next)
+		}
+		w.queue.Done(next)
+	}
+}
+
+func (w *Watcher) publish(ctx context.Context, c change) error {
+	ctx, cancel := context.WithTimeout(ctx, publishTimeout)
+	defer cancel()
+	return w.Bus.Publish(ctx, events.Event{
+		Type: c.kind, Source: events.SourceWatcher, Time: time.Now(),
+		Data: events.Data{Resource: events.Ref(c.ref), Child: c.child},
+	})
+}
+
+// resync makes up for whatever NATS or Redis has lost. It adds nothing to the log otherwise.
+func (w *Watcher) resync(ctx context.Context) {
+	var refs []model.Ref
+	for _, resource := range w.Resources() {
+		refs = append(refs, resource.Ref())
+	}
+	ctx, cancel := context.WithTimeout(ctx, publishTimeout)
+	defer cancel()
+	quiet, err := w.Waiting.ClaimQuiet(ctx, refs, resyncLapse)
+	if err != nil {
+		w.Log.Debug("a resync is put off", zap.Error(err))
+	}
+	for _, ref := range quiet {
+		w.queue.Add(change{kind: events.Resynced, ref: ref})
+	}
+}
+
+// Resources returns the resources as last seen, without their specs. It is empty while the watcher does not run.
+func (w *Watcher) Resources() []*kube.Resource {
+	caches := w.caches.Load()
+	if caches == nil {
+		return nil
+	}
+	var all []*kube.Resource
+	for _, store := range *caches {
+		for _, item := range store.List() {
+			if resource, ok := item.(*kube.Resource); ok {
+				all = append(all, resource)
+			}
+		}
+	}
+	return all
+}

@@ -1,0 +1,106 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/bsm/redislock"
+	"github.com/redis/go-redis/v9"
+
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+// lockTTL is how long the lock of a worker that died stays taken.
+const lockTTL = 6 * time.Second
+
+// ErrLocked means that another worker holds the lock.
+var ErrLocked = errors.New("locked by another worker")
+
+// Redis holds the locks, and notes which message waits for each application.
+// Neither gives safety: all of it may be lost at any moment, and a lock can have two holders.
+type Redis struct {
+	client redis.UniversalClient
+	prefix string
+}
+
+// NewRedis returns a store whose keys start with the name of the Sluice instance.
+func NewRedis(client redis.UniversalClient, instance string) *Redis {
+	return &Redis{client: client, prefix: instance + ":"}
+}
+
+// Lock takes a lock without waiting, and keeps it until unlock is called.
+func (r *Redis) Lock(ctx context.Context, name string) (unlock func(), err error) {
+	lock, err := redislock.Obtain(ctx, r.client, r.prefix+"lock:"+name, lockTTL, nil)
+	if errors.Is(err, redislock.ErrNotObtained) {
+		return nil, ErrLocked
+	}
+	if err != nil {
+		return nil, fmt.Errorf("taking a lock in Redis: %w", err)
+	}
+
+	held, letGo := context.WithCancel(context.WithoutCancel(ctx))
+	go keepAlive(held, lock)
+	return func() {
+		letGo()
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+		defer cancel()
+		_ = lock.Release(ctx) // It expires anyway.
+	}, nil
+}
+
+func keepAlive(held context.Context, lock *redislock.Lock) {
+	ticker := time.NewTicker(lockTTL / 3)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-held.Done():
+			return
+		case <-ticker.C:
+			_ = lock.Refresh(held, lockTTL, nil) // Losing it costs only duplicate work.
+		}
+	}
+}
+
+// claim keeps the later of two times. Microseconds are the finest unit that a Lua number holds exactly.
+var claim = redis.NewScript(`
+local waiting = redis.call("GET", KEYS[1])
+if waiting and (tonumber(waiting) or 0) > tonumber(ARGV[1]) then return 0 end
+redis.call("SET", KEYS[1], ARGV[1], "PX", ARGV[2])
+return 1`)
+
+// Claim makes the message stored at the given time the application's waiting one,
+// unless a later message already is. The note lapses if it is not renewed.
+func (r *Redis) Claim(ctx context.Context, ref model.Ref, stored time.Time, lapse time.Duration) (bool, error) {
+	claimed, err := claim.Run(ctx, r.client, []string{r.waitingKey(ref)}, stored.UnixMicro(), lapse.Milliseconds()).Bool()
+	if err != nil {
+		return false, fmt.Errorf("noting the waiting message in Redis: %w", err)
+	}
+	return claimed, nil
+}
+
+// ClaimQuiet returns those of the applications for which no message is waiting. It notes
+// that one is on its way, so that a backlog is not made longer by waking them again and again.
+func (r *Redis) ClaimQuiet(ctx context.Context, refs []model.Ref, lapse time.Duration) ([]model.Ref, error) {
+	pipeline := r.client.Pipeline()
+	claimed := make([]*redis.BoolCmd, len(refs))
+	for i, ref := range refs {
+		claimed[i] = pipeline.SetNX(ctx, r.waitingKey(ref), 0, lapse)
+	}
+	if _, err := pipeline.Exec(ctx); err != nil {
+		return nil, fmt.Errorf("looking for waiting messages in Redis: %w", err)
+	}
+	var quiet []model.Ref
+	for i, ref := range refs {
+		if claimed[i].Val() {
+			quiet = append(quiet, ref)
+		}
+	}
+	return quiet, nil
+}
+
+func (r *Redis) waitingKey(ref model.Ref) string { return r.prefix + "waiting:" + ref.String() }
+
+// Ping reports whether Redis answers.
+func (r *Redis) Ping(ctx context.Context) error { return r.client.Ping(ctx).Err() }

@@ -1,0 +1,80 @@
+// Package store keeps what Sluice remembers.
+//
+// What must last is in Kubernetes: the state in the resource's status, and each
+// revision's manifest in a ControllerRevision. Redis holds only what saves work.
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/sluice-operator/sluice/internal/dialects"
+	"github.com/sluice-operator/sluice/internal/kube"
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+// ReadState returns the state in a resource's status, or the zero value if it has none.
+func ReadState(r *kube.Resource) (model.State, error) {
+	if len(r.Status) == 0 {
+		return model.State{}, nil
+	}
+	var status struct {
+		Sluice *model.State `json:"sluice"`
+	}
+	err := json.Unmarshal(r.Status, &status)
+	switch state := status.Sluice; {
+	case state != nil && state.Format > model.StateFormat:
+		return model.State{}, fmt.Errorf("status.sluice has format %d, and this Sluice reads up to %d: upgrade it", state.Format, model.StateFormat)
+	case err != nil:
+		return model.State{}, fmt.Errorf("status.sluice cannot be read: %w", err)
+	case state == nil:
+		return model.State{}, nil
+	default:
+		return *state, nil
+	}
+}
+
+// Status writes the status of one kind of resource.
+type Status struct {
+	Resources kube.Resources
+	Dialect   dialects.Dialect
+}
+
+// Write stores the state, with the dialect's view of it, if the resource is still as it was read.
+func (s Status) Write(
+	ctx context.Context, r *kube.Resource, state *model.State, warnings []model.Problem, manifests dialects.Manifests,
+) (*kube.Resource, error) {
+	common := model.Status{
+		ObservedGeneration: state.Generation, Conditions: conditions(r, state), Warnings: dialects.Lines(warnings), Sluice: state,
+	}
+	status, err := s.Dialect.Project(r, common, manifests)
+	if err != nil {
+		return nil, fmt.Errorf("encoding the status: %w", err)
+	}
+	written, err := s.Resources.SetStatus(ctx, s.Dialect.Kind(), r, status)
+	if err != nil {
+		return nil, fmt.Errorf("writing the status: %w", err)
+	}
+	return written, nil
+}
+
+// conditions keeps the transition time of each condition that has not changed.
+func conditions(r *kube.Resource, state *model.State) []metav1.Condition {
+	var before struct {
+		Conditions []metav1.Condition `json:"conditions"`
+	}
+	_ = json.Unmarshal(r.Status, &before) // Without earlier conditions, all of them are new.
+
+	now := state.Conditions()
+	for i := range now {
+		now[i].LastTransitionTime = metav1.NewTime(state.UpdatedAt)
+		if earlier := meta.FindStatusCondition(before.Conditions, now[i].Type); earlier != nil && earlier.Status == now[i].Status {
+			now[i].LastTransitionTime = earlier.LastTransitionTime
+		}
+	}
+	return now
+}
