@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
-	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -105,8 +104,8 @@ func (s Settings) WithDefaults() Settings {
 	all := Settings{
 		// The newest checkpoint has to outlive a job that is fenced.
 		"execution.checkpointing.externalized-checkpoint-retention": "RETAIN_ON_CANCELLATION",
-		// A job that Flink has forgotten cannot be told from one that was lost.
-		"jobstore.expiration-time": strconv.Itoa(math.MaxInt32),
+		// A job that Flink has forgotten cannot be told from one that was lost. This is 200 days; Flink does not start with over 248.
+		"jobstore.expiration-time": "17280000",
 		// A TaskManager that is up before its JobManager would otherwise idle for 10 s.
 		"cluster.registration.error-delay": "500",
 	}
