@@ -90,6 +90,7 @@ func (s *step) read(ctx context.Context) error {
 		return fmt.Errorf("reading the resource: %w", err)
 	}
 	s.resource, s.spec = resource, s.dialect.Translate(resource)
+	s.spec.Intent.SavepointToken = fmt.Sprintf("%.253s", resource.Annotations[model.SavepointAnnotation])
 	if s.state, err = store.ReadState(resource); err == nil && !functions.Handles(s.state.Phase) {
 		err = fmt.Errorf("status.sluice names the unknown phase %.40q", s.state.Phase)
 	}

@@ -1,6 +1,7 @@
 package functions
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/sluice-operator/sluice/internal/model"
@@ -30,6 +31,9 @@ func dualRunning(t *turn) verdict {
 			pending = reviving
 		}
 	}
+	if pending == nil {
+		pending = t.honourRequest(s.Target)
+	}
 	if pending != nil {
 		return *pending
 	}
@@ -37,6 +41,7 @@ func dualRunning(t *turn) verdict {
 	old, young := t.describe(s.Current), t.describe(s.Target)
 	v := stay("%s; %s. Set %s to the revision to remove", old.reason, young.reason, t.spec.Fields.TearDown)
 	v.unsettled = old.unsettled || young.unsettled
+	v.stall, v.wayOut = cmp.Or(old.stall, young.stall), cmp.Or(old.wayOut, young.wayOut)
 	if t.superseded() {
 		v.reason += fmt.Sprintf("; revision %s waits for that", t.spec.Revision)
 		v.unsettled = true

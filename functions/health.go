@@ -41,6 +41,11 @@ func (t *turn) jobHealth(v *model.Version) model.Health {
 	}
 }
 
+// troubled reports a job that has been down, or restarting again and again, for too long to pass by itself.
+func (t *turn) troubled(job *model.Job) bool {
+	return !job.TroubledSince.IsZero() && t.since(job.TroubledSince) > t.spec.Timing.Progress+recentFailure
+}
+
 func (t *turn) failing(job *model.Job) bool {
 	return job.Status == model.JobFailing || job.Status == model.JobRestarting ||
 		t.since(job.Counters.LastFailure.At) < recentFailure

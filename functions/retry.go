@@ -24,7 +24,9 @@ func hasten(try *model.Try) {
 	}
 }
 
-func hopeless(outcome model.Outcome) bool { return outcome.Refused || outcome.Failures > model.MaxRetries }
+func hopeless(outcome model.Outcome) bool {
+	return outcome.Refused || outcome.Failures > model.MaxRetries
+}
 
 // backOff holds back the effects that failed a moment ago, brings lasting
 // failures into the verdict, and forgets outcomes that nobody asks about.

@@ -36,9 +36,11 @@ func (t *turn) watch() verdict {
 			return *pending
 		}
 		return move(model.Failed, reasonJobFailed, "%s", t.failure()).asWarning()
-	default:
-		return t.describe(current)
 	}
+	if pending := t.honourRequest(current); pending != nil {
+		return *pending
+	}
+	return t.describe(current)
 }
 
 // describe says how a version's job is doing.
@@ -51,6 +53,10 @@ func (t *turn) describe(v *model.Version) verdict {
 	case job.End != "":
 		state = stay("job %s of revision %s has ended: %s", job.ID, v.Revision, failureOf(job))
 		state.unsettled = true
+	case t.troubled(job):
+		state = *stall(model.StallJobNotRunning,
+			fmt.Sprintf("job %s of revision %s has not run properly for %s: %s", job.ID, v.Revision, t.spec.Timing.Progress, t.trouble(v)),
+			"Remove the cause, or deploy a version without it")
 	case t.listed(v) == nil || !tasksRun(job):
 		state = stay("job %s of revision %s is not at work: %s", job.ID, v.Revision, t.trouble(v))
 		state.unsettled = true

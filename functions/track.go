@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/sluice-operator/sluice/internal/model"
 )
@@ -31,6 +32,13 @@ func (t *turn) track(v *model.Version) {
 		t.audit(v, seen)
 	}
 	job.Health = t.jobHealth(v)
+
+	switch atWork := t.listed(v) != nil && tasksRun(job) && !t.failing(job); {
+	case atWork || !working(v):
+		job.TroubledSince = time.Time{}
+	case job.TroubledSince.IsZero():
+		job.TroubledSince = t.now
+	}
 }
 
 func (t *turn) trackStatus(job *model.Job, seen *model.ObservedJob) {

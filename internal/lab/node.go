@@ -80,6 +80,11 @@ func (n *Node) Command(ctx context.Context, program string, args ...string) *exe
 	}, args...)...)
 }
 
+// RestartAPIServer kills the API server, which starts again by itself. It does not wait for that.
+func (n *Node) RestartAPIServer() error {
+	return os.WriteFile(n.path("restart-apiserver"), []byte("\n"), 0o600)
+}
+
 func (n *Node) daemon() daemon.Daemon {
 	return daemon.Daemon{PIDFile: n.path("pid"), LogFile: n.path("log", "init.log")}
 }

@@ -34,6 +34,8 @@ type Intent struct {
 	Abort bool `json:"abort,omitempty"`
 	// TearDown names the revision to remove from a blue/green pair.
 	TearDown string `json:"tearDown,omitempty"`
+	// SavepointToken asks for one savepoint for each new value.
+	SavepointToken string `json:"savepointToken,omitempty"`
 
 	Timing Timing `json:"timing"`
 	Fields Fields `json:"fields"`

@@ -25,8 +25,10 @@ type Job struct {
 	// SteadySince is when a job on probation was first seen running since its last restart.
 	SteadySince time.Time `json:"steadySince,omitzero"`
 	// ChangedAt is Flink's time of the status change that SteadySince followed.
-	ChangedAt time.Time   `json:"changedAt,omitzero"`
-	Counters  JobCounters `json:"counters,omitzero"`
+	ChangedAt time.Time `json:"changedAt,omitzero"`
+	// TroubledSince is when a job that ran was first seen not to, with no calm minute since.
+	TroubledSince time.Time   `json:"troubledSince,omitzero"`
+	Counters      JobCounters `json:"counters,omitzero"`
 
 	Savepoint Savepoint `json:"savepoint,omitzero"`
 	// StopAsked is never cleared, since a request that timed out can take effect much later.

@@ -48,8 +48,21 @@ type State struct {
 	// CheckpointFolder is where jobs were last seen to write, which main() may have chosen.
 	CheckpointFolder string `json:"checkpointFolder,omitempty"`
 
+	// Request is the last savepoint that a user asked for.
+	Request SavepointRequest `json:"savepointRequest,omitzero"`
+
 	// Outcomes are the answers to effects that are still wanted.
 	Outcomes []Outcome `json:"outcomes,omitempty"`
+}
+
+// SavepointAnnotation asks for a savepoint, on a resource of any kind.
+const SavepointAnnotation = "sluice/savepoint"
+
+// SavepointRequest is pending until it has a Path or a Failure.
+type SavepointRequest struct {
+	Token   string `json:"token"`
+	Path    string `json:"path,omitempty"`
+	Failure string `json:"failure,omitempty"`
 }
 
 // Stall names the kind of obstacle that an application cannot pass by itself.

@@ -25,6 +25,17 @@ start() {
   { "$@" &>"log/$1.log" || echo "$1 ended with status $?"; } &
 }
 
+# The API server alone can be killed on purpose, by writing to this pipe, and then starts again.
+mkfifo restart-apiserver
+kube-apiserver() {
+  while true; do
+    env kube-apiserver "$@" &
+    local server=$!
+    { read -r <restart-apiserver && kill -KILL $server; } &
+    wait $server || [ $? = 137 ] || return 1
+  done
+}
+
 start etcd --data-dir=etcd --unsafe-no-fsync
 start containerd --config=containerd.toml
 start kube-apiserver --etcd-servers=http://127.0.0.1:2379 --advertise-address={{.IP}} \

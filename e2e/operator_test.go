@@ -1,0 +1,86 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// newNamespace returns a namespace that lasts as long as the test.
+func newNamespace(t *testing.T) string {
+	t.Helper()
+	namespace, err := client.CoreV1().Namespaces().Create(t.Context(),
+		&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{GenerateName: "e2e-"}}, metav1.CreateOptions{})
+	must(t, err)
+	t.Cleanup(func() {
+		must(t, client.CoreV1().Namespaces().Delete(context.Background(), namespace.Name, metav1.DeleteOptions{}))
+	})
+	return namespace.Name
+}
+
+// operator is one `sluice run`, which can be started again. Its log is shown if the test fails.
+type operator struct {
+	t    *testing.T
+	args []string
+	log  string
+	// inside runs it in the node's network, where it reaches pods as it would from a pod.
+	inside  bool
+	process *exec.Cmd
+}
+
+func startOperator(t *testing.T, namespace string, inside bool, flags ...string) *operator {
+	t.Helper()
+	folder := t.TempDir()
+	o := &operator{t: t, inside: inside, log: filepath.Join(folder, "log"), args: append([]string{
+		"run", "--kubeconfig", node.Kubeconfig(), "--namespace", namespace, "--data-dir", folder,
+		"--metrics-listen=", "--log-format=console", "--stability-window=3s",
+	}, flags...)}
+	o.start()
+	t.Cleanup(func() {
+		o.signal(syscall.SIGCONT)
+		o.signal(syscall.SIGTERM)
+		if err := o.process.Wait(); err != nil {
+			t.Errorf("sluice run ended with %v", err)
+		}
+		log, _ := os.ReadFile(o.log)
+		if bytes.Contains(log, []byte("\tpanic\t")) {
+			t.Error("a step panicked")
+		}
+		if t.Failed() || os.Getenv("SLUICE_E2E_LOGS") != "" {
+			t.Logf("the log of sluice run:\n%s", log)
+		}
+	})
+	return o
+}
+
+func (o *operator) start() {
+	o.t.Helper()
+	log, err := os.OpenFile(o.log, os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
+	must(o.t, err)
+	defer log.Close()
+	if o.process = exec.Command(binary, o.args...); o.inside {
+		o.process = node.Command(context.Background(), binary, append(o.args, "--flink-access=direct")...)
+	}
+	o.process.Stdout, o.process.Stderr = log, log
+	must(o.t, o.process.Start())
+}
+
+func (o *operator) signal(signal syscall.Signal) {
+	if err := o.process.Process.Signal(signal); err != nil {
+		o.t.Errorf("sending %s to sluice run: %v", signal, err)
+	}
+}
+
+func (o *operator) kill() {
+	o.signal(syscall.SIGKILL)
+	_ = o.process.Wait() // It reports the signal.
+}

@@ -1,0 +1,40 @@
+package functions
+
+import (
+	"cmp"
+
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+// honourRequest is done when the savepoint that a user asked for is taken, or has failed for good.
+func (t *turn) honourRequest(v *model.Version) *verdict {
+	request, job := &t.state.Request, v.Job
+	if token := t.spec.SavepointToken; token != "" && token != request.Token {
+		*request = model.SavepointRequest{Token: token}
+		forgetSavepoint(v)
+	}
+	if request.Token == "" || request.Path != "" || request.Failure != "" {
+		return nil
+	}
+	if job.Live() && job.Savepoint.Stop {
+		// A stop that a failed rollout left unanswered must not be sent again.
+		job.Savepoint = model.Savepoint{}
+	}
+
+	switch {
+	case !job.Live():
+		request.Failure = "the job has ended"
+	case job.Savepoint.Failures >= model.MaxTries || t.savepointUnanswered(v):
+		request.Failure = cmp.Or(job.Savepoint.Cause, "its JobManager does not answer")
+	default:
+		if pending := t.savepoint(v, false); pending != nil {
+			// The job runs on meanwhile.
+			pending.unsettled, pending.urgent = false, false
+			return pending
+		}
+		request.Path = job.Savepoint.Taken.Path
+		return nil
+	}
+	t.warn(reasonSavepointFailed, "no savepoint was taken for request %s: %s", request.Token, request.Failure)
+	return nil
+}

@@ -1,0 +1,228 @@
+package sim
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"time"
+
+	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
+
+	"github.com/sluice-operator/sluice/dispatcher"
+	"github.com/sluice-operator/sluice/events"
+	"github.com/sluice-operator/sluice/internal/dialects"
+	"github.com/sluice-operator/sluice/internal/kube"
+	"github.com/sluice-operator/sluice/internal/model"
+	"github.com/sluice-operator/sluice/store"
+)
+
+const (
+	// heartbeatTimeout is when the lock and the message of a silent worker go to another.
+	heartbeatTimeout = 6 * time.Second
+	resyncPeriod     = 10 * time.Second
+	resyncLapse      = time.Minute
+	// mostMessages is far above what one application ever needs in flight, and far below a chain that multiplies.
+	mostMessages = 80
+)
+
+// metrics is shared by all runs, since nothing reads it.
+var metrics = dispatcher.NewMetrics(nil)
+
+// bus is JetStream, Redis and the watcher, with the real dispatcher behind them.
+type bus struct {
+	*world
+	dispatcher *dispatcher.Dispatcher
+	context    context.Context
+	// latency bounds that of a call, and sluggishness is the shortest delay of a redelivery.
+	latency, sluggishness time.Duration
+
+	// unacked are the messages that will be delivered again.
+	unacked   []*message
+	published int
+	// noticed holds the kinds of change that the watcher is about to report.
+	noticed []events.Type
+
+	locks map[string]*task
+	// waiting is when the waiting message was stored, and lapses is until when that note holds.
+	waiting, lapses time.Time
+}
+
+type message struct {
+	event  events.Event
+	stored time.Time
+	// turn moves whenever a delivery is planned, which calls off the one before.
+	turn int
+}
+
+func newBus(w *world) *bus {
+	b := &bus{
+		world: w, context: context.Background(), locks: map[string]*task{},
+		latency:      pick(w, []time.Duration{2 * time.Millisecond, 10 * time.Millisecond, 50 * time.Millisecond}),
+		sluggishness: pick(w, []time.Duration{0, time.Second, 2 * time.Second, 2 * time.Second, 4 * time.Second}),
+	}
+	b.dispatcher = &dispatcher.Dispatcher{
+		Dialects: dialects.Set{newDialect(w)}, Timing: timing,
+		Kubernetes: w.cluster.api(), Flink: w.cluster.flinkIn, Locks: b, Bus: b, Calls: b,
+		Notify: func(_ *kube.Resource, notice model.Notice) { w.coverage[Item{groupEvent, notice.Reason}]++ },
+		Now:    func() time.Time { return w.now },
+		Log:    zap.New(panicAlarm{w: w}), Metrics: metrics,
+	}
+	b.after(resyncPeriod, b.resync)
+	return b
+}
+
+func (b *bus) ref() model.Ref {
+	return model.Ref{Kind: b.dispatcher.Dialects[0].Kind().Kind, Namespace: namespace, Name: appName}
+}
+
+// watch reports a change, together with others of its kind that come at the same time.
+func (b *bus) watch(kind events.Type) {
+	if slices.Contains(b.noticed, kind) {
+		return
+	}
+	b.noticed = append(b.noticed, kind)
+	b.after(25*time.Millisecond+b.sluggishness/2, func() {
+		b.noticed = slices.DeleteFunc(b.noticed, func(other events.Type) bool { return other == kind })
+		b.store(events.Event{Type: kind, Data: events.Data{Resource: events.Ref(b.ref())}})
+	})
+}
+
+// resync also stands for the watcher's next start, which reports an anchor whose resource is gone.
+func (b *bus) resync() {
+	if (b.cluster.resources.current() != nil || len(b.cluster.configMaps.items) > 0) && !b.now.Before(b.lapses) {
+		b.waiting, b.lapses = time.Time{}, b.now.Add(resyncLapse)
+		b.watch(events.Resynced)
+	}
+	b.after(resyncPeriod, b.resync)
+}
+
+// Publish implements events.Publisher.
+func (b *bus) Publish(_ context.Context, event events.Event) error {
+	return b.call(true, func() error {
+		b.store(event)
+		return nil
+	})
+}
+
+func (b *bus) store(event events.Event) {
+	if b.suffers(eventLost, 1) {
+		return
+	}
+	b.published++
+	event.ID = strconv.Itoa(b.published)
+	m := &message{event: event, stored: b.now.Add(time.Duration(b.published))}
+	if b.unacked = append(b.unacked, m); len(b.unacked) > mostMessages {
+		b.violate("%d messages are waiting", len(b.unacked))
+	}
+	b.redeliver(m, 0)
+}
+
+func (b *bus) redeliver(m *message, delay time.Duration) {
+	if b.suffers(eventLate, 0.5) {
+		delay += b.lasting()
+	}
+	m.turn++
+	turn := m.turn
+	b.after(delay, func() {
+		if m.turn == turn && slices.Contains(b.unacked, m) {
+			b.deliver(m)
+			if b.suffers(eventDoubled, 1) {
+				b.deliver(m)
+			}
+		}
+	})
+}
+
+func (b *bus) deliver(m *message) {
+	t, done := &task{}, false
+	var watchOver func()
+	watchOver = func() {
+		if silent := !t.silent.IsZero(); silent && (!done || t.crashed) {
+			b.redeliver(m, 0)
+		} else if !done {
+			b.after(heartbeatTimeout, watchOver)
+		}
+	}
+	b.after(heartbeatTimeout, watchOver)
+
+	b.start(t, func() {
+		again := b.dispatcher.Dispatch(b.context, m.event, m.stored)
+		b.coverage[stepItem]++
+		switch done = true; {
+		case t.crashed:
+		case again > 0:
+			b.redeliver(m, max(again, b.sluggishness))
+		default:
+			b.unacked = slices.DeleteFunc(b.unacked, func(other *message) bool { return other == m })
+		}
+	})
+}
+
+func (b *bus) wipe() { b.unacked = nil }
+
+func (b *bus) flushRedis() {
+	clear(b.locks)
+	b.waiting, b.lapses = time.Time{}, time.Time{}
+}
+
+// TryGo implements dispatcher.Pool. The call takes over the lock that the step took for it.
+func (b *bus) TryGo(call func() error) bool {
+	t := &task{crashed: b.working.crashed, silent: b.working.silent, reads: 1}
+	for name, holder := range b.locks {
+		if holder == b.working && name != b.ref().String() {
+			b.locks[name] = t
+		}
+	}
+	b.after(0, func() { b.start(t, func() { _ = call() }) })
+	return true
+}
+
+// Lock implements dispatcher.Locks.
+func (b *bus) Lock(_ context.Context, name string) (unlock func(), err error) {
+	err = b.call(false, func() error {
+		holder := b.locks[name]
+		expired := holder != nil && !holder.silent.IsZero() && b.now.Sub(holder.silent) > heartbeatTimeout
+		if holder != nil && !expired && !b.suffers(twoHolders, 3) {
+			return store.ErrLocked
+		}
+		b.locks[name] = b.working
+		return nil
+	})
+	return func() {
+		if b.locks[name] == b.working && !b.working.crashed {
+			delete(b.locks, name)
+		}
+	}, err
+}
+
+// Claim implements dispatcher.Locks.
+func (b *bus) Claim(_ context.Context, _ model.Ref, stored time.Time, lapse time.Duration) (claimed bool, err error) {
+	err = b.call(false, func() error {
+		if claimed = !b.now.Before(b.lapses) || !b.waiting.After(stored); claimed {
+			b.waiting, b.lapses = stored, b.now.Add(lapse)
+		}
+		return nil
+	})
+	return claimed, err
+}
+
+// panicAlarm is a log that fails the run on an error, which is how the dispatcher reports a panic.
+type panicAlarm struct{ w *world }
+
+func (panicAlarm) Enabled(level zapcore.Level) bool    { return level >= zapcore.ErrorLevel }
+func (a panicAlarm) With([]zapcore.Field) zapcore.Core { return a }
+func (panicAlarm) Sync() error                         { return nil }
+
+func (a panicAlarm) Check(entry zapcore.Entry, checked *zapcore.CheckedEntry) *zapcore.CheckedEntry {
+	return checked.AddCore(entry, a)
+}
+
+func (a panicAlarm) Write(entry zapcore.Entry, fields []zapcore.Field) error {
+	details := zapcore.NewMapObjectEncoder()
+	for _, field := range fields {
+		field.AddTo(details)
+	}
+	a.w.violate("%s: %v\n%v", entry.Message, details.Fields["cause"], details.Fields["stack"])
+	return nil
+}

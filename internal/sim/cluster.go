@@ -1,0 +1,170 @@
+package sim
+
+import (
+	"slices"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/sluice-operator/sluice/events"
+	"github.com/sluice-operator/sluice/internal/kube"
+	"github.com/sluice-operator/sluice/internal/render"
+	"github.com/sluice-operator/sluice/internal/sim/flink"
+)
+
+const (
+	namespace = "sim"
+	appName   = "app"
+)
+
+// cluster is Kubernetes: one namespace of an API server, with the Deployment controller, the garbage collector and a kubelet.
+type cluster struct {
+	*world
+	resources   resources
+	deployments table[appsv1.Deployment, *appsv1.Deployment]
+	pods        table[corev1.Pod, *corev1.Pod]
+	services    table[corev1.Service, *corev1.Service]
+	ingresses   table[networkingv1.Ingress, *networkingv1.Ingress]
+	configMaps  table[corev1.ConfigMap, *corev1.ConfigMap]
+	revisions   table[appsv1.ControllerRevision, *appsv1.ControllerRevision]
+	version     int
+	reconciling bool
+
+	kubelet
+	// statusWrites and actions count what Sluice has changed, or tried to.
+	statusWrites, actions int
+}
+
+func newCluster(w *world) *cluster {
+	c := &cluster{world: w, kubelet: kubelet{containers: map[types.UID]*container{}, processes: map[string]*process{}}}
+	c.resources.table = newTable(c, "resource", c.resources.remember)
+	c.deployments = newTable[appsv1.Deployment](c, "Deployment", nil)
+	c.pods = newTable(c, "Pod", c.podChanged)
+	c.services = newTable[corev1.Service](c, "Service", nil)
+	c.ingresses = newTable[networkingv1.Ingress](c, "Ingress", nil)
+	c.configMaps = newTable(c, "ConfigMap", c.configMapChanged)
+	c.revisions = newTable[appsv1.ControllerRevision](c, "ControllerRevision", nil)
+	c.deployments.lingers, c.pods.lingers = true, true
+	return c
+}
+
+func newTable[T any, P object[T]](c *cluster, kind string, react func(P)) table[T, P] {
+	watched := slices.Contains([]string{"Deployment", "Pod", "Service", "ConfigMap"}, kind)
+	return table[T, P]{cluster: c, kind: kind, changed: func(item P) {
+		if react != nil {
+			react(item)
+		}
+		if watched && item.GetLabels()[render.ApplicationLabel] != "" {
+			c.bus.watch(events.ChildChanged)
+		}
+		c.reconcileSoon()
+	}}
+}
+
+func (c *cluster) api() kube.API {
+	return kube.API{
+		Resources: &c.resources, Deployments: &c.deployments, Pods: &c.pods, Services: &c.services,
+		Ingresses: &c.ingresses, ConfigMaps: &c.configMaps, Revisions: &c.revisions,
+	}
+}
+
+func (c *cluster) reconcileSoon() {
+	if c.reconciling {
+		return
+	}
+	c.reconciling = true
+	c.after(c.between(10*time.Millisecond, 300*time.Millisecond), func() {
+		c.reconciling = false
+		c.collectGarbage()
+		for _, deployment := range slices.Clone(c.deployments.items) {
+			c.reconcileDeployment(deployment)
+		}
+		c.connectTaskManagers()
+	})
+}
+
+func (c *cluster) reconcileDeployment(deployment *appsv1.Deployment) {
+	owned := slices.DeleteFunc(slices.Clone(c.pods.items), func(pod *corev1.Pod) bool { return !metav1.IsControlledBy(pod, deployment) })
+	replicas := int(*deployment.Spec.Replicas)
+	if deployment.DeletionTimestamp != nil {
+		if replicas = 0; len(owned) == 0 {
+			c.deployments.remove(deployment.Name)
+		}
+	}
+	// A pod that is ending is replaced at once.
+	active := slices.DeleteFunc(owned, func(pod *corev1.Pod) bool { return pod.DeletionTimestamp != nil })
+	for _, surplus := range active[min(replicas, len(active)):] {
+		c.pods.delete(surplus)
+	}
+	for range replicas - len(active) {
+		pod := &corev1.Pod{ObjectMeta: deployment.Spec.Template.ObjectMeta, Spec: deployment.Spec.Template.Spec}
+		pod.Name, pod.Namespace = deployment.Name+"-"+c.nextVersion(), namespace
+		pod.OwnerReferences = []metav1.OwnerReference{{UID: deployment.UID, Controller: new(true)}}
+		_, _ = c.pods.create(pod) // Its name is new.
+	}
+}
+
+// collectGarbage deletes what has no owner left but one that is being deleted in the foreground.
+func (c *cluster) collectGarbage() {
+	var solid []types.UID
+	resource := c.resources.current()
+	foreground := resource != nil && resource.Holds(metav1.FinalizerDeleteDependents)
+	if resource != nil && !foreground {
+		solid = append(solid, resource.UID)
+	}
+	for _, configMap := range c.configMaps.items {
+		solid = append(solid, configMap.UID)
+	}
+	for _, deployment := range c.deployments.items {
+		solid = append(solid, deployment.UID)
+	}
+
+	collected := collect(&c.deployments, solid) + collect(&c.pods, solid) + collect(&c.services, solid) +
+		collect(&c.ingresses, solid) + collect(&c.revisions, solid)
+	if foreground && collected == 0 {
+		c.resources.change(func(r *kube.Resource) {
+			r.Finalizers = slices.DeleteFunc(slices.Clone(r.Finalizers), func(name string) bool { return name == metav1.FinalizerDeleteDependents })
+		})
+	}
+}
+
+func collect[T any, P object[T]](t *table[T, P], solid []types.UID) (collected int) {
+	for _, item := range slices.Clone(t.items) {
+		owners := item.GetOwnerReferences()
+		if len(owners) > 0 && !slices.ContainsFunc(owners, func(owner metav1.OwnerReference) bool { return slices.Contains(solid, owner.UID) }) {
+			t.delete(item)
+			collected++
+		}
+	}
+	return collected
+}
+
+// configMapChanged makes Flink forget what a deleted ConfigMap held.
+func (c *cluster) configMapChanged(configMap *corev1.ConfigMap) {
+	if still, _ := c.configMaps.find(configMap.Name); still == nil && configMap.Labels["app"] != "" {
+		c.flink.DeleteHAData(configMap.Labels["app"])
+	}
+}
+
+// leftovers names all that is in the namespace but the resource.
+func (c *cluster) leftovers() []string {
+	return slices.Concat(namesIn(&c.deployments), namesIn(&c.pods), namesIn(&c.services),
+		namesIn(&c.ingresses), namesIn(&c.configMaps), namesIn(&c.revisions))
+}
+
+func namesIn[T any, P object[T]](t *table[T, P]) []string {
+	var names []string
+	for _, item := range t.items {
+		names = append(names, t.kind+" "+item.GetName())
+	}
+	return names
+}
+
+func (c *cluster) setFlinkFaults(faults flink.Faults) {
+	c.flinkFaults = faults
+	c.eachJobManager(func(jm *flink.JobManager) { jm.SetFaults(faults) })
+}

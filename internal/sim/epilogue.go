@@ -1,0 +1,144 @@
+package sim
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sluice-operator/sluice/internal/kube"
+	"github.com/sluice-operator/sluice/internal/model"
+	"github.com/sluice-operator/sluice/internal/sim/flink"
+)
+
+// checkQuiet fails if an application that has settled is written to, beyond its counters, or keeps more than one message.
+func (w *world) checkQuiet() {
+	const watched = 2 * time.Minute
+	// Its health clears a minute after its last failure, and a job that is to finish does so before that.
+	w.runFor(time.Minute + timing.Poll)
+	w.settle()
+	w.runFor(timing.Poll)
+	if w.violation != nil {
+		return
+	}
+	writes, actions, published := w.cluster.statusWrites, w.cluster.actions, w.bus.published
+	w.runFor(watched)
+	writes, actions, published = w.cluster.statusWrites-writes, w.cluster.actions-actions, w.bus.published-published
+
+	allowedWrites, allowedActions := int(watched/timing.Refresh)+1, 0
+	if stall := w.state().Stall; stall != "" && stall != model.StallInvalidSpec && stall != model.StallUnknownHistory {
+		// These try again from time to time, so that they end by themselves when their cause does.
+		allowedWrites, allowedActions = 30, 30
+	}
+	switch {
+	case writes > allowedWrites || actions > allowedActions || published > allowedActions:
+		w.violate("in %s at rest, Sluice wrote the status %d times, acted %d times and published %d events", watched, writes, actions, published)
+	case allowedActions == 0 && len(w.bus.unacked) > 1:
+		w.violate("%d messages wait for an application at rest", len(w.bus.unacked))
+	}
+	w.coverage[Item{groupCheck, "at rest, only counters are written"}]++
+}
+
+// checkRepair has the user apply a sound version, and follow the way out of any stall. That version then has to run.
+func (w *world) checkRepair() {
+	u := w.user
+	if r := u.resource(); r == nil || r.DeletionTimestamp != nil || w.violation != nil {
+		return
+	}
+	w.tell("calm", "the user puts things right")
+	if state := w.state(); state.Current != nil && (state.Current.Rollout == model.BlueGreen) != (u.DeploymentMode == "BlueGreen") {
+		u.DeploymentMode = map[bool]string{true: "BlueGreen", false: "Dual"}[state.Current.Rollout == model.BlueGreen]
+	}
+	u.suspend, u.ForceRollback, u.AllowNonRestoredState, u.MaxCheckpointRestoreAgeSeconds = false, false, true, nil
+	u.newVersion(sound)
+
+	// Each round is a way out that the status names.
+	for range 5 {
+		u.apply()
+		if w.settle(); w.violation != nil {
+			return
+		}
+		state, running := w.state(), w.runningJobs()
+		if state.Phase == model.Running && state.Stall == "" && w.runsAsAsked(running[0]) {
+			w.coverage[Item{groupCheck, "a corrected spec is heard"}]++
+			return
+		}
+		if !u.followWayOut(state) {
+			break
+		}
+	}
+	state := w.state()
+	w.violate("a sound version does not come to run: %s: %s", state.Phase, state.Reason)
+}
+
+func (u *user) followWayOut(state model.State) bool {
+	_, requestedIsThere := u.flink.Storage().Lookup(u.SavepointPath)
+	switch {
+	case state.Phase == model.DualRunning:
+		u.TearDownVersionHash = state.Current.Revision
+	case state.Stall == model.StallUnknownHistory, state.Stall == model.StallClusterNotReady && u.forced:
+		u.clearAway()
+	case state.Stall == model.StallStateNotFound, strings.Contains(state.Reason, "gives no savepoint") && u.cannotRun(state.Current):
+		u.FallbackWithoutState = true
+	case strings.Contains(state.Reason, "FileNotFoundException") && u.SavepointPath != "" && !requestedIsThere:
+		u.SavepointPath = ""
+	default:
+		return false
+	}
+	return true
+}
+
+// clearAway follows the way out of an unknown history: remove what runs, name the state, and remove the finalizer.
+func (u *user) clearAway() {
+	c := u.cluster
+	for _, deployment := range slices.Clone(c.deployments.items) {
+		c.deployments.delete(deployment)
+	}
+	u.runUntil(time.Minute, func() bool { return len(c.pods.items) == 0 })
+	if u.amnesia {
+		u.SavepointPath = u.newestStored().Path
+		u.beginLife(u.resource())
+		u.apply()
+	}
+	for _, configMap := range slices.Clone(c.configMaps.items) {
+		if isHAData(configMap.Name) {
+			c.configMaps.remove(configMap.Name)
+		}
+	}
+	if u.amnesia {
+		u.amnesia = false
+		c.resources.change(func(r *kube.Resource) { r.Finalizers = nil })
+	}
+}
+
+func isHAData(name string) bool { return strings.HasSuffix(name, "-cluster-config-map") }
+
+// checkDeletion fails unless a deletion ends, with the savepoint that is owed, and leaves nothing behind.
+func (w *world) checkDeletion() {
+	u := w.user
+	if u.resource() == nil || w.violation != nil {
+		return
+	}
+	w.tell("calm", "the user deletes the resource")
+	owed := w.runningJobs()
+	if u.DeleteMode != "Savepoint" || u.amnesia || u.resource().DeletionTimestamp != nil {
+		owed = nil
+	}
+	u.delete()
+	if w.settle(); u.resource() != nil && w.violation == nil {
+		u.DeleteMode, owed = "ForceCancel", nil
+		u.apply()
+		w.runUntil(settleBound, func() bool { return u.resource() == nil })
+		w.settle()
+	}
+	if u.resource() != nil {
+		w.violate("the deletion does not end: %s", w.state().Reason)
+	}
+
+	for _, run := range w.flink.Runs() {
+		wasOwed := slices.ContainsFunc(owed, func(o flink.Run) bool { return o.JobID == run.JobID && o.JobManager == run.JobManager })
+		if flaw := u.versionOf(run).flaw; wasOwed && run.Outcome != flink.Stopped && flaw != finite && flaw != batch && flaw != poisoned {
+			w.violate("%s was deleted without its final savepoint", describe(run))
+		}
+	}
+	w.coverage[Item{groupCheck, "deletion leaves nothing behind"}]++
+}

@@ -1,0 +1,151 @@
+package sim
+
+import (
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/sluice-operator/sluice/internal/sim/flink"
+)
+
+// The first argument of a container tells its role, as it does to the image's entrypoint.
+const (
+	jobManagerRole  = "jobmanager"
+	taskManagerRole = "taskmanager"
+)
+
+// missingImage cannot be pulled.
+const missingImage = "missing:1"
+
+type kubelet struct {
+	containers map[types.UID]*container
+	// processes holds every one that has ever run, by its name.
+	processes   map[string]*process
+	flinkFaults flink.Faults
+	// unsearchable is above zero while search pods fail.
+	unsearchable int
+}
+
+// container is the truth about a pod's container. The pod's status trails it.
+type container struct {
+	pod      *corev1.Pod
+	restarts int32
+	// process is nil while nothing is running, or Flink is still starting.
+	process *process
+	// ending is set once the pod is deleted, and ended once nothing can start in it.
+	ending, ended bool
+}
+
+func (c *container) role() string { return c.pod.Spec.Containers[0].Args[0] }
+
+func (c *cluster) podChanged(pod *corev1.Pod) {
+	ct := c.containers[pod.UID]
+	switch {
+	case ct == nil:
+		ct = &container{pod: pod}
+		c.containers[pod.UID] = ct
+		c.after(c.between(50*time.Millisecond, 600*time.Millisecond), func() { c.startContainer(ct) })
+	case pod.DeletionTimestamp != nil && !ct.ending:
+		ct.ending = true
+		grace := c.between(10*time.Millisecond, time.Second)
+		if c.suffers(slowExit, 1) {
+			grace = c.lasting()
+		}
+		c.after(grace, func() {
+			ct.ended = true
+			c.endProcess(ct, false)
+			c.after(c.between(10*time.Millisecond, 300*time.Millisecond), func() { c.pods.remove(pod.Name) })
+		})
+	}
+}
+
+func (c *cluster) startContainer(ct *container) {
+	if ct.ending {
+		return
+	}
+	if ct.pod.Spec.Containers[0].Image == missingImage {
+		c.report(ct, corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ImagePullBackOff"}})
+		return
+	}
+	c.report(ct, corev1.ContainerState{Running: &corev1.ContainerStateRunning{}})
+	c.after(c.between(300*time.Millisecond, 1200*time.Millisecond), func() {
+		switch {
+		case ct.ended:
+		case ct.role() == jobManagerRole || ct.role() == taskManagerRole:
+			c.startProcess(ct)
+		default:
+			c.report(ct, corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{Message: c.search(ct.pod)}})
+		}
+	})
+}
+
+func (c *cluster) report(ct *container, state corev1.ContainerState) {
+	if pod, _ := c.pods.find(ct.pod.Name); pod == nil || pod.UID != ct.pod.UID {
+		return
+	}
+	c.pods.edit(ct.pod.Name, func(pod *corev1.Pod) {
+		flink := pod.Spec.Containers[0]
+		pod.Status = corev1.PodStatus{Phase: corev1.PodRunning, PodIP: "192.0.2.1", ContainerStatuses: []corev1.ContainerStatus{
+			{Name: flink.Name, Image: flink.Image, State: state, RestartCount: ct.restarts},
+		}}
+	})
+}
+
+// running returns the containers of a role in which Flink runs.
+func (c *cluster) running(role string) []*container {
+	var running []*container
+	for _, pod := range c.pods.items {
+		if ct := c.containers[pod.UID]; ct.process != nil && ct.role() == role {
+			running = append(running, ct)
+		}
+	}
+	return running
+}
+
+func (c *cluster) victim(role string) *container {
+	candidates := slices.DeleteFunc(c.running(role), func(ct *container) bool { return ct.ending })
+	if len(candidates) == 0 {
+		return nil
+	}
+	return pick(c.world, candidates)
+}
+
+func (c *cluster) evict(role string) bool {
+	ct := c.victim(role)
+	if ct != nil {
+		c.noteLoss(ct)
+		c.pods.delete(ct.pod)
+	}
+	return ct != nil
+}
+
+// crashContainer ends a process without a word. The kubelet notices a moment later, and starts it again in the same pod.
+func (c *cluster) crashContainer(role string) bool {
+	ct := c.victim(role)
+	if ct == nil {
+		return false
+	}
+	c.noteLoss(ct)
+	c.endProcess(ct, true)
+	c.after(c.between(0, time.Second), func() {
+		c.report(ct, corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: 137, FinishedAt: metav1.NewTime(c.now)}})
+		c.after(c.between(0, 3*time.Second), func() {
+			ct.restarts++
+			c.startContainer(ct)
+		})
+	})
+	return true
+}
+
+func (c *cluster) noteLoss(ct *container) {
+	switch {
+	case ct.role() != jobManagerRole:
+	case ct.process.haID() == "":
+		c.happen(groupFault, "JobManager lost without HA")
+	default:
+		c.happen(groupFault, "JobManager lost with HA")
+	}
+}

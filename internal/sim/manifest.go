@@ -1,0 +1,124 @@
+package sim
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"strconv"
+	"strings"
+
+	"github.com/sluice-operator/sluice/internal/dialects"
+	"github.com/sluice-operator/sluice/internal/dialects/flinkapplication"
+	"github.com/sluice-operator/sluice/internal/ledger"
+)
+
+const (
+	checkpointFolderKey = "execution.checkpointing.dir"
+	savepointFolderKey  = "execution.checkpointing.savepoint-dir"
+	// poisonFile is always there.
+	poisonFile = "/poison"
+)
+
+// flaw is what is special about a version.
+type flaw string
+
+const (
+	sound       flaw = "a sound version"
+	invalid     flaw = "an invalid spec"
+	noImage     flaw = "a missing image"
+	noClass     flaw = "a missing class"
+	poisoned    flaw = "a version that fails at once"
+	renamed     flaw = "a version that the state does not fit"
+	slowMain    flaw = "a slow main()"
+	endlessMain flaw = "a main() that outlasts every timeout"
+	finite      flaw = "a job that finishes"
+	batch       flaw = "a batch job"
+)
+
+var flaws = []flaw{invalid, noImage, noClass, poisoned, poisoned, renamed, slowMain, endlessMain, finite, batch}
+
+// manifest is what the user has asked for, in the terms that the checks need.
+type manifest struct {
+	flinkapplication.Policy
+	// version is passed to the job, so that the record shows which one ran.
+	version     int
+	revision    string
+	flaw        flaw
+	operator    string
+	records     int
+	parallelism int32
+	suspend     bool
+	settings    dialects.Settings
+}
+
+func (m manifest) encode() json.RawMessage {
+	args := []string{"--note", strconv.Itoa(m.version), "--uid", m.operator, "--fail-if", flakyFile}
+	spec := flinkapplication.Spec{Policy: m.Policy, Parallelism: m.parallelism, FlinkVersion: "1.20"}
+	spec.Image, spec.JarName, spec.EntryClass = "flink:1.20", ledger.Jar, new(ledger.Class)
+	spec.TaskManagerConfig.TaskSlots = new(int32(2))
+	spec.FlinkConfig = dialects.Settings{dialects.SuspendKey: strconv.FormatBool(m.suspend)}
+	maps.Copy(spec.FlinkConfig, m.settings)
+
+	switch m.flaw {
+	case invalid:
+		spec.FlinkConfig["sluice.no-such-key"] = "true"
+	case noImage:
+		spec.Image = missingImage
+	case noClass:
+		spec.EntryClass = new("Missing")
+	case poisoned:
+		args = append(args, "--fail-if", poisonFile)
+	case slowMain:
+		args = append(args, "--main-millis", "7000")
+	case endlessMain:
+		args = append(args, "--main-millis", "50000")
+	case finite:
+		args = append(args, "--records", strconv.Itoa(m.records))
+	case batch:
+		args = append(args, "--records", strconv.Itoa(m.records), "--batch", "true")
+	case sound, renamed:
+	}
+	spec.ProgramArgs = strings.Join(args, " ")
+	encoded, _ := json.Marshal(spec) // It holds nothing that could fail to encode.
+	return encoded
+}
+
+func (m manifest) String() string {
+	policy, _ := json.Marshal(m.Policy)
+	text := fmt.Sprintf("version %d (%s) × %d is revision %s %s", m.version, m.flaw, m.parallelism, m.revision, policy)
+	if m.suspend {
+		text += ", suspended"
+	}
+	return text
+}
+
+// firstManifest chooses what stays the same for most of a run.
+func firstManifest(w *world) manifest {
+	m := manifest{flaw: sound, operator: "count", parallelism: 1 + w.random.Int32N(3), settings: dialects.Settings{
+		savepointFolderKey: "file:/savepoints", checkpointFolderKey: "file:/checkpoints",
+		"execution.checkpointing.interval": pick(w, []string{"1s", "2s", "5s", "20s"}),
+		"heartbeat.timeout":                "20s",
+	}}
+	m.DeploymentMode = pick(w, []string{"Dual", "Dual", "Dual", "Single", "BlueGreen"})
+	m.ScaleMode = pick(w, []string{"InPlace", "InPlace", "NewCluster"})
+	m.DeleteMode = pick(w, []string{"Savepoint", "Savepoint", "ForceCancel", "None"})
+	m.SavepointDisabled, m.FallbackWithoutState, m.AllowNonRestoredState = w.chance(0.12), w.chance(0.08), w.chance(0.1)
+	if w.chance(0.1) {
+		m.MaxCheckpointRestoreAgeSeconds = new(int32(4))
+	}
+	for _, option := range []struct {
+		probability float64
+		key, value  string
+	}{
+		{0.3, "high-availability.type", "kubernetes"},
+		{0.25, "restart-strategy.type", "none"},
+		{0.25, dialects.PreflightKey, "none"},
+		{0.05, "execution.checkpointing.interval", ""},
+		{0.05, "execution.checkpointing.externalized-checkpoint-retention", "DELETE_ON_CANCELLATION"},
+	} {
+		if w.chance(option.probability) {
+			m.settings[option.key] = option.value
+		}
+	}
+	return m
+}

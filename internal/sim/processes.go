@@ -1,0 +1,183 @@
+package sim
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/sluice-operator/sluice/flinkclient"
+	"github.com/sluice-operator/sluice/internal/model"
+	"github.com/sluice-operator/sluice/internal/render"
+	"github.com/sluice-operator/sluice/internal/sim/flink"
+)
+
+// process is one life of Flink in a container. It knows only what its pod tells it.
+type process struct {
+	name     string
+	pod      *corev1.Pod
+	settings map[string]string
+	// jobManager is nil in a TaskManager, which instead has those that it registered with.
+	jobManager *flink.JobManager
+	joined     []*flink.JobManager
+}
+
+func (p *process) haID() string { return p.settings["kubernetes.cluster-id"] }
+
+func settingsOf(pod *corev1.Pod) map[string]string {
+	settings := map[string]string{}
+	for _, variable := range pod.Spec.Containers[0].Env {
+		if variable.Name == "FLINK_PROPERTIES" {
+			for line := range strings.Lines(variable.Value) {
+				key, value, _ := strings.Cut(line, ":")
+				settings[key] = strings.TrimSpace(value)
+			}
+		}
+	}
+	return settings
+}
+
+func (c *cluster) startProcess(ct *container) {
+	p := &process{name: fmt.Sprintf("%s/%d", ct.pod.Name, ct.restarts), pod: ct.pod, settings: settingsOf(ct.pod)}
+	if ct.role() == jobManagerRole {
+		var err error
+		if p.jobManager, err = c.flink.StartJobManager(flink.Config{Name: p.name, Settings: p.settings}); err != nil {
+			c.violate("%v", err)
+			return
+		}
+		p.jobManager.SetFaults(c.flinkFaults)
+		if id := p.haID(); id != "" {
+			_, _ = c.configMaps.create(&corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{ // An earlier leader may have made it.
+				Name: id + "-cluster-config-map", Labels: map[string]string{"app": id, "type": "flink-native-kubernetes"},
+			}})
+		}
+	}
+	ct.process, c.processes[p.name] = p, p
+	c.connectTaskManagers()
+}
+
+func (c *cluster) endProcess(ct *container, abruptly bool) {
+	p := ct.process
+	if ct.process = nil; p == nil {
+		return
+	}
+	c.tell("cluster", "%s ends", p.name)
+	if p.jobManager != nil {
+		p.jobManager.Kill()
+	}
+	for _, jm := range p.joined {
+		if abruptly {
+			jm.CrashTaskManager(p.name)
+		} else {
+			jm.RemoveTaskManager(p.name)
+		}
+	}
+}
+
+// connectTaskManagers registers each with the JobManagers that its settings lead to.
+func (c *cluster) connectTaskManagers() {
+	jobManagers := c.running(jobManagerRole)
+	for _, ct := range c.running(taskManagerRole) {
+		tm := ct.process
+		service, _ := c.services.find(tm.settings["jobmanager.rpc.address"])
+		for _, candidate := range jobManagers {
+			jm := candidate.process
+			found := tm.haID() != "" && tm.haID() == jm.haID() || service != nil && !candidate.ending && hasLabels(jm.pod, service.Spec.Selector)
+			if found && !slices.Contains(tm.joined, jm.jobManager) {
+				slots, _ := strconv.Atoi(tm.settings["taskmanager.numberOfTaskSlots"])
+				jm.jobManager.AddTaskManager(tm.name, slots)
+				tm.joined = append(tm.joined, jm.jobManager)
+			}
+		}
+	}
+}
+
+func (c *cluster) eachJobManager(do func(*flink.JobManager)) {
+	for _, ct := range c.running(jobManagerRole) {
+		do(ct.process.jobManager)
+	}
+}
+
+// search answers as the program in a search pod does.
+func (c *cluster) search(pod *corev1.Pod) string {
+	if c.unsearchable > 0 {
+		return `{"format":1,"problem":"the storage does not answer"}`
+	}
+	args, settings := pod.Spec.Containers[0].Args, settingsOf(pod)
+	jobID, hint := args[4], args[5]
+	folders := slices.DeleteFunc([]string{settings[checkpointFolderKey], hint, settings[savepointFolderKey]}, func(f string) bool { return f == "" })
+	newest := "null"
+	if snapshot, found := c.flink.Storage().Newest(jobID, folders...); found {
+		kind := model.FromSavepoint
+		if snapshot.Kind == flink.Checkpoint {
+			kind = model.FromCheckpoint
+		}
+		newest = fmt.Sprintf(`{"kind":%q,"path":%q,"number":%d,"modifiedMillis":%d}`, kind, snapshot.Path, snapshot.ID, snapshot.Time.UnixMilli())
+	}
+	listed, _ := json.Marshal(folders) // Strings always encode.
+	return fmt.Sprintf(`{"format":1,"folders":%s,"newest":%s,"noCheckpointFolder":%t}`, listed, newest, settings[checkpointFolderKey]+hint == "")
+}
+
+// flinkIn returns a client that reaches whatever runs in the pod when a request arrives.
+func (c *cluster) flinkIn(pod *corev1.Pod, _ int) *flinkclient.Client {
+	ct := c.containers[pod.UID]
+	return flinkclient.New("http://pod", &http.Client{Transport: &podTransport{c, ct, ct.process}})
+}
+
+type podTransport struct {
+	*cluster
+	container *container
+	// observed is the process that ran when the step looked.
+	observed *process
+}
+
+var errRefused = errors.New("connection refused")
+
+func (t *podTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	var response *http.Response
+	var body []byte
+	changes := request.Method != http.MethodGet
+	if changes {
+		body, _ = io.ReadAll(request.Body) // It is in memory.
+	}
+	err := t.call(changes, func() (err error) {
+		p := t.container.process
+		if p == nil || t.beyondThePromise(p, request, body) {
+			return errRefused
+		}
+		if changes {
+			t.actions++
+			t.tell("sluice", "%s %s to %s %s", request.Method, request.URL.Path, p.name, body)
+			// A call that arrives late has outlived its caller's context.
+			request = request.WithContext(t.bus.context)
+			request.Body = io.NopCloser(bytes.NewReader(body))
+		}
+		response, err = p.jobManager.RoundTrip(request) //nolint:bodyclose // The client closes it.
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return response, nil
+}
+
+// beyondThePromise drops the one late call that nothing could make harmless: a second copy of a submission,
+// which reaches a JobManager that has restarted in the same pod, without HA, since the first copy ran.
+func (t *podTransport) beyondThePromise(p *process, request *http.Request, body []byte) bool {
+	repeats := p != t.observed && p.haID() == "" && strings.HasSuffix(request.URL.Path, "/run") &&
+		slices.ContainsFunc(t.flink.Runs(), func(run flink.Run) bool { return bytes.Contains(body, []byte(run.JobID)) })
+	if repeats {
+		t.happen(groupLimit, "a repeated submission would have reached a restarted JobManager")
+	}
+	return repeats
+}
+
+func (p *process) colour() string { return p.pod.Labels[render.ColourLabel] }

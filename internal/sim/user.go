@@ -1,0 +1,259 @@
+package sim
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/sluice-operator/sluice/flinkclient"
+	"github.com/sluice-operator/sluice/internal/kube"
+	"github.com/sluice-operator/sluice/internal/model"
+	"github.com/sluice-operator/sluice/internal/sim/flink"
+)
+
+// user edits the resource, and keeps the record of what was asked for and allowed.
+type user struct {
+	*world
+	manifest
+	// history holds each version that was applied.
+	history  []manifest
+	versions int
+	lives    []*life
+	// amnesia is set from a restore that drops the status until the user has followed the way out.
+	amnesia bool
+	// forced is set once a finalizer has been removed by force.
+	forced bool
+	// endedByHand holds the ids of the jobs that were ended behind Sluice's back.
+	endedByHand []string
+}
+
+// life is one resource, or one that begins anew after its status was lost.
+type life struct {
+	uid   string
+	since time.Time
+	// allowedEmpty is since when a start without state has been allowed, or zero.
+	allowedEmpty time.Time
+	// requested holds each savepointPath, with the last time that it was newly set.
+	requested map[string]time.Time
+	blueGreen bool
+}
+
+func newUser(w *world) *user {
+	w.flink.Storage().Touch(poisonFile)
+	u := &user{world: w, manifest: firstManifest(w)}
+	if w.chance(0.15) {
+		u.newVersion(pick(w, flaws))
+	}
+	u.suspend = w.chance(0.03)
+	w.tell("manifest", "%v", u.settings)
+	return u
+}
+
+func (u *user) resource() *kube.Resource { return u.cluster.resources.current() }
+
+func (u *user) create() {
+	kind := u.bus.dispatcher.Dialects[0].Kind()
+	created, _ := u.cluster.resources.create(&kube.Resource{ // Callers see to it that the name is free.
+		TypeMeta:   metav1.TypeMeta{APIVersion: kind.GroupVersion().String(), Kind: kind.Kind},
+		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: appName}, Spec: u.encode(),
+	})
+	u.amnesia = false
+	u.beginLife(created)
+	u.apply()
+}
+
+func (u *user) beginLife(r *kube.Resource) {
+	u.lives = append(u.lives, &life{uid: string(r.UID), since: u.now, requested: map[string]time.Time{u.SavepointPath: u.now}})
+}
+
+// apply writes the manifest, if the resource is there.
+func (u *user) apply() {
+	if u.resource() == nil {
+		return
+	}
+	life := u.lives[len(u.lives)-1]
+	if (u.SavepointDisabled || u.FallbackWithoutState) && life.allowedEmpty.IsZero() {
+		life.allowedEmpty = u.now
+	}
+	if last := len(u.history) - 1; last < 0 || u.history[last].SavepointPath != u.SavepointPath {
+		life.requested[u.SavepointPath] = u.now
+	}
+	life.blueGreen = life.blueGreen || u.DeploymentMode == "BlueGreen"
+
+	u.cluster.resources.change(func(r *kube.Resource) { r.Spec, r.Generation = u.encode(), r.Generation+1 })
+	u.revision = u.bus.dispatcher.Dialects[0].Translate(u.resource()).Intent.Revision
+	if u.history = append(u.history, u.manifest); u.timeline != nil {
+		u.tell("manifest", "%s", u.manifest)
+	}
+}
+
+func (u *user) newVersion(flaw flaw) {
+	u.versions++
+	u.version, u.flaw, u.operator, u.records = u.versions, flaw, "count", 1+u.random.IntN(1500)
+	if flaw == renamed {
+		u.operator = "renamed"
+	}
+}
+
+// deeds are what a user does. Each reports whether it could be done.
+var deeds = []struct {
+	name   string
+	weight int
+	do     func(*user) bool
+}{
+	{"good edit", 10, editing(func(u *user) { u.newVersion(sound) })},
+	{"bad edit", 7, editing(func(u *user) { u.newVersion(pick(u.world, flaws)) })},
+	{"edit back to an earlier version", 3, editing(func(u *user) {
+		earlier := pick(u.world, u.history)
+		u.version, u.flaw, u.operator, u.records, u.parallelism = earlier.version, earlier.flaw, earlier.operator, earlier.records, earlier.parallelism
+	})},
+	{"scaling", 6, editing(func(u *user) { u.parallelism = 1 + (u.parallelism+u.random.Int32N(3))%4 })},
+	{"suspension, or its end", 4, editing(func(u *user) { u.suspend = !u.suspend })},
+	{"forced rollback, or its end", 3, editing(func(u *user) { u.ForceRollback = !u.ForceRollback })},
+	{"change of mode", 1, editing(func(u *user) { u.DeploymentMode = pick(u.world, []string{"Dual", "Single", "BlueGreen"}) })},
+	{"upgrades without state, or with", 1, editing(func(u *user) { u.SavepointDisabled = !u.SavepointDisabled })},
+	{"savepointPath set to older state", 1, (*user).nameOlderState},
+	{"teardown", 4, (*user).tearDown},
+	{"savepoint request", 2, (*user).requestSavepoint},
+	{"job ended by hand", 1, (*user).endJobByHand},
+	{"deletion", 2, (*user).delete},
+	{"re-creation under the same name", 4, (*user).recreate},
+	{"finalizer removed by force", 1, (*user).forceDeletion},
+	{"restore that drops the status", 1, (*user).dropStatus},
+}
+
+func (u *user) act() {
+	var choices []int
+	for i, deed := range deeds {
+		choices = append(choices, slices.Repeat([]int{i}, deed.weight)...)
+	}
+	for range 4 {
+		if deed := deeds[pick(u.world, choices)]; deed.do(u) {
+			u.happen(groupUser, deed.name)
+			break
+		}
+	}
+	// One deed often calls for the next, and lands in the middle of what that set off.
+	if u.faults.rates != nil && u.chance(0.3) {
+		u.after(u.between(0, 6*time.Second), func() {
+			if u.faults.rates != nil {
+				pick(u.world, []func(){u.act, u.strike})()
+			}
+		})
+	}
+}
+
+func editing(edit func(*user)) func(*user) bool {
+	return func(u *user) bool {
+		if u.resource() == nil {
+			return false
+		}
+		edit(u)
+		u.apply()
+		return true
+	}
+}
+
+func (u *user) nameOlderState() bool {
+	var savepoints []string
+	for _, run := range u.flink.Runs() {
+		for _, snapshot := range run.Snapshots {
+			if snapshot.Kind != flink.Checkpoint {
+				savepoints = append(savepoints, snapshot.Path)
+			}
+		}
+	}
+	return len(savepoints) > 0 && editing(func(u *user) { u.SavepointPath = pick(u.world, savepoints) })(u)
+}
+
+func (u *user) tearDown() bool {
+	state := u.state()
+	return state.Phase == model.DualRunning && editing(func(u *user) { u.TearDownVersionHash = pick(u.world, state.Versions()).Revision })(u)
+}
+
+func (u *user) requestSavepoint() bool {
+	u.cluster.resources.change(func(r *kube.Resource) {
+		r.Annotations = map[string]string{model.SavepointAnnotation: u.cluster.nextVersion()}
+	})
+	return u.resource() != nil
+}
+
+func (u *user) endJobByHand() bool {
+	return u.toRunningJob(func(jm *flink.JobManager, run flink.Run) {
+		client := flinkclient.New("http://pod", &http.Client{Transport: jm})
+		u.endedByHand = append(u.endedByHand, run.JobID)
+		// A JobManager that does not answer leaves the job as it is, which is as good a run.
+		if u.chance(0.5) {
+			_ = client.Cancel(context.Background(), run.JobID)
+		} else {
+			_ = client.Stop(context.Background(), run.JobID, flinkclient.SavepointRequest{})
+		}
+	})
+}
+
+func (u *user) delete() bool {
+	if r := u.resource(); r == nil || r.DeletionTimestamp != nil {
+		return false
+	}
+	u.cluster.resources.change(func(r *kube.Resource) {
+		r.DeletionTimestamp, r.Generation = &metav1.Time{Time: u.now}, r.Generation+1
+		if u.chance(0.4) {
+			r.Finalizers = append(slices.Clone(r.Finalizers), metav1.FinalizerDeleteDependents)
+		}
+	})
+	return true
+}
+
+func (u *user) recreate() bool {
+	if u.resource() != nil {
+		return false
+	}
+	u.SavepointPath = ""
+	if u.chance(0.7) {
+		u.SavepointPath = u.newestStored().Path
+	}
+	u.create()
+	return true
+}
+
+func (u *user) forceDeletion() bool {
+	if u.delete(); u.resource() == nil {
+		return false
+	}
+	u.forced = true
+	u.cluster.resources.change(func(r *kube.Resource) { r.Finalizers = nil })
+	if u.chance(0.7) {
+		u.SavepointPath = ""
+		u.create()
+	}
+	return true
+}
+
+func (u *user) dropStatus() bool {
+	r := u.resource()
+	if r == nil || len(r.Finalizers) == 0 || r.DeletionTimestamp != nil {
+		return false
+	}
+	u.amnesia = true
+	u.cluster.resources.change(func(r *kube.Resource) { r.Status = nil })
+	return true
+}
+
+// versionOf returns the manifest whose job the run is.
+func (u *user) versionOf(run flink.Run) manifest {
+	version, _ := strconv.Atoi(run.Args[1])
+	return u.history[slices.IndexFunc(u.history, func(m manifest) bool { return m.version == version })]
+}
+
+func describe(run flink.Run) string {
+	from := "empty state"
+	if run.From != nil {
+		from = run.From.Path
+	}
+	return fmt.Sprintf("job %.8s (version %s on %s, submitted at %.3f from %s)", run.JobID, run.Args[1], run.JobManager, run.Submitted.Sub(epoch).Seconds(), from)
+}
