@@ -72,7 +72,7 @@ func (s Revisions) Save(ctx context.Context, r *kube.Resource, revision string, 
 	if err != nil {
 		return fmt.Errorf("listing revisions: %w", err)
 	}
-	slices.SortFunc(stored, func(a, b *appsv1.ControllerRevision) int { return cmp.Compare(b.Revision, a.Revision) })
+	stored = slices.SortedFunc(slices.Values(stored), func(a, b *appsv1.ControllerRevision) int { return cmp.Compare(b.Revision, a.Revision) })
 
 	data, err := json.Marshal(manifest{revisionFormat, r.Labels, dialects.OwnAnnotations(r.Annotations), r.Spec})
 	if err != nil {
@@ -89,8 +89,9 @@ func (s Revisions) Save(ctx context.Context, r *kube.Resource, revision string, 
 		return fmt.Errorf("storing revision %s: %w", revision, err)
 	}
 
-	for _, old := range stored[min(len(stored), keptRevisions-1):] {
-		if name := old.Labels[render.RevisionLabel]; name != revision && !slices.Contains(inUse, name) {
+	others := slices.DeleteFunc(stored, func(old *appsv1.ControllerRevision) bool { return old.Name == record.Name })
+	for _, old := range others[min(len(others), keptRevisions-1):] {
+		if name := old.Labels[render.RevisionLabel]; !slices.Contains(inUse, name) {
 			if err := kube.IgnoreOvertaken(s.Objects.Delete(ctx, old)); err != nil {
 				return fmt.Errorf("removing revision %s: %w", name, err)
 			}

@@ -22,20 +22,22 @@ func ReadState(r *kube.Resource) (model.State, error) {
 	if len(r.Status) == 0 {
 		return model.State{}, nil
 	}
+	// The format is read first, since nothing else can be expected of a newer one.
+	var head struct {
+		Sluice struct {
+			Format int `json:"format"`
+		} `json:"sluice"`
+	}
+	if json.Unmarshal(r.Status, &head) == nil && head.Sluice.Format > model.StateFormat {
+		return model.State{}, fmt.Errorf("status.sluice has format %d, and this Sluice reads up to %d: upgrade it", head.Sluice.Format, model.StateFormat)
+	}
 	var status struct {
-		Sluice *model.State `json:"sluice"`
+		Sluice model.State `json:"sluice"`
 	}
-	err := json.Unmarshal(r.Status, &status)
-	switch state := status.Sluice; {
-	case state != nil && state.Format > model.StateFormat:
-		return model.State{}, fmt.Errorf("status.sluice has format %d, and this Sluice reads up to %d: upgrade it", state.Format, model.StateFormat)
-	case err != nil:
+	if err := json.Unmarshal(r.Status, &status); err != nil {
 		return model.State{}, fmt.Errorf("status.sluice cannot be read: %w", err)
-	case state == nil:
-		return model.State{}, nil
-	default:
-		return *state, nil
 	}
+	return status.Sluice, nil
 }
 
 // Status writes the status of one kind of resource.

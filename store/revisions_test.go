@@ -1,0 +1,86 @@
+package store_test
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	appsv1 "k8s.io/api/apps/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/kubernetes/fake"
+
+	"github.com/sluice-operator/sluice/internal/kube"
+	"github.com/sluice-operator/sluice/store"
+)
+
+func ledger(spec string) *kube.Resource {
+	return &kube.Resource{
+		TypeMeta:   metav1.TypeMeta{APIVersion: "example.com/v1", Kind: "Kind"},
+		ObjectMeta: metav1.ObjectMeta{Namespace: "team", Name: "ledger", UID: "first"}, Spec: []byte(spec),
+	}
+}
+
+func revisionsWith(objects ...runtime.Object) store.Revisions {
+	return store.Revisions{Objects: kube.Connect(fake.NewSimpleClientset(objects...)).Revisions}
+}
+
+// stored has the name under which users' clusters hold revision aaaaaaaa of the ledger.
+func stored(data string) *appsv1.ControllerRevision {
+	return &appsv1.ControllerRevision{
+		ObjectMeta: metav1.ObjectMeta{Namespace: "team", Name: "ledger-aaaaaaaa-fbf2b"}, Data: runtime.RawExtension{Raw: []byte(data)},
+	}
+}
+
+func TestFormat1RevisionStaysReadable(t *testing.T) {
+	revisions := revisionsWith(stored(`{"format":1,"labels":{"team":"a"},"annotations":{"owner":"b"},"spec":{"image":"old"}}`))
+	got, err := revisions.Load(t.Context(), ledger(`{"image":"new"}`), "aaaaaaaa")
+	want := ledger(`{"image":"old"}`)
+	want.Labels, want.Annotations = map[string]string{"team": "a"}, map[string]string{"owner": "b"}
+	if diff := cmp.Diff(want, got); diff != "" || err != nil {
+		t.Errorf("error %v (-want +got)\n%s", err, diff)
+	}
+}
+
+func TestNewerRevisionIsNotTakenForMissing(t *testing.T) {
+	_, err := revisionsWith(stored(`{"format":1000,"spec":{}}`)).Load(t.Context(), ledger(`{}`), "aaaaaaaa")
+	if err == nil || errors.Is(err, store.ErrNoRevision) || !strings.Contains(err.Error(), "format 1000") {
+		t.Errorf("got %v, want an error that names the format", err)
+	}
+}
+
+func TestRevisionsBelongToOneIncarnationOfAName(t *testing.T) {
+	revisions, successor := revisionsWith(), ledger(`{}`)
+	successor.UID = "second"
+	if err := revisions.Save(t.Context(), ledger(`{}`), "aaaaaaaa", nil); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := revisions.Load(t.Context(), successor, "aaaaaaaa"); !errors.Is(err, store.ErrNoRevision) {
+		t.Errorf("got %v, want %v", err, store.ErrNoRevision)
+	}
+}
+
+func TestOldRevisionsGoUnlessInUse(t *testing.T) {
+	const saved = 14
+	revisions, name := revisionsWith(), func(i int) string { return fmt.Sprintf("%08d", i) }
+	for i := range saved {
+		// A step may be repeated at any time.
+		for range 2 {
+			if err := revisions.Save(t.Context(), ledger(`{}`), name(i), []string{name(1)}); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	var kept []int
+	for i := range saved {
+		if _, err := revisions.Load(t.Context(), ledger(`{}`), name(i)); err == nil {
+			kept = append(kept, i)
+		}
+	}
+	if want := []int{1, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13}; !slices.Equal(kept, want) {
+		t.Errorf("kept %v, want %v", kept, want)
+	}
+}
