@@ -9,6 +9,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -19,6 +20,7 @@ import (
 	"github.com/sluice-operator/sluice/events"
 	"github.com/sluice-operator/sluice/internal/dialects"
 	"github.com/sluice-operator/sluice/internal/kube"
+	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/internal/render"
 )
 
@@ -32,6 +34,7 @@ var childKinds = map[string]schema.GroupVersionResource{
 	"Deployment": appsv1.SchemeGroupVersion.WithResource("deployments"),
 	"Pod":        corev1.SchemeGroupVersion.WithResource("pods"),
 	"Service":    corev1.SchemeGroupVersion.WithResource("services"),
+	"Ingress":    networkingv1.SchemeGroupVersion.WithResource("ingresses"),
 	anchorKind:   corev1.SchemeGroupVersion.WithResource("configmaps"),
 }
 
@@ -91,7 +94,11 @@ func (w *Watcher) childHandler(kind string) cache.ResourceEventHandler {
 		}
 		ref, owned := render.OwnerOf(child)
 		known := slices.ContainsFunc(w.Kinds, func(k kube.Kind) bool { return k.Kind == ref.Kind })
-		if owned && known && events.Ref(ref).Validate() == nil {
+		if !owned || !known || events.Ref(ref).Validate() != nil {
+			return
+		}
+		// Only an anchor matters without its resource. A resource that is not cached yet has its own event to come.
+		if kind == anchorKind || w.caches(ref) {
 			w.queue.AddAfter(change{kind: events.ChildChanged, ref: ref, child: kind}, burst)
 		}
 	}
@@ -105,6 +112,15 @@ func (w *Watcher) childHandler(kind string) cache.ResourceEventHandler {
 		UpdateFunc: func(_, after any) { wake(after) },
 		DeleteFunc: wake,
 	}
+}
+
+// caches reports whether the resource has been seen, and is in scope.
+func (w *Watcher) caches(ref model.Ref) bool {
+	return slices.ContainsFunc(w.stores, func(store cache.Store) bool {
+		item, _, _ := store.GetByKey(cache.NewObjectName(ref.Namespace, ref.Name).String())
+		resource, ok := item.(*kube.Resource)
+		return ok && resource.Kind == ref.Kind
+	})
 }
 
 func unwrap[T metav1.Object](object any) (T, bool) {

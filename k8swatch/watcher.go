@@ -46,8 +46,9 @@ type Watcher struct {
 
 	// queue merges changes that come in a burst, and keeps them while the bus is away.
 	queue workqueue.TypedRateLimitingInterface[change]
-	// caches hold the resources. They are set once everything has been listed.
-	caches atomic.Pointer[[]cache.Store]
+	// stores hold the resources. They are complete while synced is set.
+	stores []cache.Store
+	synced atomic.Bool
 }
 
 type change struct {
@@ -57,14 +58,17 @@ type change struct {
 }
 
 // Synced reports whether the watcher has listed all that it watches.
-func (w *Watcher) Synced() bool { return w.caches.Load() != nil }
+func (w *Watcher) Synced() bool { return w.synced.Load() }
 
-// Run watches until the context ends.
+// Run watches until the context ends. It can be called once.
 func (w *Watcher) Run(ctx context.Context) error {
 	w.queue = workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[change](50*time.Millisecond, 2*time.Second))
 	resources, children, err := w.informers()
 	if err != nil {
 		return err
+	}
+	for _, informer := range resources {
+		w.stores = append(w.stores, informer.GetStore())
 	}
 
 	var running sync.WaitGroup
@@ -82,12 +86,8 @@ func (w *Watcher) Run(ctx context.Context) error {
 		return nil
 	}
 
-	var caches []cache.Store
-	for _, informer := range resources {
-		caches = append(caches, informer.GetStore())
-	}
-	w.caches.Store(&caches)
-	defer w.caches.Store(nil)
+	w.synced.Store(true)
+	defer w.synced.Store(false)
 	wait.UntilWithContext(ctx, w.resync, w.ResyncPeriod)
 	return nil
 }
@@ -136,12 +136,11 @@ func (w *Watcher) resync(ctx context.Context) {
 
 // Resources returns the resources as last seen, without their specs. It is empty while the watcher does not run.
 func (w *Watcher) Resources() []*kube.Resource {
-	caches := w.caches.Load()
-	if caches == nil {
+	if !w.Synced() {
 		return nil
 	}
 	var all []*kube.Resource
-	for _, store := range *caches {
+	for _, store := range w.stores {
 		for _, item := range store.List() {
 			if resource, ok := item.(*kube.Resource); ok {
 				all = append(all, resource)
