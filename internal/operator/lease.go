@@ -38,6 +38,7 @@ func (o *operator) serveTerm(ctx context.Context, lock resourcelock.Interface, d
 			OnStoppedLeading: func() {},
 			OnNewLeader: func(holder string) {
 				if holder != lock.Identity() && holder != "" {
+					o.status.standby.Store(true)
 					o.Log.Info("another process holds the Lease", zap.String("lease", lock.Describe()), zap.String("holder", holder))
 				}
 			},
@@ -61,6 +62,7 @@ func (o *operator) serveTerm(ctx context.Context, lock resourcelock.Interface, d
 	case <-ctx.Done():
 		return nil
 	case term := <-terms:
+		o.status.standby.Store(false)
 		term, stop := context.WithCancel(term)
 		defer stop()
 		defer context.AfterFunc(ctx, stop)()

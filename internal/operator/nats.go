@@ -3,8 +3,8 @@ package operator
 import (
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
@@ -48,16 +48,13 @@ func (c NATSConfig) open(log *zap.Logger) (js jetstream.JetStream, closeAll func
 		}
 	} else {
 		credentials, err := c.credentials()
-		if err != nil {
+		if err := errors.Join(c.checkURL(), err); err != nil {
 			return nil, nil, err
 		}
 		options = append(options, credentials...)
 	}
 
 	connection, err := nats.Connect(c.URL, options...)
-	if _, malformed := errors.AsType[*url.Error](err); malformed {
-		err = errBadURL
-	}
 	if err == nil {
 		js, err = jetstream.New(connection)
 	}
@@ -70,6 +67,18 @@ func (c NATSConfig) open(log *zap.Logger) (js jetstream.JetStream, closeAll func
 		connection.Close()
 		shutDown()
 	}, nil
+}
+
+func (c NATSConfig) checkURL() error {
+	for server := range strings.SplitSeq(c.URL, ",") {
+		if server = strings.TrimSpace(server); !strings.Contains(server, "://") {
+			server = "nats://" + server
+		}
+		if _, err := parseURL(server); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (c NATSConfig) credentials() ([]nats.Option, error) {

@@ -3,7 +3,6 @@ package operator
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -71,6 +70,7 @@ func Run(ctx context.Context, config Config) error {
 		return err
 	}
 	defer stopServing()
+	defer context.AfterFunc(ctx, func() { o.Log.Info("finishing the steps under way") })()
 
 	// An embedded server cannot be shared, so then only the holder of the Lease does anything.
 	if o.NATS.URL == "" || o.Redis.URL == "" {
@@ -137,6 +137,3 @@ func awaitBriefly(calls *errgroup.Group) {
 	case <-time.After(callGrace):
 	}
 }
-
-// errBadURL leaves the parser's own words out, since they quote the password.
-var errBadURL = errors.New("its URL cannot be read; special characters in a password have to be percent-encoded")

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"net/url"
 	"strings"
 
 	"github.com/alicebob/miniredis/v2"
@@ -39,9 +38,9 @@ func (c RedisConfig) open() (client redis.UniversalClient, closeAll func(), err 
 }
 
 func (c RedisConfig) connect() (redis.UniversalClient, error) {
-	address, err := url.Parse(c.URL)
+	address, err := parseURL(c.URL)
 	if err != nil {
-		return nil, errBadURL
+		return nil, err
 	}
 	var topology string
 	address.Scheme, topology, _ = strings.Cut(address.Scheme, "+")

@@ -24,6 +24,8 @@ import (
 type status struct {
 	backends atomic.Pointer[backends]
 	watcher  atomic.Pointer[k8swatch.Watcher]
+	// standby is set once another process has been seen to hold the Lease.
+	standby atomic.Bool
 }
 
 type backends struct {
@@ -31,7 +33,7 @@ type backends struct {
 	redis    *store.Redis
 }
 
-// ready is nil for a process that waits for the Lease, or a rolling update could never replace the holder.
+// ready is nil for a process that waits its turn for the Lease, or a rolling update could never replace the holder.
 func (s *status) ready(ctx context.Context) error {
 	var problems []error
 	if b := s.backends.Load(); b != nil {
@@ -42,7 +44,10 @@ func (s *status) ready(ctx context.Context) error {
 			problems = append(problems, fmt.Errorf("no answer from Redis: %w", err))
 		}
 	}
-	if w := s.watcher.Load(); w != nil && !w.Synced() {
+	switch w := s.watcher.Load(); {
+	case w == nil && !s.standby.Load():
+		problems = append(problems, errors.New("no process is known to hold the Lease and watch the cluster"))
+	case w != nil && !w.Synced():
 		problems = append(problems, errors.New("the watcher has not listed the cluster's objects yet"))
 	}
 	return errors.Join(problems...)

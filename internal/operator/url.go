@@ -1,0 +1,20 @@
+package operator
+
+import (
+	"errors"
+	"net/url"
+	"strings"
+)
+
+// errBadURL leaves the parser's own words out, since they quote the password.
+var errBadURL = errors.New("its URL cannot be read; special characters in a password have to be percent-encoded")
+
+// parseURL also refuses an @ after the host. That is the end of a password with a bare /, ? or #
+// in it, whose parts would be taken for a host or an option, and be quoted in errors.
+func parseURL(text string) (*url.URL, error) {
+	address, err := url.Parse(text)
+	if err != nil || strings.Contains(address.Path+address.RawQuery+address.Fragment, "@") {
+		return nil, errBadURL
+	}
+	return address, nil
+}
