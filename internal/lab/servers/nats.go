@@ -60,7 +60,8 @@ func (n *NATS) urlOf(node *node) string {
 	if n.security.Password != "" {
 		address.User = url.UserPassword(natsUser, n.security.Password)
 	}
-	return address.String()
+	// A bare comma would end the URL.
+	return strings.ReplaceAll(address.String(), ",", "%2C")
 }
 
 // Connect returns a client, whose Conn the caller has to close.
