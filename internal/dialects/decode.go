@@ -21,6 +21,9 @@ func Decode[T any](f *Findings, path string, raw json.RawMessage) T {
 		f.Refuse(path, "is required")
 		return object
 	}
+	if len(absurdAmounts(path, raw, 0)) > 0 {
+		return salvage[T](f, path, raw)
+	}
 	unknown, err := strictjson.UnmarshalStrict(raw, &object, strictjson.DisallowUnknownFields)
 	if err != nil {
 		return salvage[T](f, path, raw)
@@ -40,8 +43,12 @@ func salvage[T any](f *Findings, path string, raw json.RawMessage) T {
 		return object
 	}
 	for _, field := range parts(raw) {
-		try := func(value json.RawMessage) error { return json.Unmarshal(field.wrap(value), new(T)) }
-		if err := try(field.value); err != nil {
+		try := func(value json.RawMessage) error {
+			return strictjson.UnmarshalCaseSensitivePreserveInts(field.wrap(value), new(T))
+		}
+		if amounts := absurdAmounts(path+field.step, field.value, 0); len(amounts) > 0 {
+			f.Refuse(amounts[0], "is out of range")
+		} else if err := try(field.value); err != nil {
 			blame(f, path+field.step, field.value, err, try)
 		} else if err := strictjson.UnmarshalCaseSensitivePreserveInts(field.wrap(field.value), &object); err != nil {
 			f.Refuse(path+field.step, "%v", err)

@@ -8,8 +8,12 @@ import (
 	"github.com/sluice-operator/sluice/internal/model"
 )
 
-// maxReported bounds the problems that go into a status.
-const maxReported = 10
+const (
+	// maxReported bounds the problems that go into a status.
+	maxReported = 10
+	// maxKept bounds the problems that are noted, since each is compared with all before it.
+	maxKept = 100
+)
 
 // Findings collects what is wrong with a manifest.
 type Findings struct {
@@ -18,6 +22,9 @@ type Findings struct {
 
 // Refuse notes a problem, unless the field or one around it already has one.
 func (f *Findings) Refuse(field, format string, args ...any) {
+	if len(f.Problems) >= maxKept {
+		return
+	}
 	known := slices.ContainsFunc(f.Problems, func(p model.Problem) bool {
 		return p.Field == field || strings.HasPrefix(field, p.Field+".") || strings.HasPrefix(field, p.Field+"[")
 	})
@@ -65,7 +72,9 @@ func Lines(problems []model.Problem) []string {
 	for _, problem := range problems[:min(len(problems), maxReported)] {
 		lines = append(lines, fmt.Sprintf("%.500s", problem))
 	}
-	if rest := len(problems) - len(lines); rest > 0 {
+	if rest := len(problems) - len(lines); len(problems) >= maxKept {
+		lines = append(lines, "and many more")
+	} else if rest > 0 {
 		lines = append(lines, fmt.Sprintf("and %d more", rest))
 	}
 	return lines

@@ -3,6 +3,7 @@ package flinkapplication
 import (
 	"cmp"
 	"fmt"
+	"reflect"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -19,6 +20,8 @@ func (a *application) applyDefaults() {
 	setDefault(&a.UIPort, 8081)
 	setDefault(&a.MetricsQueryPort, 50101)
 
+	dropEmpty(&a.SecurityContext)
+
 	setDefault(&a.JobManagerConfig.Replicas, 1)
 	setDefault(&a.TaskManagerConfig.TaskSlots, 16)
 	a.JobManagerConfig.applyDefaults("4", "3072Mi", a.processMemory)
@@ -28,6 +31,11 @@ func (a *application) applyDefaults() {
 func (c *PodConfig) applyDefaults(cpu, memory string, processMemory bool) {
 	amounts := corev1.ResourceList{corev1.ResourceCPU: resource.MustParse(cpu), corev1.ResourceMemory: resource.MustParse(memory)}
 	setDefault(&c.Resources, corev1.ResourceRequirements{Requests: amounts, Limits: amounts})
+	// Charts write an empty list or object where they have nothing to say.
+	dropEmpty(&c.Affinity)
+	if len(c.EnvConfig.Env)+len(c.EnvConfig.EnvFrom) == 0 {
+		c.EnvConfig = EnvConfig{}
+	}
 	if processMemory {
 		c.OffHeapMemoryFraction = nil
 		setDefault(&c.SystemMemoryFraction, 0.2)
@@ -40,6 +48,12 @@ func (c *PodConfig) applyDefaults(cpu, memory string, processMemory bool) {
 func setDefault[T any](field **T, value T) {
 	if *field == nil {
 		*field = &value
+	}
+}
+
+func dropEmpty[T any](field **T) {
+	if *field != nil && reflect.ValueOf(**field).IsZero() {
+		*field = nil
 	}
 }
 

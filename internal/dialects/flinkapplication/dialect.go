@@ -35,9 +35,9 @@ type application struct {
 	options    dialects.Options
 	directives dialects.Directives
 
-	uid, name           string
-	labels, annotations map[string]string
-	args                []string
+	uid, namespace, name string
+	labels, annotations  map[string]string
+	args                 []string
 	// processMemory is set for a Flink that is told its process size rather than its heap size.
 	processMemory bool
 }
@@ -47,7 +47,7 @@ func (d Dialect) Translate(r *kube.Resource) model.Spec {
 	var f dialects.Findings
 	a := &application{
 		Spec: dialects.Decode[Spec](&f, "spec", r.Spec), options: d.Options,
-		uid: string(r.UID), name: r.Name, labels: r.Labels, annotations: dialects.OwnAnnotations(r.Annotations),
+		uid: string(r.UID), namespace: r.Namespace, name: r.Name, labels: r.Labels, annotations: dialects.OwnAnnotations(r.Annotations),
 	}
 	a.FlinkConfig, a.directives = a.FlinkConfig.Split(&f, "spec.flinkConfig")
 	a.processMemory = versionAtLeast(a.FlinkVersion, 1, 11)

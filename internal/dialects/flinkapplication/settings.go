@@ -14,9 +14,15 @@ import (
 // podIP is filled in by the image's entrypoint.
 const podIP = "$HOST_IP"
 
+const namespaceKey = "kubernetes.namespace"
+
 // settings returns all that a role's Flink is told.
 func (a *application) settings(c model.Cluster, r role) dialects.Settings {
 	settings := a.FlinkConfig.WithDefaults()
+	// Flink would keep its HA data in the namespace "default", where Sluice does not look for it.
+	if a.FlinkConfig.HighAvailability() && a.namespace != "" && settings[namespaceKey] == "" {
+		settings[namespaceKey] = a.namespace
+	}
 	delete(settings, "jobmanager.rpc.address")
 	maps.Copy(settings, a.imposedSettings(c, r))
 	return settings
@@ -38,8 +44,8 @@ func (a *application) imposedSettings(c model.Cluster, r role) dialects.Settings
 		if a.processMemory {
 			key = string(r) + ".memory.process.size"
 		}
-		if size := a.config(r).flinkMemory(); size != "" {
-			settings[key] = size
+		if size, sized := a.config(r).flinkMemory(); sized {
+			settings[key] = fmt.Sprintf("%.0fk", size)
 		}
 	}
 
@@ -59,12 +65,9 @@ func (a *application) imposedSettings(c model.Cluster, r role) dialects.Settings
 	return settings
 }
 
-// flinkMemory returns Flink's share of the container's memory, or "" if that has no size.
-func (c *PodConfig) flinkMemory() string {
+// flinkMemory returns Flink's share of the container's memory in whole KiB, if that has a size.
+func (c *PodConfig) flinkMemory() (kibibytes float64, sized bool) {
 	memory := cmp.Or(c.Resources.Requests.Memory().Value(), c.Resources.Limits.Memory().Value())
-	if memory == 0 {
-		return ""
-	}
 	reserved := *cmp.Or(c.SystemMemoryFraction, c.OffHeapMemoryFraction)
-	return fmt.Sprintf("%.0fk", math.Floor((float64(memory)-float64(float64(memory)*reserved))/1024))
+	return math.Floor((float64(memory) - float64(float64(memory)*reserved)) / 1024), memory != 0
 }

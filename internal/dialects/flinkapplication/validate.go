@@ -12,8 +12,12 @@ import (
 	"github.com/sluice-operator/sluice/internal/model"
 )
 
-// maxParallelism is Flink's own limit.
-const maxParallelism = 1 << 15
+const (
+	// maxParallelism is Flink's own limit.
+	maxParallelism = 1 << 15
+	// maxSettingsBytes leaves room for Sluice's settings in a variable, which Linux limits to 128 KiB.
+	maxSettingsBytes = 120 << 10
+)
 
 // validate repeats the rules of the schema, which a file has not been through, and adds those it cannot express.
 func (a *application) validate(f *dialects.Findings) {
@@ -39,6 +43,14 @@ func (a *application) validate(f *dialects.Findings) {
 	dialects.OneOf(f, "spec.deploymentMode", a.DeploymentMode, modeDual, modeSingle, modeBlueGreen)
 	dialects.OneOf(f, "spec.scaleMode", a.ScaleMode, "NewCluster", "InPlace")
 	dialects.OneOf(f, "spec.deleteMode", a.DeleteMode, "Savepoint", "ForceCancel", "None")
+
+	size := 0
+	for key, value := range a.FlinkConfig {
+		size += len(key) + len(": \n") + len(value)
+	}
+	if size > maxSettingsBytes {
+		f.Refuse("spec.flinkConfig", "is larger than the %d KiB that fit in a variable", maxSettingsBytes>>10)
+	}
 
 	dialects.CheckVolumes(f, "spec.volumes", a.Volumes, "spec.volumeMounts", a.VolumeMounts)
 	a.JobManagerConfig.validate(f, "spec.jobManagerConfig", a.processMemory)
@@ -67,6 +79,13 @@ func (c *PodConfig) validate(f *dialects.Findings, field string, processMemory b
 	}
 }
 
+// validateMemory catches 1500m, which is megabytes to Flink and a byte and a half to Kubernetes.
+func (c *PodConfig) validateMemory(f *dialects.Findings, field string) {
+	if size, sized := c.flinkMemory(); sized && size >= 0 && size < 1024 {
+		f.Refuse(field+".resources", "leaves Flink under 1 MiB of memory: write sizes as 1500Mi, not 1500m, and keep the memory fraction below 1")
+	}
+}
+
 // validateWithDefaults makes the checks that need the defaults to be in place.
 func (a *application) validateWithDefaults(f *dialects.Findings) {
 	taken := map[Port]string{}
@@ -76,6 +95,12 @@ func (a *application) validateWithDefaults(f *dialects.Findings) {
 			f.Refuse(port.field, "is %d, as %s is", port.number, other)
 		}
 		taken[port.number] = port.field
+	}
+
+	a.JobManagerConfig.validateMemory(f, "spec.jobManagerConfig")
+	a.TaskManagerConfig.validateMemory(f, "spec.taskManagerConfig")
+	if other := a.FlinkConfig[namespaceKey]; a.FlinkConfig.HighAvailability() && other != "" && a.namespace != "" && other != a.namespace {
+		f.Warn("spec.flinkConfig"+dialects.Step(namespaceKey), "is not the resource's namespace, so Sluice neither sees nor removes the HA data")
 	}
 
 	switch {

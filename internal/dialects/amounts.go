@@ -1,0 +1,32 @@
+package dialects
+
+import (
+	"encoding/json"
+	"regexp"
+	"strings"
+)
+
+// absurd matches an amount such as 1e999999999, which the schema admits, and
+// which Kubernetes' types take hours to read or to compare.
+var absurd = regexp.MustCompile(`[0-9."+-][eE][+-]?[0-9]{3}|[0-9]{100}`)
+
+// amountPath matches the places where Kubernetes' types have a quantity.
+var amountPath = regexp.MustCompile(`\.(requests|limits)(\.[^.]*|\[".*)$|\.(sizeLimit|divisor)$`)
+
+// maxAmountDepth is more than the depth of any quantity in a spec.
+const maxAmountDepth = 16
+
+// absurdAmounts lists the paths of such amounts in a value.
+func absurdAmounts(path string, value json.RawMessage, depth int) []string {
+	if depth > maxAmountDepth || !absurd.Match(value) {
+		return nil
+	}
+	if !strings.ContainsRune("{[", rune(value[0])) && amountPath.MatchString(path) {
+		return []string{path}
+	}
+	var paths []string
+	for _, part := range parts(value) {
+		paths = append(paths, absurdAmounts(path+part.step, part.value, depth+1)...)
+	}
+	return paths
+}
