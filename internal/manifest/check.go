@@ -24,6 +24,10 @@ type Checked struct {
 func (o Object) Check(set dialects.Set) *Checked {
 	i := slices.IndexFunc(set, func(d dialects.Dialect) bool { return o.resembles(d.Kind()) })
 	if i < 0 {
+		// A group is one operator's, so a kind that it does not have is misspelt.
+		i = slices.IndexFunc(set, func(d dialects.Dialect) bool { return strings.HasPrefix(o.APIVersion, d.Kind().Group+"/") })
+	}
+	if i < 0 {
 		return nil
 	}
 	dialect, c := set[i], &Checked{}
@@ -39,6 +43,9 @@ func (o Object) Check(set dialects.Set) *Checked {
 		return c
 	}
 
+	for _, field := range o.stray {
+		c.Warn(strings.TrimPrefix(dialects.Step(field), "."), "is not a known field, and is ignored")
+	}
 	c.Resource = &kube.Resource{TypeMeta: o.TypeMeta, Spec: o.Spec}
 	c.Resource.ObjectMeta = dialects.Decode[metav1.ObjectMeta](&c.Findings, "metadata", o.Metadata)
 	c.checkMetadata()

@@ -8,13 +8,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
-	"sigs.k8s.io/yaml"
 )
 
 const (
@@ -22,6 +24,8 @@ const (
 	MaxFileBytes = 16 << 20
 	// MaxObjectBytes is the size of the largest resource. Kubernetes itself stores none over 1.5 MiB.
 	MaxObjectBytes = 1 << 20
+	// maxListDepth bounds lists in lists, each of which is read once more.
+	maxListDepth = 4
 )
 
 // Object is one object in a file, or a document that could not be read.
@@ -29,14 +33,41 @@ type Object struct {
 	// Document counts the file's documents from 1.
 	Document int
 	Err      error
+	// Warnings are about the document's text. Only its first object has them.
+	Warnings []string
 
 	metav1.TypeMeta
 	Metadata, Spec json.RawMessage
+	// stray are the top-level fields that no custom resource has.
+	stray []string
 }
 
 // Read returns the objects in YAML or JSON text, in UTF-8 or, with a byte order mark, UTF-16.
 // Empty documents are skipped and lists are opened. A bad document does not hide the others.
 func Read(file io.Reader) ([]Object, error) {
+	text, err := readText(file)
+	if err != nil {
+		return nil, err
+	}
+	var objects []Object
+	documents := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(text)))
+	for number, linesBefore := 1, 0; ; number++ {
+		document, err := documents.Read()
+		if errors.Is(err, io.EOF) {
+			return objects, nil
+		}
+		if err != nil {
+			return append(objects, Object{Document: number, Err: fmt.Errorf("%.200s", err)}), nil
+		}
+		for _, object := range readDocument(document, linesBefore) {
+			object.Document = number
+			objects = append(objects, object)
+		}
+		linesBefore += bytes.Count(document, []byte("\n")) + 1 // The reader drops the separator's line.
+	}
+}
+
+func readText(file io.Reader) ([]byte, error) {
 	text, err := io.ReadAll(io.LimitReader(file, MaxFileBytes+1))
 	if err != nil {
 		return nil, err
@@ -47,71 +78,68 @@ func Read(file io.Reader) ([]Object, error) {
 	if text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text); err != nil {
 		return nil, err
 	}
+	if bytes.IndexByte(text, 0) >= 0 {
+		return nil, errors.New("is not text in UTF-8, or in UTF-16 with a byte order mark")
+	}
+	// The reader of documents drops a last line without an end, if it fills its buffer exactly.
+	if !bytes.HasSuffix(text, []byte("\n")) {
+		text = append(text, '\n')
+	}
 	// Files that were joined have their marks in the middle, and some editors end lines with a bare CR.
-	text = []byte(strings.NewReplacer("\r\n\ufeff", "\n", "\n\ufeff", "\n", "\r\n", "\n", "\r", "\n").Replace(string(text)))
-
-	var objects []Object
-	documents := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(text)))
-	for number := 1; ; number++ {
-		document, err := documents.Read()
-		if errors.Is(err, io.EOF) {
-			return objects, nil
-		}
-		if err != nil {
-			return append(objects, Object{Document: number, Err: err}), nil
-		}
-		values, err := toJSON(document)
-		if err != nil {
-			objects = append(objects, Object{Document: number, Err: err})
-		}
-		for _, value := range values {
-			objects = append(objects, open(number, value)...)
-		}
-	}
+	return []byte(strings.NewReplacer("\r\n\ufeff", "\n", "\n\ufeff", "\n", "\r\n", "\n", "\r", "\n").Replace(string(text))), nil
 }
 
-// toJSON takes one YAML document, or any number of JSON values in a row.
-func toJSON(document []byte) ([]json.RawMessage, error) {
-	var values []json.RawMessage
-	for decoder := json.NewDecoder(bytes.NewReader(document)); ; {
-		var value json.RawMessage
-		if err := decoder.Decode(&value); errors.Is(err, io.EOF) {
-			return values, nil
-		} else if err != nil {
-			break
-		}
-		values = append(values, value)
+func readDocument(document []byte, linesBefore int) []Object {
+	var warnings []string
+	// kubectl replaces such bytes, which does no harm in a comment.
+	if !utf8.Valid(document) {
+		line := slices.IndexFunc(bytes.Split(document, []byte("\n")), func(line []byte) bool { return !utf8.Valid(line) })
+		warnings = append(warnings, fmt.Sprintf("line %d is not in UTF-8, so some of its characters are lost", linesBefore+line+1))
+		document = []byte(string([]rune(string(document))))
 	}
-	// Like kubectl's strict validation, this refuses a key that stands twice: one of its values would be lost.
-	value, err := yaml.YAMLToJSON(document)
-	if err == nil && !bytes.Contains(document, []byte("<<")) {
-		_, err = yaml.YAMLToJSONStrict(document)
-	}
+	values, duplicates, err := toJSON(document, linesBefore)
 	if err != nil {
-		return nil, errors.New(strings.Join(strings.Fields(err.Error()), " "))
+		return []Object{{Err: err, Warnings: warnings}}
 	}
-	return []json.RawMessage{value}, nil
+	var objects []Object
+	for _, value := range values {
+		objects = append(objects, open(value, metav1.TypeMeta{}, 0)...)
+	}
+	if len(objects) > 0 {
+		objects[0].Warnings = slices.Concat(warnings, duplicates)
+	}
+	return objects
 }
 
-func open(document int, value json.RawMessage) []Object {
-	var parts struct {
-		metav1.TypeMeta
-		Metadata, Spec, Items json.RawMessage
-	}
-	switch err := json.Unmarshal(value, &parts); {
-	case string(value) == "null":
+// open gives an item the type that its list implies, unless it has its own.
+func open(value json.RawMessage, object metav1.TypeMeta, depth int) []Object {
+	if string(value) == "null" {
 		return nil
-	case err != nil || parts.Kind == "":
-		return []Object{{Document: document, Err: errors.New("is not a Kubernetes object, as it has no apiVersion and kind")}}
+	}
+	// Unlike a struct, a map tells "spec" from "Spec", as Kubernetes does.
+	var fields map[string]json.RawMessage
+	// What is missing, or of the wrong type, leaves the kind empty.
+	_ = json.Unmarshal(value, &fields)
+	_ = json.Unmarshal(fields["apiVersion"], &object.APIVersion)
+	_ = json.Unmarshal(fields["kind"], &object.Kind)
+	if object.Kind == "" {
+		return []Object{{Err: errors.New("is not a Kubernetes object, as it has no apiVersion and kind")}}
 	}
 
 	var items []json.RawMessage
-	if !strings.HasSuffix(parts.Kind, "List") || json.Unmarshal(parts.Items, &items) != nil {
-		return []Object{{Document: document, TypeMeta: parts.TypeMeta, Metadata: parts.Metadata, Spec: parts.Spec}}
+	itemKind, isList := strings.CutSuffix(object.Kind, "List")
+	if !isList || json.Unmarshal(fields["items"], &items) != nil {
+		stray := slices.DeleteFunc(slices.Sorted(maps.Keys(fields)), func(field string) bool {
+			return slices.Contains([]string{"apiVersion", "kind", "metadata", "spec", "status"}, field)
+		})
+		return []Object{{TypeMeta: object, Metadata: fields["metadata"], Spec: fields["spec"], stray: stray}}
+	}
+	if depth == maxListDepth {
+		return []Object{{Err: fmt.Errorf("has lists nested more than %d deep", maxListDepth)}}
 	}
 	var objects []Object
 	for _, item := range items {
-		objects = append(objects, open(document, item)...)
+		objects = append(objects, open(item, metav1.TypeMeta{APIVersion: object.APIVersion, Kind: itemKind}, depth+1)...)
 	}
 	return objects
 }

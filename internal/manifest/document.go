@@ -1,0 +1,119 @@
+package manifest
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+
+	yamlnodes "go.yaml.in/yaml/v3"
+	strictjson "sigs.k8s.io/json"
+	"sigs.k8s.io/yaml"
+)
+
+// maxDocumentBytes bounds a YAML document, also with its aliases written out. It is above
+// the 3 MiB that the API server takes in one request.
+const maxDocumentBytes = 4 << 20
+
+// twice is a warning, since kubectl converts YAML to JSON before anything is validated.
+const twice = "%s stands twice, and only its last value counts"
+
+// toJSON takes one YAML document, or any number of JSON values in a row. It warns of duplicate keys.
+func toJSON(document []byte, linesBefore int) (values []json.RawMessage, warnings []string, err error) {
+	if values, warnings, ok := readJSON(document); ok {
+		return values, warnings, nil
+	}
+	s := survey{linesBefore: linesBefore, sizes: map[*yamlnodes.Node]int{}}
+	if len(document) > maxDocumentBytes {
+		return nil, nil, fmt.Errorf("is larger than the limit of %d MiB for a YAML document", maxDocumentBytes>>20)
+	}
+	var root yamlnodes.Node
+	if err := yamlnodes.Unmarshal(document, &root); err != nil && bytes.Contains(document, []byte("*")) {
+		// Without a survey, aliases are not safe to expand. Otherwise kubectl's parser has the last word.
+		return nil, nil, inFile(err, document, linesBefore)
+	}
+	if s.size(&root) > maxDocumentBytes {
+		return nil, nil, fmt.Errorf("has aliases that expand beyond the limit of %d MiB", maxDocumentBytes>>20)
+	}
+	value, err := yaml.YAMLToJSON(document)
+	if err != nil {
+		return nil, nil, inFile(err, document, linesBefore)
+	}
+	return []json.RawMessage{value}, s.warnings, nil
+}
+
+// readJSON writes each value anew, as kubectl does: a struct would merge two objects under one key.
+func readJSON(document []byte) (values []json.RawMessage, warnings []string, ok bool) {
+	for decoder := json.NewDecoder(bytes.NewReader(document)); ; {
+		var value json.RawMessage
+		if err := decoder.Decode(&value); err != nil {
+			return values, warnings, errors.Is(err, io.EOF)
+		}
+		var tree any
+		duplicates, err := strictjson.UnmarshalStrict(value, &tree, strictjson.DisallowDuplicateFields)
+		if err == nil {
+			value, err = json.Marshal(tree)
+		}
+		if err != nil {
+			return nil, nil, false
+		}
+		for _, duplicate := range duplicates {
+			if field, ok := errors.AsType[strictjson.FieldError](duplicate); ok {
+				warnings = append(warnings, fmt.Sprintf(twice, fmt.Sprintf("%.200q", field.FieldPath())))
+			}
+		}
+		values = append(values, value)
+	}
+}
+
+// survey looks a document over without expanding its aliases.
+type survey struct {
+	linesBefore int
+	// sizes are those of the nodes that have an anchor.
+	sizes    map[*yamlnodes.Node]int
+	warnings []string
+}
+
+func (s *survey) size(node *yamlnodes.Node) int {
+	if node.Kind == yamlnodes.AliasNode {
+		return s.sizes[node.Alias]
+	}
+	size, keys := max(len(node.Value), 1), map[string]bool{}
+	for i, child := range node.Content {
+		size = min(size+s.size(child), maxDocumentBytes+1)
+		if node.Kind != yamlnodes.MappingNode || i%2 == 1 || child.Value == "<<" {
+			continue
+		}
+		if keys[child.Value] {
+			s.warnings = append(s.warnings, fmt.Sprintf(twice, fmt.Sprintf("line %d: %.200q", s.linesBefore+child.Line, child.Value)))
+		}
+		keys[child.Value] = true
+	}
+	if node.Anchor != "" {
+		s.sizes[node] = size
+	}
+	return size
+}
+
+var errorLine = regexp.MustCompile(`^yaml: line (\d+): `)
+
+// inFile has a parser's error count lines from the start of the file, and names causes that cannot be seen.
+func inFile(err error, document []byte, linesBefore int) error {
+	message := strings.Join(strings.Fields(err.Error()), " ")
+	if match := errorLine.FindStringSubmatch(message); match != nil {
+		line, _ := strconv.Atoi(match[1]) // The parser wrote these digits.
+		message = fmt.Sprintf("line %d: %s", linesBefore+line, message[len(match[0]):])
+	} else {
+		message = fmt.Sprintf("from line %d on: %s", linesBefore+1, strings.TrimPrefix(message, "yaml: "))
+	}
+	if bytes.ContainsRune(document, '\u00a0') {
+		message += "; the document holds a no-break space, which YAML does not take for a blank"
+	} else if bytes.Contains(document, []byte("\n\t")) {
+		message += "; YAML cannot be indented with tabs"
+	}
+	return fmt.Errorf("%.300s", message)
+}
