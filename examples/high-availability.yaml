@@ -1,0 +1,65 @@
+# Two JobManagers, which elect their leader through ConfigMaps.
+# The tests validate this file, and do not run it. Dockerfile builds its image.
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: resilient
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: resilient
+rules:
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: [get, list, watch, create, update, patch, delete]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: resilient
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: resilient}
+subjects:
+  - {kind: ServiceAccount, name: resilient}
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata:
+  name: resilient
+spec:
+  accessModes: [ReadWriteMany]
+  resources:
+    requests: {storage: 1Gi}
+---
+apiVersion: flink.k8s.io/v1beta1
+kind: FlinkApplication
+metadata:
+  name: resilient
+spec:
+  image: state-machine:1
+  flinkVersion: "1.20"
+  jarName: StateMachineExample.jar
+  entryClass: org.apache.flink.streaming.examples.statemachine.StateMachineExample
+  programArgs: --error-rate 0.01
+  parallelism: 2
+  serviceAccountName: resilient
+  flinkConfig:
+    web.upload.dir: /opt/flink
+    state.checkpoints.dir: file:///state/checkpoints
+    state.savepoints.dir: file:///state/savepoints
+    high-availability.type: kubernetes
+    high-availability.storageDir: file:///state/ha
+  securityContext: {runAsUser: 9999, runAsGroup: 9999, fsGroup: 9999}
+  volumes:
+    - name: state
+      persistentVolumeClaim: {claimName: resilient}
+  volumeMounts:
+    - {name: state, mountPath: /state}
+  jobManagerConfig:
+    replicas: 2
+    resources:
+      requests: {cpu: 250m, memory: 1280Mi}
+  taskManagerConfig:
+    taskSlots: 2
+    resources:
+      requests: {cpu: 500m, memory: 2Gi}
