@@ -2,25 +2,22 @@
 package cli
 
 import (
-	"context"
 	"fmt"
 	"os"
-	"os/signal"
+	"regexp"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 )
 
+// credentials are those of a URL. A mistyped flag, such as -nats=URL, is quoted in its error.
+var credentials = regexp.MustCompile(`(://)[^\n]*(@)|(password=)[^\s&"]*`)
+
 // Main runs the command that the process was given, and returns its exit code.
 func Main() int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
-
-	if err := Command().ExecuteContext(ctx); err != nil {
-		fmt.Fprintln(os.Stderr, "error:", err)
+	if err := Command().Execute(); err != nil {
+		fmt.Fprintln(os.Stderr, "error:", credentials.ReplaceAllString(err.Error(), "$1$3***$2"))
 		return 1
 	}
 	return 0

@@ -104,6 +104,9 @@ func (c *checker) checkFile(name string, file io.Reader) {
 	}
 	for _, object := range objects {
 		place := fmt.Sprintf("%s: document %d", name, object.Document)
+		for _, warning := range object.Warnings {
+			c.print(place + ": warning: " + warning)
+		}
 		if object.Err != nil {
 			c.refuse(place, object.Err)
 			continue

@@ -2,11 +2,14 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"slices"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -44,7 +47,11 @@ SIGTERM finishes the steps under way. Jobs run on while Sluice is down.`,
 			if err := errors.Join(f.checkNumbers(cmd.Flags()), f.complete()); err != nil {
 				return err
 			}
-			return operator.Run(cmd.Context(), f.Config)
+			// Only this command has anything to finish; a signal ends the others at once, as a second one does here.
+			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+			defer stop()
+			context.AfterFunc(ctx, stop)
+			return operator.Run(ctx, f.Config)
 		},
 	}
 	f.register(cmd.Flags())
