@@ -103,6 +103,9 @@ func (r Ref) Validate() error {
 
 // Encode returns the event in the structured JSON format of CloudEvents.
 func (e Event) Encode() ([]byte, error) {
+	if !slices.Contains(types, e.Type) {
+		return nil, fmt.Errorf("unknown type %.100q", e.Type)
+	}
 	e.Data.Format = Format
 	out := cloudevents.New()
 	out.SetID(e.ID)

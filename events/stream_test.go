@@ -1,0 +1,72 @@
+package events_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/sluice-operator/sluice/events"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func newStream(t *testing.T) events.Stream {
+	t.Helper()
+	embedded, err := server.NewServer(&server.Options{DontListen: true, NoSigs: true, NoLog: true, JetStream: true, StoreDir: t.TempDir()})
+	must(t, err)
+	embedded.Start()
+	t.Cleanup(func() {
+		embedded.Shutdown()
+		embedded.WaitForShutdown()
+	})
+	if !embedded.ReadyForConnections(30 * time.Second) {
+		t.Fatal("the server did not start")
+	}
+	connection, err := nats.Connect("", nats.InProcessServer(embedded))
+	must(t, err)
+	t.Cleanup(connection.Close)
+	js, err := jetstream.New(connection)
+	must(t, err)
+	return events.Stream{JetStream: js, Instance: "test"}
+}
+
+func TestAnEventIsStoredOnceUnderItsResource(t *testing.T) {
+	s, nameless := newStream(t), sample()
+	stream, err := s.Ensure(t.Context())
+	must(t, err)
+	nameless.ID = ""
+	for _, e := range []events.Event{nameless, nameless, sample(), sample()} {
+		must(t, s.Publish(t.Context(), e))
+	}
+	last, err := stream.GetLastMsgForSubject(t.Context(), "test.events.FlinkApplication.prod.shop_eu")
+	must(t, err)
+	decodesTo(t, last.Data, sample())
+	if last.Sequence != 3 || last.Header.Get("Content-Type") != "application/cloudevents+json" {
+		t.Errorf("the last message is number %d, with %v", last.Sequence, last.Header)
+	}
+}
+
+func TestEnsureLeavesAStreamAsItIs(t *testing.T) {
+	s := newStream(t)
+	_, err := s.JetStream.CreateStream(t.Context(), jetstream.StreamConfig{Name: s.Instance, Subjects: []string{s.Subjects()}, MaxAge: time.Hour})
+	must(t, err)
+	stream, err := s.Ensure(t.Context())
+	must(t, err)
+	if age := stream.CachedInfo().Config.MaxAge; age != time.Hour {
+		t.Errorf("the stream keeps events for %v", age)
+	}
+}
+
+func TestPublishFailsWithoutAStream(t *testing.T) {
+	if newStream(t).Publish(t.Context(), sample()) == nil {
+		t.Error("an event that nothing stored was reported as published")
+	}
+}
