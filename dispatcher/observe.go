@@ -16,6 +16,11 @@ func (s *step) observe(ctx context.Context, now time.Time) (observed model.Obser
 	if s.children, err = children.Read(ctx, s.Kubernetes, s.resource, &s.spec, s.state.Retired); err != nil {
 		return observed, err
 	}
+	if s.children.Orphans {
+		if err := s.sweep(ctx); err != nil {
+			return observed, err
+		}
+	}
 	if s.state.Attempt == 0 {
 		observed.Foreign, err = s.children.Foreign(ctx)
 	} else {

@@ -51,11 +51,6 @@ func (s *step) run(ctx context.Context) (again time.Duration, next *events.Event
 	}
 	before := s.state
 	s.found = before.Phase
-	if before.Attempt == 0 {
-		if err := s.sweep(ctx); err != nil {
-			return 0, nil, err
-		}
-	}
 
 	// The state has to come back from JSON as it went in, or every step would find it changed.
 	input := model.Input{Spec: s.spec.Intent, State: before, Now: s.Now().UTC().Truncate(time.Millisecond)}

@@ -16,17 +16,17 @@ func (t *turn) keepHouse(next model.Phase) {
 	}
 	t.removeClusters()
 	t.endSearches()
+	for _, v := range s.Versions() {
+		if t.wantsPods(v) && t.sizedFor(v) == v && !t.provisioned(v) {
+			t.do(provision(v))
+		}
+	}
 	if t.spec.Deleting || len(s.Versions()) == 0 {
 		return
 	}
 
 	if !t.seen.Held && s.Phase != model.Updating {
 		t.do(model.Effect{Action: model.Hold})
-	}
-	for _, v := range s.Versions() {
-		if t.wantsPods(v) && t.sizedFor(v) == v && !t.provisioned(v) {
-			t.do(provision(v))
-		}
 	}
 	t.route()
 
@@ -72,6 +72,10 @@ func (t *turn) endSearches() {
 }
 
 func (t *turn) wantsPods(v *model.Version) bool {
+	if t.spec.Deleting {
+		// A job that still owes its final savepoint needs its TaskManagers for that.
+		return !v.Cluster.Retired && t.seen.Cluster(v.Cluster).JobManager.Exists
+	}
 	waitsItsTurn := v.Rollout == model.Replace && v.Job == nil && !t.shareCluster()
 	started := t.seen.Cluster(v.Cluster).JobManager.Exists || v.Job.Launched()
 	return !v.Cluster.Retired && !waitsItsTurn && (started || len(t.predecessors(v)) == 0)
@@ -97,7 +101,7 @@ func (t *turn) route() {
 		}
 	}
 	for _, v := range serving {
-		want := model.ObservedRoute{Colour: v.Cluster.Colour, Incarnation: v.Cluster.Incarnation}
+		want := model.ObservedRoute{Colour: v.Cluster.Colour, ID: v.Cluster.ID, Incarnation: v.Cluster.Incarnation}
 		if !v.Cluster.Retired && !slices.Contains(t.seen.Routes, want) {
 			t.do(model.Effect{Action: model.Route, Cluster: v.Cluster})
 		}

@@ -57,11 +57,11 @@ func (t *turn) interruption() *verdict {
 	case t.superseded():
 		t.dropTarget()
 		return new(t.update())
-	case t.spec.Abort && !target.Suspend:
-		return new(t.fail("%s is set", t.spec.Fields.Abort))
-	}
-	if t.spec.Invalid == "" && !target.Job.Launched() {
+	case t.spec.Invalid == "" && !target.Job.Launched():
 		target.Key = t.spec.Key()
+	}
+	if t.spec.Abort && !target.Suspend {
+		return new(t.fail("%s is set", t.spec.Fields.Abort))
 	}
 	return nil
 }

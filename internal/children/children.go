@@ -22,9 +22,13 @@ import (
 
 // Set is a resource's children as one step found them.
 type Set struct {
-	api   kube.API
-	owner *kube.Resource
-	spec  *model.Spec
+	// Orphans reports that an earlier resource of the same name has children too.
+	Orphans bool
+
+	api    kube.API
+	family labels.Set
+	owner  *kube.Resource
+	spec   *model.Spec
 
 	workloads []*appsv1.Deployment
 	pods      []*corev1.Pod
@@ -37,20 +41,19 @@ type Set struct {
 // Read lists the children. Each kind is read after the one that can make more of
 // it, so that an absence is final: workloads, then their pods, then what pods write.
 func Read(ctx context.Context, api kube.API, owner *kube.Resource, spec *model.Spec, retired []model.Cluster) (*Set, error) {
-	s := &Set{api: api, owner: owner, spec: spec, haData: map[int][]*corev1.ConfigMap{}}
-	own := s.label()
+	s := &Set{api: api, family: render.Family(owner.Ref()), owner: owner, spec: spec, haData: map[int][]*corev1.ConfigMap{}}
 	var err error
-	if s.workloads, err = api.Deployments.List(ctx, owner.Namespace, own); err != nil {
+	if s.workloads, err = listOwn(ctx, s, api.Deployments); err != nil {
 		return nil, fmt.Errorf("listing Deployments: %w", err)
 	}
-	if s.pods, err = api.Pods.List(ctx, owner.Namespace, own); err != nil {
+	if s.pods, err = listOwn(ctx, s, api.Pods); err != nil {
 		return nil, fmt.Errorf("listing pods: %w", err)
 	}
-	if s.services, err = api.Services.List(ctx, owner.Namespace, own); err != nil {
+	if s.services, err = listOwn(ctx, s, api.Services); err != nil {
 		return nil, fmt.Errorf("listing Services: %w", err)
 	}
 	if spec.Host("") != "" {
-		if s.ingresses, err = api.Ingresses.List(ctx, owner.Namespace, own); err != nil {
+		if s.ingresses, err = listOwn(ctx, s, api.Ingresses); err != nil {
 			return nil, fmt.Errorf("listing Ingresses: %w", err)
 		}
 	}
@@ -67,7 +70,12 @@ func Read(ctx context.Context, api kube.API, owner *kube.Resource, spec *model.S
 	return s, nil
 }
 
-func (s *Set) label() labels.Set { return labels.Set{render.UIDLabel: string(s.owner.UID)} }
+func listOwn[T metav1.Object](ctx context.Context, s *Set, client kube.Objects[T]) ([]T, error) {
+	family, err := client.List(ctx, s.owner.Namespace, s.family)
+	own := slices.DeleteFunc(family, func(child T) bool { return child.GetLabels()[render.UIDLabel] != string(s.owner.UID) })
+	s.Orphans = s.Orphans || len(own) < len(family)
+	return own, err
+}
 
 func (s *Set) readHAData(ctx context.Context, c model.Cluster) ([]*corev1.ConfigMap, error) {
 	data, err := s.api.ConfigMaps.List(ctx, s.owner.Namespace, labels.Set{"app": s.spec.HAIdentity(c), "type": "flink-native-kubernetes"})

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -17,7 +18,7 @@ import (
 func (s *Set) Foreign(ctx context.Context) ([]string, error) {
 	kin := labels.Set(s.spec.Kin)
 	if _, invalid := kin.AsValidatedSelector(); invalid != nil {
-		kin = render.Family(s.owner.Ref()) // A name that fits no label has had no children.
+		kin = s.family // A name that fits no label has had no children.
 	}
 	workloads, err := s.api.Deployments.List(ctx, s.owner.Namespace, kin)
 	if err != nil {
@@ -31,7 +32,9 @@ func (s *Set) Foreign(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, fmt.Errorf("listing pods: %w", err)
 	}
-	foreign := names("pod", slices.DeleteFunc(pods, ended))
+	foreign := names("pod", slices.DeleteFunc(pods, func(pod *corev1.Pod) bool {
+		return ended(pod) || pod.Labels[render.RoleLabel] == render.RoleSearch
+	}))
 	if intent := s.spec.Intent; intent.HighAvailability && intent.Invalid == "" {
 		data, err := s.readHAData(ctx, model.Cluster{ID: intent.Revision})
 		if err != nil {

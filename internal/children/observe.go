@@ -127,7 +127,7 @@ func (s *Set) routes() []model.ObservedRoute {
 		}
 		route, host := model.ObservedRoute{Colour: colour}, s.spec.Host(colour)
 		if len(services) > 0 {
-			route.Incarnation = render.IncarnationOf(services[0])
+			route.ID, route.Incarnation = services[0].Labels[render.ClusterLabel], render.IncarnationOf(services[0])
 		}
 		if host != "" && (len(ingresses) == 0 || hostOf(ingresses[0]) != host || render.IncarnationOf(ingresses[0]) != route.Incarnation) {
 			route.Incarnation = 0

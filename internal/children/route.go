@@ -38,7 +38,7 @@ func (s *Set) routeService(ctx context.Context, c render.Cluster) error {
 		_, err := s.api.Services.Create(ctx, wanted)
 		return err
 	}
-	if render.IncarnationOf(seen[0]) == c.Incarnation {
+	if len(of(seen, c.Cluster, render.RoleRoute)) > 0 {
 		return nil
 	}
 	changed := seen[0].DeepCopy()

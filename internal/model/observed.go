@@ -124,8 +124,9 @@ type ObservedSavepoint struct {
 // ObservedRoute is the stable Service, with its Ingress, of one colour.
 type ObservedRoute struct {
 	Colour Colour `json:"colour,omitempty"`
-	// Incarnation is the cluster it leads to, and zero if a part is missing or out of date.
-	Incarnation int `json:"incarnation,omitempty"`
+	// ID and Incarnation are those of the cluster it leads to. The second is zero if a part is missing or out of date.
+	ID          string `json:"id,omitempty"`
+	Incarnation int    `json:"incarnation,omitempty"`
 }
 
 // ObservedSearch is a pod that looks in the storage for a job's newest state.

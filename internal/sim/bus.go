@@ -8,6 +8,7 @@ import (
 
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sluice-operator/sluice/dispatcher"
 	"github.com/sluice-operator/sluice/events"
@@ -90,7 +91,8 @@ func (b *bus) watch(kind events.Type) {
 
 // resync also stands for the watcher's next start, which reports an anchor whose resource is gone.
 func (b *bus) resync() {
-	if (b.cluster.resources.current() != nil || len(b.cluster.configMaps.items) > 0) && !b.now.Before(b.lapses) {
+	anchored := slices.ContainsFunc(b.cluster.configMaps.items, func(c *corev1.ConfigMap) bool { return !isHAData(c.Name) })
+	if (b.cluster.resources.current() != nil || anchored) && !b.now.Before(b.lapses) {
 		b.waiting, b.lapses = time.Time{}, b.now.Add(resyncLapse)
 		b.watch(events.Resynced)
 	}

@@ -120,7 +120,7 @@ func (w *world) checkDeletion() {
 	}
 	w.tell("calm", "the user deletes the resource")
 	owed := w.runningJobs()
-	if u.DeleteMode != "Savepoint" || u.amnesia || u.resource().DeletionTimestamp != nil {
+	if u.DeleteMode != "Savepoint" || w.state().Phase == model.New || u.resource().DeletionTimestamp != nil {
 		owed = nil
 	}
 	u.delete()

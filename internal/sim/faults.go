@@ -5,6 +5,8 @@ import (
 	"errors"
 	"time"
 
+	"github.com/sluice-operator/sluice/functions"
+	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/internal/sim/flink"
 )
 
@@ -31,18 +33,36 @@ var callFaults = []string{
 // faults holds the probability of each. A run has only some, so that those get deep rather than drown each other.
 type faults struct {
 	rates map[string]float64
+	// ambushed is the phases whose start brings a deed or a strike: left to chance, the short ones would seldom meet one.
+	ambushed map[model.Phase]bool
 	// over is when the last fault that has begun will have ended.
 	over time.Time
 }
 
 func (w *world) chooseFaults() faults {
-	f := faults{rates: map[string]float64{}}
+	f := faults{rates: map[string]float64{}, ambushed: map[model.Phase]bool{}}
+	for _, edge := range functions.Edges() {
+		f.ambushed[edge.To] = f.ambushed[edge.To] || w.chance(0.04)
+	}
+	for _, phase := range []model.Phase{model.Rescaling, model.Savepointing, model.Cancelling, model.Recovering, model.DualRunning} {
+		f.ambushed[phase] = w.chance(0.5)
+	}
 	for _, fault := range callFaults {
 		if w.chance(0.4) {
 			f.rates[fault] = pick(w, []float64{0.03, 0.1, 0.3})
 		}
 	}
 	return f
+}
+
+func (w *world) ambush(phase model.Phase) {
+	for w.faults.ambushed[phase] && w.chance(0.65) {
+		w.after(w.between(0, pick(w, []time.Duration{0, 0, time.Second, 5 * time.Second})), func() {
+			if w.faults.rates != nil {
+				pick(w, []func(){w.user.surprise, w.strike})()
+			}
+		})
+	}
 }
 
 // suffers reports whether the fault happens now. Weight scales its rate.

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
-
 	"github.com/sluice-operator/sluice/internal/kube"
 	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/internal/sim/flink"
@@ -58,7 +56,7 @@ func (w *world) objection() string {
 		return w.objectionToStall(state)
 	case resource.DeletionTimestamp != nil:
 		return "the deletion does not end"
-	case meta.IsStatusConditionTrue(state.Conditions(), model.ConditionReconciling) && !w.awaitsTeardown(state):
+	case (!state.Phase.Settled() || state.Unsettled) && !w.awaitsTeardown(state):
 		return "it is still reconciling"
 	case len(state.Retired) > 0:
 		return "a cluster is still to be removed"
@@ -71,7 +69,7 @@ func (w *world) objection() string {
 
 func (w *world) objectionToDeleted() string {
 	left := w.cluster.leftovers()
-	// Flink's HA data has no owner, so it outlives a resource whose finalizer was removed by force.
+	// Flink's HA data has no owner, so it outlives a resource that has lost its finalizer or its status.
 	if w.user.forced {
 		left = slices.DeleteFunc(left, isHAData)
 	}

@@ -102,7 +102,7 @@ func firstManifest(w *world) manifest {
 	m.DeploymentMode = pick(w, []string{"Dual", "Dual", "Dual", "Single", "BlueGreen"})
 	m.ScaleMode = pick(w, []string{"InPlace", "InPlace", "NewCluster"})
 	m.DeleteMode = pick(w, []string{"Savepoint", "Savepoint", "ForceCancel", "None"})
-	m.SavepointDisabled, m.FallbackWithoutState, m.AllowNonRestoredState = w.chance(0.12), w.chance(0.08), w.chance(0.1)
+	m.SavepointDisabled, m.FallbackWithoutState, m.AllowNonRestoredState = w.chance(0.1), w.chance(0.12), w.chance(0.1)
 	if w.chance(0.1) {
 		m.MaxCheckpointRestoreAgeSeconds = new(int32(4))
 	}

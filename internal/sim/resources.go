@@ -97,6 +97,7 @@ func (w *world) checkEdge(from, to model.Phase) {
 	if !functions.Legal(from, to) {
 		w.violate("there is no edge from %s to %s", from, to)
 	}
+	w.ambush(to)
 }
 
 func (w *world) tellStatus(before, after *kube.Resource) {

@@ -77,13 +77,22 @@ func newWorld(seed uint64, timeline io.Writer) *world {
 // play tells the story of every run: turmoil, then calm, then a user who puts things right.
 func (w *world) play() {
 	w.user.create()
+	// Most of what can go wrong takes a job that has state.
+	if w.chance(0.7) {
+		w.runFor(w.between(10*time.Second, 25*time.Second))
+	}
 	w.faults = w.chooseFaults()
-	turmoil := w.between(20*time.Second, 70*time.Second)
-	for range 1 + w.random.IntN(6) {
+	turmoil := w.between(30*time.Second, 100*time.Second)
+	for range 2 + w.random.IntN(6) {
 		w.after(w.between(0, turmoil), w.user.act)
 	}
 	for range w.random.IntN(5) {
 		w.after(w.between(0, turmoil), w.strike)
+	}
+	if w.chance(0.2) {
+		w.cluster.setFlinkFaults(flink.Faults{SavepointsFail: true, CheckpointsFail: w.chance(0.3)})
+		w.after(turmoil, func() { w.cluster.setFlinkFaults(flink.Faults{}) })
+		w.happen(groupFault, "savepoints fail")
 	}
 	w.runFor(turmoil)
 	w.calmDown()

@@ -26,7 +26,7 @@ type user struct {
 	lives    []*life
 	// amnesia is set from a restore that drops the status until the user has followed the way out.
 	amnesia bool
-	// forced is set once a finalizer has been removed by force.
+	// forced is set once a finalizer has been removed by force, or a status dropped.
 	forced bool
 	// endedByHand holds the ids of the jobs that were ended behind Sluice's back.
 	endedByHand []string
@@ -106,45 +106,49 @@ var deeds = []struct {
 	weight int
 	do     func(*user) bool
 }{
-	{"good edit", 10, editing(func(u *user) { u.newVersion(sound) })},
-	{"bad edit", 7, editing(func(u *user) { u.newVersion(pick(u.world, flaws)) })},
-	{"edit back to an earlier version", 3, editing(func(u *user) {
+	{"good edit", 24, editing(func(u *user) { u.newVersion(sound) })},
+	{"bad edit", 16, editing(func(u *user) { u.newVersion(pick(u.world, flaws)) })},
+	{"edit back to an earlier version", 6, editing(func(u *user) {
 		earlier := pick(u.world, u.history)
 		u.version, u.flaw, u.operator, u.records, u.parallelism = earlier.version, earlier.flaw, earlier.operator, earlier.records, earlier.parallelism
 	})},
-	{"scaling", 6, editing(func(u *user) { u.parallelism = 1 + (u.parallelism+u.random.Int32N(3))%4 })},
-	{"suspension, or its end", 4, editing(func(u *user) { u.suspend = !u.suspend })},
-	{"forced rollback, or its end", 3, editing(func(u *user) { u.ForceRollback = !u.ForceRollback })},
+	{"scaling", 20, editing(func(u *user) { u.parallelism = 1 + (u.parallelism+u.random.Int32N(3))%4 })},
+	{"suspension, or its end", 5, editing(func(u *user) { u.suspend = !u.suspend })},
+	{"forced rollback, or its end", 4, editing(func(u *user) { u.ForceRollback = !u.ForceRollback })},
 	{"change of mode", 1, editing(func(u *user) { u.DeploymentMode = pick(u.world, []string{"Dual", "Single", "BlueGreen"}) })},
-	{"upgrades without state, or with", 1, editing(func(u *user) { u.SavepointDisabled = !u.SavepointDisabled })},
-	{"savepointPath set to older state", 1, (*user).nameOlderState},
-	{"teardown", 4, (*user).tearDown},
-	{"savepoint request", 2, (*user).requestSavepoint},
-	{"job ended by hand", 1, (*user).endJobByHand},
-	{"deletion", 2, (*user).delete},
-	{"re-creation under the same name", 4, (*user).recreate},
+	{"upgrades without state, or with", 2, editing(func(u *user) { u.SavepointDisabled = !u.SavepointDisabled })},
+	{"savepointPath set to older state", 2, (*user).nameOlderState},
+	{"teardown", 16, (*user).tearDown},
+	{"savepoint request", 4, (*user).requestSavepoint},
+	{"job ended by hand", 3, (*user).endJobByHand},
+	{"deletion", 3, (*user).delete},
+	{"re-creation under the same name", 20, (*user).recreate},
 	{"finalizer removed by force", 1, (*user).forceDeletion},
 	{"restore that drops the status", 1, (*user).dropStatus},
 }
 
 func (u *user) act() {
+	// Left to chance, these two would block the rest of most runs in which they are set.
+	if (u.suspend || u.ForceRollback) && u.chance(0.5) {
+		u.suspend, u.ForceRollback = false, false
+		u.apply()
+	}
+	u.actAmong(func(weight int) int { return weight })
+}
+
+// surprise does any deed as likely as any other.
+func (u *user) surprise() { u.actAmong(func(weight int) int { return min(weight, 3) }) }
+
+func (u *user) actAmong(weigh func(int) int) {
 	var choices []int
 	for i, deed := range deeds {
-		choices = append(choices, slices.Repeat([]int{i}, deed.weight)...)
+		choices = append(choices, slices.Repeat([]int{i}, weigh(deed.weight))...)
 	}
 	for range 4 {
 		if deed := deeds[pick(u.world, choices)]; deed.do(u) {
 			u.happen(groupUser, deed.name)
 			break
 		}
-	}
-	// One deed often calls for the next, and lands in the middle of what that set off.
-	if u.faults.rates != nil && u.chance(0.3) {
-		u.after(u.between(0, 6*time.Second), func() {
-			if u.faults.rates != nil {
-				pick(u.world, []func(){u.act, u.strike})()
-			}
-		})
 	}
 }
 
@@ -239,7 +243,7 @@ func (u *user) dropStatus() bool {
 	if r == nil || len(r.Finalizers) == 0 || r.DeletionTimestamp != nil {
 		return false
 	}
-	u.amnesia = true
+	u.amnesia, u.forced = true, true
 	u.cluster.resources.change(func(r *kube.Resource) { r.Status = nil })
 	return true
 }
