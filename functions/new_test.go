@@ -1,0 +1,36 @@
+package functions
+
+import (
+	"testing"
+
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+func TestNew(t *testing.T) {
+	unknown := func(model.Phase) *scene {
+		s := blank("")
+		s.State, s.Observed = model.State{}, model.Observed{}
+		return s
+	}
+	decide(t, model.New, []row{
+		{name: "a valid resource begins", scene: unknown, next: model.Updating},
+		{
+			name: "an invalid one says why", scene: unknown, given: func(s *scene) { s.Spec.Invalid = "spec.image: is required" },
+			stall: model.StallInvalidSpec, says: "spec.image: is required",
+		},
+		{
+			name: "children without a state are never started afresh", scene: unknown,
+			given: func(s *scene) { s.Observed.Foreign = []string{"Deployment app-jm"} },
+			stall: model.StallUnknownHistory, says: "Deployment app-jm",
+		},
+		{
+			name: "nor is a resource from a backup", scene: unknown, given: func(s *scene) { s.Observed.Held = true },
+			stall: model.StallUnknownHistory, says: "<from>",
+		},
+		{
+			name: "F08 the requested state is noted with the first write", scene: unknown,
+			given: func(s *scene) { s.Spec.Restore.From = requested.Path },
+			next:  model.Updating, also: func(s model.State) bool { return *s.Restore == requested },
+		},
+	})
+}

@@ -1,0 +1,104 @@
+package functions
+
+import (
+	"testing"
+	"time"
+
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+func TestRecoveringFromAFailedSavepoint(t *testing.T) {
+	checkpointIs := func(point model.RestorePoint) func(*scene) {
+		return func(s *scene) { s.old().Job.Counters.Checkpoint, s.job(s.old()).Checkpoints.Latest = point, point }
+	}
+	stale := checkpoint7
+	stale.At = ago(2 * time.Hour)
+	decide(t, model.Recovering, []row{
+		{name: "a job with a retained checkpoint is cancelled", scene: upgrading, does: does("Cancel old-job")},
+		{
+			name: "statistics that could be from a cache are not trusted", scene: upgrading,
+			given: func(s *scene) { s.ended(s.old(), model.JobCanceled, model.EndStopped); s.old().Job.EndedAt = now },
+			says:  "final account",
+		},
+		{
+			name: "the checkpoint is the last that it completed", scene: upgrading,
+			given: func(s *scene) {
+				s.ended(s.old(), model.JobCanceled, model.EndStopped)
+				s.job(s.old()).Checkpoints.Latest = checkpoint9
+			},
+			next: model.SubmittingJob, from: &checkpoint9, does: does("Route new"),
+		},
+		{name: "one without a checkpoint runs on", scene: upgrading, given: checkpointIs(empty), next: model.DeployFailed, says: "no checkpoint", does: does("Dismantle new")},
+		{name: "as does one whose checkpoint is too old", scene: upgrading, given: checkpointIs(stale), next: model.DeployFailed, says: "older than", does: does("Dismantle new")},
+		{
+			name: "or would be deleted with it", scene: upgrading, given: func(s *scene) { s.old().Job.Checkpointing.KeptOnCancel = false },
+			next: model.DeployFailed, says: "not retained", does: does("Dismantle new"),
+		},
+		{
+			name: "unless the manifest allows an empty start", scene: upgrading,
+			given: func(s *scene) { checkpointIs(empty)(s); s.Spec.Restore.AllowEmpty = true }, next: model.Cancelling,
+		},
+		{
+			name: "blue/green starts from the checkpoint, and cancels nothing", scene: upgrading, given: (*scene).blueGreen,
+			next: model.SubmittingJob, from: &checkpoint7,
+		},
+	})
+}
+
+func TestRecoveringFromALostJobManager(t *testing.T) {
+	found := func(answer model.ObservedSearch, failures int) func(*scene) {
+		return func(s *scene) { s.searched(s.old(), answer); s.old().Job.Search.Failures = failures }
+	}
+	resumes := does("EndSearch", "Provision old", "Route old")
+	decide(t, model.Recovering, []row{
+		{name: "its tasks may live on, so its pods go first", scene: steady, given: func(s *scene) { s.restart(s.old()) }, does: does("Dismantle old")},
+		{
+			name: "pods that stay are a stall", scene: steady,
+			given: func(s *scene) {
+				s.old().Cluster.Retired, s.old().Cluster.Since = true, ago(time.Hour)
+				s.State.Retired = []model.Cluster{s.old().Cluster}
+			},
+			stall: model.StallPodsRemain, does: does("Dismantle old"),
+		},
+		{name: "then the storage is searched", scene: steady, given: func(s *scene) { s.removed(s.old()) }, does: does("Search old-job")},
+		{
+			name: "F23 the job resumes from a checkpoint that Sluice never saw", scene: steady, given: found(model.ObservedSearch{Newest: checkpoint9}, 0),
+			from: &checkpoint9, does: resumes,
+		},
+		{name: "or from a savepoint whose path was never reported", scene: steady, given: found(model.ObservedSearch{Newest: savepoint8}, 0), from: &savepoint8, does: resumes},
+		{
+			name: "F04 finding nothing never starts it empty", scene: steady, given: found(model.ObservedSearch{Folders: []string{"s3://c"}}, 2),
+			stall: model.StallStateNotFound, says: "nothing as new is in s3://c", does: does("EndSearch"),
+		},
+		{
+			name: "nor does a search that fails", scene: steady, given: found(model.ObservedSearch{Problem: "access denied"}, 2),
+			stall: model.StallStateNotFound, says: "access denied", does: does("EndSearch"),
+		},
+		{
+			name: "unless the manifest allows that", scene: steady,
+			given: func(s *scene) {
+				found(model.ObservedSearch{Problem: "access denied"}, 2)(s)
+				s.Spec.Restore.AllowEmpty = true
+			},
+			from: &empty, does: resumes,
+		},
+		{
+			name: "newly requested state is the way out", scene: steady,
+			given: func(s *scene) {
+				found(model.ObservedSearch{Problem: "access denied"}, 3)(s)
+				s.State.Stall, s.Spec.Restore.From = model.StallStateNotFound, requested.Path
+			},
+			from: &requested, does: resumes,
+		},
+		{
+			name: "F07 but not state that was left in the manifest", scene: steady,
+			given: func(s *scene) {
+				found(model.ObservedSearch{Problem: "access denied"}, 3)(s)
+				s.State.Stall, s.Spec.Restore.From, s.State.RestoreFrom = model.StallStateNotFound, requested.Path, requested.Path
+			},
+			stall: model.StallStateNotFound, does: does("EndSearch"),
+		},
+		{name: "a new revision is heard", scene: steady, given: func(s *scene) { s.restart(s.old()); s.edit() }, next: model.Updating},
+		{name: "it is over when the job is at work", scene: steady, next: model.Running},
+	})
+}
