@@ -57,7 +57,7 @@ func Read(file io.Reader) ([]Object, error) {
 			return objects, nil
 		}
 		if err != nil {
-			return append(objects, Object{Document: number, Err: fmt.Errorf("%.200s", err)}), nil
+			return append(objects, Object{Document: number, Err: fmt.Errorf("%.200w", err)}), nil
 		}
 		for _, object := range readDocument(document, linesBefore) {
 			object.Document = number

@@ -58,7 +58,7 @@ func dropEmpty[T any](field **T) {
 }
 
 // versionAtLeast is false for a version that cannot be read.
-func versionAtLeast(version string, major, minor int) bool {
+func versionAtLeast(version string, major, minor int) bool { //nolint:unparam // Callers read best with the whole version.
 	var hasMajor, hasMinor int
 	for _, format := range []string{"%d.%d", "v%d.%d"} {
 		if read, _ := fmt.Sscanf(version, format, &hasMajor, &hasMinor); read > 0 {
