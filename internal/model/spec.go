@@ -66,6 +66,8 @@ type Pod struct {
 	Settings map[string]string
 	// SettingsVariables are the variables of that container that receive the settings as text.
 	SettingsVariables []string
+	// FlatFile is set for a Flink before 1.19, whose file of settings is not nested.
+	FlatFile bool
 }
 
 // Service leads to a cluster's JobManager.

@@ -75,13 +75,18 @@ func (c Cluster) workload(w model.Workload, role string) *appsv1.Deployment {
 	flink := &template.Spec.Containers[0]
 	flink.Args = append(flink.Args, overrides(w.Pod.Settings)...)
 	c.markPod(&template, role)
+	// A user's label gives way to a mark of the same name, in the selector too.
+	selector := map[string]string{}
+	for key := range w.Selector {
+		selector[key] = template.Labels[key]
+	}
 
 	return &appsv1.Deployment{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "apps/v1", Kind: "Deployment"},
 		ObjectMeta: c.meta(w.Name, role, labels.Merge(w.Labels, c.Serving(c.Revision)), w.Annotations),
 		Spec: appsv1.DeploymentSpec{
 			Replicas: &w.Replicas,
-			Selector: &metav1.LabelSelector{MatchLabels: w.Selector},
+			Selector: &metav1.LabelSelector{MatchLabels: selector},
 			Strategy: appsv1.DeploymentStrategy{Type: appsv1.RecreateDeploymentStrategyType},
 			Template: template,
 		},

@@ -32,7 +32,7 @@ func withSettings(pod model.Pod) corev1.PodTemplateSpec {
 	var text strings.Builder
 	for _, key := range slices.Sorted(maps.Keys(pod.Settings)) {
 		// A second line would be taken for another setting.
-		if value := pod.Settings[key]; !strings.ContainsAny(value, "\r\n") {
+		if value := pod.Settings[key]; !strings.ContainsAny(value, "\r\n") && (pod.FlatFile || !hasKeysBelow(pod.Settings, key)) {
 			text.WriteString(key + ": " + value + "\n")
 		}
 	}
@@ -58,12 +58,26 @@ func variableIndex(container *corev1.Container, name string) int {
 func overrides(settings map[string]string) []string {
 	var args []string
 	for _, key := range slices.Sorted(maps.Keys(settings)) {
-		if value := settings[key]; fragile(value) {
+		if value := settings[key]; fragile(value) || hasKeysBelow(settings, key) {
 			// jobmanager.sh would take -Dkey=value in first place for a host name.
 			args = append(args, "-D", key+"="+expandable(value))
 		}
 	}
 	return args
+}
+
+// hasKeysBelow reports a key such as state.backend beside state.backend.incremental. The entrypoint
+// writes nested YAML, which cannot hold both, and it drops the longer one without a word.
+func hasKeysBelow(settings map[string]string, key string) bool {
+	if key == "env.java.opts" {
+		return true // The image's own file has env.java.opts.all.
+	}
+	for other := range settings {
+		if rest, below := strings.CutPrefix(other, key); below && strings.HasPrefix(rest, ".") {
+			return true
+		}
+	}
+	return false
 }
 
 func fragile(value string) bool {

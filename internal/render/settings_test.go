@@ -56,6 +56,16 @@ func TestJavaOptionsGetAVariableAndLineBreaksStayOutOfTheFile(t *testing.T) {
 	}
 }
 
+func TestAKeyWithOthersBelowItStaysOutOfANestedFile(t *testing.T) {
+	settings := map[string]string{"state.backend": "rocksdb", "state.backend.incremental": "true", "state.backends": "x"}
+	if got, want := variables(settings)[0].Value, "state.backend.incremental: true\nstate.backends: x\n"; got != want {
+		t.Errorf("the variable is %q, want %q", got, want)
+	}
+	if got, want := overrides(settings), []string{"-D", "state.backend=rocksdb"}; !slices.Equal(got, want) {
+		t.Errorf("the arguments are %q, want %q", got, want)
+	}
+}
+
 func FuzzEscaping(f *testing.F) {
 	for value := range expansions {
 		f.Add(value)

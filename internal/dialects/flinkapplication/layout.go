@@ -138,6 +138,7 @@ func (a *application) pod(c model.Cluster, r role, podLabels, annotations map[st
 
 	return model.Pod{
 		Settings: a.settings(c, r), SettingsVariables: settingsVariables,
+		FlatFile: versionAtLeast(a.FlinkVersion, 1, 0) && !versionAtLeast(a.FlinkVersion, 1, 19),
 		Template: corev1.PodTemplateSpec{
 			ObjectMeta: metav1.ObjectMeta{Labels: podLabels, Annotations: annotations},
 			Spec: corev1.PodSpec{

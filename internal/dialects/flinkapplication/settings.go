@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 	"strconv"
+	"time"
 
 	"github.com/sluice-operator/sluice/internal/dialects"
 	"github.com/sluice-operator/sluice/internal/model"
@@ -61,7 +62,7 @@ func (a *application) imposedSettings(c model.Cluster, r role) dialects.Settings
 	}
 	settings["kubernetes.cluster-id"] = a.clusterName(c)
 	// Sluice cannot clear ZooKeeper or the HA storage, so no two clusters ever share a place there.
-	settings["high-availability.cluster-id"] = a.clusterName(c) + "-" + model.Digest(8, a.uid, strconv.Itoa(c.Incarnation))
+	settings["high-availability.cluster-id"] = a.clusterName(c) + "-" + model.Digest(8, a.uid, strconv.Itoa(c.Incarnation), c.Since.Format(time.RFC3339Nano))
 	return settings
 }
 

@@ -74,7 +74,7 @@ spec:
             blob.server.port: 6125
             cluster.registration.error-delay: 500
             execution.checkpointing.externalized-checkpoint-retention: RETAIN_ON_CANCELLATION
-            high-availability.cluster-id: shop-2da6def9-acd826ab
+            high-availability.cluster-id: shop-2da6def9-ab893942
             high-availability.type: kubernetes
             job-result-store.delete-on-commit: false
             jobmanager.memory.process.size: 2516582k
@@ -94,7 +94,7 @@ spec:
             blob.server.port: 6125
             cluster.registration.error-delay: 500
             execution.checkpointing.externalized-checkpoint-retention: RETAIN_ON_CANCELLATION
-            high-availability.cluster-id: shop-2da6def9-acd826ab
+            high-availability.cluster-id: shop-2da6def9-ab893942
             high-availability.type: kubernetes
             job-result-store.delete-on-commit: false
             jobmanager.memory.process.size: 2516582k
@@ -225,7 +225,7 @@ spec:
             blob.server.port: 6125
             cluster.registration.error-delay: 500
             execution.checkpointing.externalized-checkpoint-retention: RETAIN_ON_CANCELLATION
-            high-availability.cluster-id: shop-2da6def9-acd826ab
+            high-availability.cluster-id: shop-2da6def9-ab893942
             high-availability.type: kubernetes
             job-result-store.delete-on-commit: false
             jobmanager.memory.process.size: 2516582k
@@ -245,7 +245,7 @@ spec:
             blob.server.port: 6125
             cluster.registration.error-delay: 500
             execution.checkpointing.externalized-checkpoint-retention: RETAIN_ON_CANCELLATION
-            high-availability.cluster-id: shop-2da6def9-acd826ab
+            high-availability.cluster-id: shop-2da6def9-ab893942
             high-availability.type: kubernetes
             job-result-store.delete-on-commit: false
             jobmanager.memory.process.size: 2516582k
