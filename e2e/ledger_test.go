@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/sluice-operator/sluice/internal/ledger"
 )
@@ -55,15 +56,33 @@ func (a *app) expect(newJobs int, repeats int64, action func()) ledger.Ledger {
 	return records
 }
 
-// checkpoints lists the complete checkpoints of a job, as pods name them.
-func (a *app) checkpoints(jobID string) []string {
+type snapshot struct {
+	// path is as pods name it.
+	path    string
+	written time.Time
+}
+
+// snapshots lists the complete ones in the folders that match, oldest first.
+func (a *app) snapshots(pattern string) []snapshot {
 	a.t.Helper()
-	found, err := filepath.Glob(a.path("checkpoints/" + jobID + "/chk-*/_metadata"))
+	found, err := filepath.Glob(a.path(pattern + "/_metadata"))
 	must(a.t, err)
-	for i, metadata := range found {
-		found[i] = "file:/data" + filepath.Dir(metadata)[len(a.data):]
+	var all []snapshot
+	for _, metadata := range found {
+		if info, subsumed := os.Stat(metadata); subsumed == nil {
+			all = append(all, snapshot{"file:/data" + filepath.Dir(metadata)[len(a.data):], info.ModTime()})
+		}
 	}
-	return found
+	slices.SortFunc(all, func(x, y snapshot) int { return x.written.Compare(y.written) })
+	return all
+}
+
+func (a *app) checkpoints(jobID string) []string {
+	var paths []string
+	for _, checkpoint := range a.snapshots("checkpoints/" + jobID + "/chk-*") {
+		paths = append(paths, checkpoint.path)
+	}
+	return paths
 }
 
 // awaitNewCheckpoint waits for one that the status does not know of, since that is refreshed only once a minute.
@@ -81,22 +100,20 @@ func (a *app) expectResumedFromLastCheckpoint(jobID string) {
 	a.t.Helper()
 	now := a.await("the status is read", func(status) bool { return true })
 	left := a.checkpoints(jobID)
-	newest := slices.MaxFunc(append(left, ""), func(x, y string) int {
-		if len(x) != len(y) {
-			return len(x) - len(y)
-		}
-		return slices.Compare([]byte(x), []byte(y))
-	})
-	if from := now.JobStatus.RestorePath; from == "" || from != newest {
+	if from := now.Sluice.Current.Job.From.Path; len(left) == 0 || from != left[len(left)-1] {
 		a.t.Fatalf("the job resumed from %q, and job %s left %v", from, jobID, left)
 	}
 }
 
-func (a *app) savepoints() int {
-	a.t.Helper()
-	found, err := filepath.Glob(a.path("savepoints/savepoint-*/_metadata"))
-	must(a.t, err)
-	return len(found)
+func (a *app) savepoints() int { return len(a.snapshots("savepoints/savepoint-*")) }
+
+func (a *app) newestSavepoint() string {
+	all := a.snapshots("savepoints/savepoint-*")
+	return all[len(all)-1].path
+}
+
+func (a *app) checkpointedSince(jobID string, since time.Time) bool {
+	return slices.ContainsFunc(a.snapshots("checkpoints/"+jobID+"/chk-*"), func(s snapshot) bool { return s.written.After(since) })
 }
 
 func (a *app) touch(name string) {

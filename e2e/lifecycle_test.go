@@ -42,6 +42,7 @@ func firstDeploy(a *app) {
 	running := a.deploy(func(s *spec) {
 		s.ProgramArgs += " --note '" + note + "'"
 		s.FlinkConfig["pipeline.name"] = setting
+		s.FlinkConfig["state.backend"], s.FlinkConfig["state.backend.local-recovery"] = "hashmap", "false"
 		s.FlinkConfig["env.java.opts.jobmanager"] = "-Dfirst=1 -Dsecond=2"
 	})
 
@@ -49,8 +50,11 @@ func firstDeploy(a *app) {
 		a.t.Errorf("main() was given %q, want %q (%v)", got, note, err)
 	}
 	type entry struct{ Key, Value string }
-	if settings := ask[[]entry](a, appName, "/jobmanager/config"); !slices.Contains(settings, entry{"pipeline.name", setting}) {
-		a.t.Errorf("pipeline.name is not %q among %q", setting, settings)
+	settings := ask[[]entry](a, appName, "/jobmanager/config")
+	for _, key := range []string{"pipeline.name", "state.backend", "state.backend.local-recovery"} {
+		if want := (entry{key, a.spec.FlinkConfig[key]}); !slices.Contains(settings, want) {
+			a.t.Errorf("%q is not among %q", want, settings)
+		}
 	}
 	options := ask[struct{ JVM struct{ Options []string } }](a, appName, "/jobmanager/environment").JVM.Options
 	if !slices.Contains(options, "-Dfirst=1") || !slices.Contains(options, "-Dsecond=2") {

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"syscall"
 	"testing"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -65,19 +66,38 @@ func startOperator(t *testing.T, namespace string, inside bool, flags ...string)
 func (o *operator) start() {
 	o.t.Helper()
 	log, err := os.OpenFile(o.log, os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
-	must(o.t, err)
+	if err != nil {
+		o.t.Error(err)
+		return
+	}
 	defer log.Close()
 	if o.process = exec.Command(binary, o.args...); o.inside {
 		o.process = node.Command(context.Background(), binary, append(o.args, "--flink-access=direct")...)
 	}
 	o.process.Stdout, o.process.Stderr = log, log
-	must(o.t, o.process.Start())
+	if err := o.process.Start(); err != nil {
+		o.t.Error(err)
+	}
 }
 
 func (o *operator) signal(signal syscall.Signal) {
 	if err := o.process.Process.Signal(signal); err != nil {
 		o.t.Errorf("sending %s to sluice run: %v", signal, err)
 	}
+}
+
+// starts counts how often it has got as far as operating.
+func (o *operator) starts() int {
+	log, _ := os.ReadFile(o.log) // A log that is not there counts none.
+	return bytes.Count(log, []byte("\toperating\t"))
+}
+
+func (o *operator) lastLogged() time.Time {
+	info, err := os.Stat(o.log)
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
 }
 
 func (o *operator) kill() {

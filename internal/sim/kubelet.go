@@ -122,12 +122,16 @@ func (c *cluster) evict(role string) bool {
 	return ct != nil
 }
 
-// crashContainer ends a process without a word. The kubelet notices a moment later, and starts it again in the same pod.
 func (c *cluster) crashContainer(role string) bool {
 	ct := c.victim(role)
-	if ct == nil {
-		return false
+	if ct != nil {
+		c.crash(ct)
 	}
+	return ct != nil
+}
+
+// crash ends a process without a word. The kubelet notices a moment later, and starts it again in the same pod.
+func (c *cluster) crash(ct *container) {
 	c.noteLoss(ct)
 	c.endProcess(ct, true)
 	c.after(c.between(0, time.Second), func() {
@@ -137,7 +141,6 @@ func (c *cluster) crashContainer(role string) bool {
 			c.startContainer(ct)
 		})
 	})
-	return true
 }
 
 func (c *cluster) noteLoss(ct *container) {

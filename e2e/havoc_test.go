@@ -1,0 +1,228 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/watch"
+
+	"github.com/sluice-operator/sluice/internal/lab/servers"
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+const (
+	instance = "chaos"
+	// outage is how long a replica is paused, or a server stays down. A lock and a delivery both lapse within it.
+	outage = 8 * time.Second
+)
+
+// struckPhases are those that one stateful job passes through while it keeps its state.
+var struckPhases = []model.Phase{
+	model.New, model.Updating, model.ClusterStarting, model.Rescaling, model.Preflight, model.Savepointing, model.Recovering,
+	model.SubmittingJob, model.Running, model.RollingBackJob, model.DeployFailed, model.Suspended, model.Deleting,
+}
+
+// havoc is two replicas of Sluice on a JetStream cluster and Redis under Sentinel, and all that is done to them.
+type havoc struct {
+	t         *testing.T
+	app       *app
+	thorough  bool
+	replicas  []*operator
+	disasters []disaster
+
+	// apiServer is held while it restarts, as a replica cannot start without it.
+	apiServer sync.RWMutex
+	striking  sync.WaitGroup
+	stop      context.CancelFunc
+
+	mu     sync.Mutex
+	busy   map[*operator]bool
+	struck map[string]int
+}
+
+type disaster struct {
+	name      string
+	hitsFlink bool
+	happen    func(context.Context) error
+}
+
+func newHavoc(t *testing.T, a *app, thorough bool) *havoc {
+	t.Helper()
+	program := func(name string) string {
+		path, err := theLab.Program(t.Context(), name)
+		must(t, err)
+		return path
+	}
+	nats, err := servers.StartNATS(t.Context(), program("nats-server"), 3, servers.Security{})
+	must(t, err)
+	t.Cleanup(func() { must(t, nats.Close()) })
+	redis, err := servers.StartSentinel(t.Context(), program("redis-server"))
+	must(t, err)
+	t.Cleanup(func() { must(t, redis.Close()) })
+
+	h := &havoc{t: t, app: a, thorough: thorough, busy: map[*operator]bool{}, struck: map[string]int{}}
+	for range 2 {
+		h.replicas = append(h.replicas,
+			startOperator(t, a.namespace, false, "--instance", instance, "--nats", nats.URL(), "--nats-replicas=3", "--redis", redis.URL()))
+	}
+	killing := func(selector string) func(context.Context) error {
+		return func(context.Context) error { a.killPods(selector); return nil }
+	}
+	h.disasters = []disaster{
+		{name: "NATS leader killed", happen: func(ctx context.Context) error {
+			leader, err := nats.Leader(ctx, instance)
+			if err != nil {
+				return err
+			}
+			nats.Kill(leader)
+			time.Sleep(outage)
+			return nats.Restart(ctx)
+		}},
+		{name: "Redis failed over and flushed", happen: func(ctx context.Context) error {
+			return errors.Join(redis.KillMaster(ctx), redis.Rejoin(ctx), redis.Flush(ctx))
+		}},
+		{name: "JobManager pods deleted", hitsFlink: true, happen: killing(jobManagers)},
+		{name: "Redis flushed", happen: redis.Flush},
+		{name: "TaskManager pods deleted", hitsFlink: true, happen: killing(taskManagers)},
+		{name: "API server restarted", happen: h.restartAPIServer},
+		{name: "JobManager pods deleted", hitsFlink: true, happen: killing(jobManagers)},
+	}
+	return h
+}
+
+func (h *havoc) restartAPIServer(ctx context.Context) error {
+	h.apiServer.Lock()
+	defer h.apiServer.Unlock()
+	ready := func() bool { return client.Discovery().RESTClient().Get().AbsPath("/readyz").Do(ctx).Error() == nil }
+	err := node.RestartAPIServer()
+	h.app.eventually("the API server is down", func() bool { return !ready() })
+	h.app.eventually("the API server is back", ready)
+	return err
+}
+
+// unleash lets a disaster happen when the upgrade under way reaches a phase chosen at random, or has got past it.
+func (h *havoc) unleash(d disaster, random *rand.Rand) {
+	h.t.Helper()
+	order := []model.Phase{model.ClusterStarting, model.Preflight, model.Savepointing, model.SubmittingJob, model.Running, model.DeployFailed}
+	due := order[random.IntN(len(order)-1):]
+	h.app.await("the moment has come", func(s status) bool { return slices.Contains(due, model.Phase(s.Phase)) })
+	must(h.t, d.happen(h.t.Context()))
+
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.struck[d.name]++
+}
+
+// begin has a replica killed or paused as phases begin.
+func (h *havoc) begin() {
+	var ctx context.Context
+	ctx, h.stop = context.WithCancel(context.Background())
+	h.t.Cleanup(h.calm)
+	for _, replica := range h.replicas {
+		h.app.eventually("both replicas operate", func() bool { return replica.starts() > 0 })
+	}
+	h.striking.Go(func() {
+		var last model.Phase
+		for ; ctx.Err() == nil; time.Sleep(100 * time.Millisecond) {
+			changes, err := h.app.api().Watch(ctx, metav1.ListOptions{})
+			if err != nil {
+				continue
+			}
+			for change := range changes.ResultChan() {
+				if phase := phaseOf(change); phase != "" && phase != last {
+					last = phase
+					h.strike(phase)
+				}
+			}
+		}
+	})
+}
+
+func phaseOf(change watch.Event) model.Phase {
+	object, ok := change.Object.(*unstructured.Unstructured)
+	if !ok || change.Type == watch.Error {
+		return ""
+	}
+	if phase, found, _ := unstructured.NestedString(object.Object, "status", "phase"); found {
+		return model.Phase(phase)
+	}
+	return model.New
+}
+
+// strike hits the replica that logged last, which is most likely the one in the middle of the step.
+func (h *havoc) strike(phase model.Phase) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	killed, paused := "replica killed in "+string(phase), "replica paused in "+string(phase)
+	idle := slices.DeleteFunc(slices.Clone(h.replicas), func(o *operator) bool { return h.busy[o] })
+	// Each strike costs seconds, so the common phases get only so many, and leave a replica free for a rare one.
+	enough, hits := 1, h.struck[killed]+h.struck[paused]
+	if h.thorough {
+		enough = 8
+	}
+	if len(idle) == 0 || hits >= enough || hits >= 2 && len(idle) == 1 {
+		return
+	}
+	victim := slices.MaxFunc(idle, func(x, y *operator) int { return x.lastLogged().Compare(y.lastLogged()) })
+	name, act := paused, h.pause
+	if (hits+len(phase))%2 == 0 {
+		name, act = killed, h.killAndStart
+	}
+	h.busy[victim] = true
+	h.struck[name]++
+	h.striking.Go(func() {
+		act(victim)
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		h.busy[victim] = false
+	})
+}
+
+func (h *havoc) pause(replica *operator) {
+	replica.signal(syscall.SIGSTOP)
+	time.Sleep(outage)
+	replica.signal(syscall.SIGCONT)
+}
+
+func (h *havoc) killAndStart(replica *operator) {
+	replica.kill()
+	h.apiServer.RLock()
+	defer h.apiServer.RUnlock()
+	before := replica.starts()
+	replica.start()
+	for deadline := time.Now().Add(patience); replica.starts() == before; time.Sleep(50 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			h.t.Error("a replica did not start again")
+			return
+		}
+	}
+}
+
+func (h *havoc) calm() {
+	h.stop()
+	h.striking.Wait()
+}
+
+// end reports what was done, and fails a thorough run that left something out.
+func (h *havoc) end() {
+	h.calm()
+	for _, name := range slices.Sorted(maps.Keys(h.struck)) {
+		h.t.Logf("%3d × %s", h.struck[name], name)
+	}
+	for _, phase := range struckPhases {
+		if h.thorough && (h.struck["replica killed in "+string(phase)] == 0 || h.struck["replica paused in "+string(phase)] == 0) {
+			h.t.Errorf("no replica was both killed and paused in %s", phase)
+		}
+	}
+}

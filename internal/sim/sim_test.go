@@ -1,0 +1,29 @@
+package sim
+
+import (
+	"strings"
+	"testing"
+)
+
+// `make sim` plays far more, and insists that every edge is reached.
+func TestSeeds(t *testing.T) {
+	if err := RunMany(t.Context(), 1, 100, 1).Err(); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestASeedFixesTheRun(t *testing.T) {
+	timelines := map[string]bool{}
+	for seed := range uint64(10) {
+		var first, second strings.Builder
+		Run(seed, &first)
+		Run(seed, &second)
+		if first.String() != second.String() {
+			t.Fatalf("seed %d gave two timelines:\n%s\n%s", seed, &first, &second)
+		}
+		timelines[first.String()] = true
+	}
+	if len(timelines) != 10 {
+		t.Errorf("10 seeds gave only %d timelines", len(timelines))
+	}
+}

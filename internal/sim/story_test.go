@@ -1,0 +1,104 @@
+package sim
+
+import (
+	"maps"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/sluice-operator/sluice/internal/dialects"
+	"github.com/sluice-operator/sluice/internal/model"
+	"github.com/sluice-operator/sluice/internal/sim/flink"
+)
+
+// story is a world with no faults but those that its test tells. The checks of every run apply to it too.
+type story struct {
+	*world
+}
+
+// tell plays a story under several seeds, which vary its timing. It begins with a job at work that has a checkpoint.
+func tell(t *testing.T, settings dialects.Settings, plot func(story)) {
+	t.Helper()
+	for seed := range uint64(5) {
+		var timeline strings.Builder
+		s := story{newWorld(seed, &timeline)}
+		s.bus.sluggishness = 0
+		s.user.manifest = manifest{flaw: sound, operator: "count", parallelism: 1, settings: dialects.Settings{
+			savepointFolderKey: "file:/savepoints", checkpointFolderKey: "file:/checkpoints", "execution.checkpointing.interval": "2s",
+		}}
+		maps.Copy(s.user.settings, settings)
+
+		s.user.create()
+		s.rests(model.Running)
+		s.runFor(5 * time.Second)
+		plot(s)
+		s.checkRuns()
+		s.close()
+		if s.violation != nil {
+			t.Fatalf("seed %d: %v\n%s", seed, s.violation, &timeline)
+		}
+	}
+}
+
+var (
+	withHA     = dialects.Settings{"high-availability.type": "kubernetes"}
+	noRestarts = dialects.Settings{"restart-strategy.type": "none"}
+)
+
+func (s story) expect(holds bool, format string, args ...any) {
+	if !holds {
+		s.violate(format, args...)
+	}
+}
+
+func (s story) edit(change func(*user)) {
+	change(s.user)
+	s.user.apply()
+}
+
+func (s story) upgrade(flaw flaw) { s.edit(func(u *user) { u.newVersion(flaw) }) }
+
+// until stops within a few milliseconds of the moment, so that a fault can be aimed.
+func (s story) until(what string, holds func() bool) {
+	for end := s.now.Add(settleBound); !holds() && s.violation == nil; s.runFor(5 * time.Millisecond) {
+		s.expect(s.now.Before(end), "waited in vain until %s", what)
+	}
+}
+
+func (s story) reaches(phase model.Phase) {
+	s.until("the phase is "+string(phase), func() bool { return s.state().Phase == phase })
+}
+
+func (s story) rests(phase model.Phase) {
+	s.settle()
+	s.expect(s.state().Phase == phase && s.state().Stall == "", "it rests in %s (%s), not in %s", s.state().Phase, s.state().Reason, phase)
+}
+
+func (s story) stalls(stall model.Stall) {
+	s.until("it stalls with "+string(stall), func() bool { return s.state().Stall == stall })
+}
+
+// jobs checks how many have processed records, and returns the last.
+func (s story) jobs(want int) flink.Run {
+	ran := s.ran()
+	s.expect(len(ran) == want, "%d jobs have run, want %d", len(ran), want)
+	return ran[len(ran)-1]
+}
+
+// resumed checks that, and from what kind of snapshot the last job started.
+func (s story) resumed(jobs int, kind flink.SnapshotKind) flink.Run {
+	run := s.jobs(jobs)
+	s.expect(run.From != nil && run.From.Kind == kind, "%s, want a %s", describe(run), kind)
+	return run
+}
+
+// crashJobManagerOf kills the process that runs a job, so that its container is restarted.
+func (s story) crashJobManagerOf(run flink.Run) {
+	s.cluster.crash(s.cluster.containers[s.cluster.processes[run.JobManager].pod.UID])
+}
+
+func (s story) always(fault string, during time.Duration) {
+	s.faults.rates = map[string]float64{fault: 0.5}
+	s.runFor(during)
+	s.calmDown()
+}
