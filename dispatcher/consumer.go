@@ -88,10 +88,11 @@ func (c *Consumer) attach(ctx context.Context) error {
 
 // work pulls one message at a time, since one that is fetched early would age unhandled.
 func (c *Consumer) work(ctx context.Context) {
+	var turns fairness
 	for ctx.Err() == nil {
 		switch message, err := c.pull(ctx); {
 		case err == nil:
-			c.handle(context.WithoutCancel(ctx), message)
+			c.handle(context.WithoutCancel(ctx), message, &turns)
 		case !errors.Is(err, nats.ErrTimeout) && !errors.Is(err, context.DeadlineExceeded):
 			pause(ctx, checkInterval/8)
 		}
@@ -109,11 +110,17 @@ func (c *Consumer) pull(ctx context.Context) (jetstream.Msg, error) {
 }
 
 // handle ignores a failure to settle the message: it then comes again, which does no harm.
-func (c *Consumer) handle(ctx context.Context, message jetstream.Msg) {
+func (c *Consumer) handle(ctx context.Context, message jetstream.Msg, turns *fairness) {
 	stored, err := message.Metadata()
 	if err != nil {
 		return
 	}
+	if delay := turns.putOff(stored); delay > 0 {
+		_ = message.NakWithDelay(delay)
+		return
+	}
+	defer turns.handled(stored)
+
 	event, err := events.Decode(message.Data())
 	if err != nil {
 		c.Dispatcher.setAside(fmt.Sprintf("%s #%d", stored.Stream, stored.Sequence.Stream), err)
@@ -128,6 +135,30 @@ func (c *Consumer) handle(ctx context.Context, message jetstream.Msg) {
 		_ = message.NakWithDelay(again)
 	} else {
 		_ = message.Ack()
+	}
+}
+
+// fairness has a busy worker take redeliveries and new events in turn. JetStream hands
+// out every redelivery that is due first, so polling alone could keep an edit from being heard.
+type fairness struct {
+	// owedUntil lapses, so that a wrong count of new events cannot stop the polling.
+	owedUntil time.Time
+	passed    time.Duration
+}
+
+// putOff returns a delay for a message that has to give way. It grows, so that any number of them can be got past.
+func (f *fairness) putOff(message *jetstream.MsgMetadata) time.Duration {
+	if message.NumDelivered == 1 || message.NumPending == 0 || time.Now().After(f.owedUntil) {
+		return 0
+	}
+	f.passed += 2 * time.Millisecond
+	return 100*time.Millisecond + f.passed
+}
+
+func (f *fairness) handled(message *jetstream.MsgMetadata) {
+	*f = fairness{}
+	if message.NumDelivered > 1 {
+		f.owedUntil = time.Now().Add(time.Second)
 	}
 }
 
