@@ -17,7 +17,7 @@ func (p project) test(ctx context.Context) error {
 	if noContainers != nil && os.Getenv(requireEndToEnd) != "" {
 		return fmt.Errorf("%s is set, and the end-to-end tier cannot run: %w", requireEndToEnd, noContainers)
 	}
-	for _, step := range []func(context.Context) error{p.checkGenerated, p.lint, p.testUnit, p.testIntegration} {
+	for _, step := range []func(context.Context) error{p.checkGenerated, p.lint, p.testUnit, p.sim, p.testIntegration} {
 		if err := step(ctx); err != nil {
 			return err
 		}
@@ -37,14 +37,29 @@ func (project) testUnit(ctx context.Context) error {
 
 func (p project) testIntegration(ctx context.Context) error {
 	// Installing here keeps the downloads out of the tests' deadlines.
-	path, err := p.lab.SearchPath(ctx, "kube-apiserver", "etcd", "nats-server", "redis-server")
-	if err != nil {
-		return err
+	for _, name := range []string{"kube-apiserver", "etcd", "nats-server", "redis-server"} {
+		if _, err := p.lab.Program(ctx, name); err != nil {
+			return err
+		}
 	}
-	return run(ctx, []string{"PATH=" + path}, "go", "test", "-race", "-count=1", "-tags", "integration", "./integration/...")
+	// These tests mostly wait, so more of them run at once than there may be cores.
+	return run(ctx, nil, "go", "test", "-race", "-count=1", "-tags", "integration", "-parallel", "6", "-timeout", "20m", "./integration/...")
 }
 
-func (p project) testEndToEnd(ctx context.Context) (err error) {
+func (p project) testEndToEnd(ctx context.Context) error {
+	if _, err := p.lab.SearchPath(ctx, "nats-server", "redis-server"); err != nil {
+		return err
+	}
+	return p.onNode(ctx, func(env []string) error {
+		if err := run(ctx, env, "go", "test", "-count=1", "-tags", "e2e", "-p", "1", "-timeout", "30m", "./e2e/..."); err != nil {
+			return err
+		}
+		return p.demo(ctx)
+	})
+}
+
+// onNode does something with the lab's node up, and leaves the node as it found it.
+func (p project) onNode(ctx context.Context, do func(env []string) error) (err error) {
 	node, err := p.lab.Up(ctx, lab.FlinkVersions()...)
 	if err != nil {
 		return err
@@ -52,6 +67,5 @@ func (p project) testEndToEnd(ctx context.Context) (err error) {
 	if node.Started() {
 		defer func() { err = errors.Join(err, p.lab.Down(context.WithoutCancel(ctx))) }()
 	}
-	return run(ctx, []string{"KUBECONFIG=" + node.Kubeconfig()},
-		"go", "test", "-count=1", "-tags", "e2e", "-p", "1", "-timeout", "30m", "./e2e/...")
+	return do([]string{"KUBECONFIG=" + node.Kubeconfig()})
 }

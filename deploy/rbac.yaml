@@ -1,0 +1,70 @@
+# All that `sluice run` needs, for a ServiceAccount sluice in the namespace sluice.
+# With --namespace, bind the role sluice by a RoleBinding in each of those namespaces instead.
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: sluice
+  namespace: sluice
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluice
+rules:
+  - apiGroups: [flink.k8s.io]
+    resources: [flinkapplications]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [flink.k8s.io]
+    resources: [flinkapplications/status, flinkapplications/finalizers]
+    verbs: [update]
+  - apiGroups: [apps]
+    resources: [deployments]
+    verbs: [list, watch, create, patch, delete]
+  - apiGroups: [apps]
+    resources: [controllerrevisions]
+    verbs: [get, list, create, delete]
+  - apiGroups: [""]
+    resources: [services]
+    verbs: [list, watch, create, patch, delete]
+  - apiGroups: [networking.k8s.io]
+    resources: [ingresses]
+    verbs: [list, watch, create, patch, delete]
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [list, watch, create, delete]
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: [get, list, watch, create, delete]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create, patch]
+  # Only for reaching Flink from outside the cluster.
+  - apiGroups: [""]
+    resources: [pods/proxy]
+    verbs: [get, create, patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: sluice
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: sluice}
+subjects:
+  - {kind: ServiceAccount, name: sluice, namespace: sluice}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluice-lease
+rules:
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [get, create, update]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: sluice-lease
+  namespace: sluice
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: sluice-lease}
+subjects:
+  - {kind: ServiceAccount, name: sluice, namespace: sluice}
