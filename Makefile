@@ -7,6 +7,10 @@ TARGETS += test
 TARGETS += test-unit
 TARGETS += test-integration
 TARGETS += test-e2e
+TARGETS += sim
+TARGETS += sim-guards
+TARGETS += chaos
+TARGETS += demo
 TARGETS += lab-up
 TARGETS += down
 

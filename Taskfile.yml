@@ -1,5 +1,4 @@
 # The logic is in hack/. `task help` describes the targets.
-# A target that takes CONTEXT=name ends its command with: {{with .CONTEXT}}-context {{shellQuote .}}{{end}}
 version: "3"
 silent: true
 
@@ -13,5 +12,9 @@ tasks:
   test-unit: go run ./hack test-unit
   test-integration: go run ./hack test-integration
   test-e2e: go run ./hack test-e2e
+  sim: go run ./hack sim {{with .RUNS}}-runs {{shellQuote .}}{{end}}
+  sim-guards: go run ./hack sim-guards
+  chaos: go run ./hack chaos {{with .RUNS}}-runs {{shellQuote .}}{{end}}
+  demo: go run ./hack demo {{with .CONTEXT}}-context {{shellQuote .}}{{end}}
   lab-up: go run ./hack lab-up
   down: go run ./hack down

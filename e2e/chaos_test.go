@@ -25,8 +25,8 @@ var (
 const fullChaos = 30
 
 // TestChaos upgrades the ledger job again and again, while everything around it is killed in turn.
+// It runs alone, since it restarts the API server.
 func TestChaos(t *testing.T) {
-	t.Parallel()
 	a := prepareApp(t, lab.Flink1)
 	a.touch("poison")
 	havoc := newHavoc(t, a, *chaosUpgrades >= fullChaos)

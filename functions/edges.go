@@ -6,6 +6,8 @@ import (
 	"github.com/sluice-operator/sluice/internal/model"
 )
 
+//go:generate go test . -run Diagram -update
+
 // Edge is one legal transition.
 type Edge struct{ From, To model.Phase }
 

@@ -34,6 +34,10 @@ func targets() []target {
 		{"test-unit", "Run the tests that need only Go", project.testUnit},
 		{"test-integration", "Run the tests on a real API server, NATS and Redis", project.testIntegration},
 		{"test-e2e", "Run the tests on a real node with real Flink (needs root)", project.testEndToEnd},
+		{"sim", "Play RUNS seeds of the simulation, by default the fixed set", project.sim},
+		{"sim-guards", "Take each guard out in turn, and see the simulation notice", project.simGuards},
+		{"chaos", "Get real Flink through RUNS upgrades, by default 30, while everything is killed (needs root)", project.chaos},
+		{"demo", "Upgrade a stateful job on a private node (needs root), or on the cluster of CONTEXT", project.demo},
 		{"lab-up", "Start the lab's node and load its Flink images (needs root)", project.labUp},
 		{"down", "Remove all that the other targets started", project.down},
 	}
@@ -44,7 +48,7 @@ type project struct {
 	lab *lab.Lab
 	// kubeContext names the user's own cluster for the demo. Empty means the lab's node.
 	kubeContext string
-	// runs is how many simulations to run. Zero leaves it to the target.
+	// runs is how many simulations or upgrades to run. Zero leaves it to the target.
 	runs uint
 }
 

@@ -14,6 +14,8 @@ import (
 // credentials are those of a URL. A mistyped flag, such as -nats=URL, is quoted in its error.
 var credentials = regexp.MustCompile(`(://)[^\n]*(@)|(password=)[^\s&"]*`)
 
+//go:generate go test . -run Reference -update
+
 // Main runs the command that the process was given, and returns its exit code.
 func Main() int {
 	if err := Command().Execute(); err != nil {

@@ -1,0 +1,89 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+)
+
+const (
+	simulator = "./internal/sim/simulate"
+	// fixedSeeds take about a minute on two cores.
+	fixedSeeds = 8000
+)
+
+func (p project) sim(ctx context.Context) error {
+	return run(ctx, nil, "go", "run", simulator, "-runs", strconv.Itoa(int(cmp.Or(p.runs, fixedSeeds))))
+}
+
+func (p project) chaos(ctx context.Context) error {
+	return p.onNode(ctx, func(env []string) error {
+		return run(ctx, env, "go", "test", "-count=1", "-tags", "e2e", "-v", "-timeout", "0", "-run", "^TestChaos$", "./e2e",
+			"-chaos.upgrades", strconv.Itoa(int(cmp.Or(p.runs, 30))))
+	})
+}
+
+// guards are lines that the promises rest on, each with what is left when it is taken out.
+var guards = []struct{ name, file, with, without string }{
+	{
+		"the conditional write of the status", "store/status.go",
+		"	written, err := s.Resources.SetStatus(",
+		"	if now, err := s.Resources.Get(ctx, s.Dialect.Kind(), r.Namespace, r.Name); err == nil {\n r = now\n }\n written, err := s.Resources.SetStatus(",
+	},
+	{"the recorded job id", "dispatcher/call.go", "JobID: effect.JobID, ", ""},
+	{"the fence before a rollback", "functions/rollingbackjob.go", "pending := withdraw(target); pending != nil", "pending := withdraw(target); false"},
+	{"the removal of a lost job's pods", "functions/fence.go", "pending := t.awaitRemoval(v.Cluster); pending != nil", "pending := t.awaitRemoval(v.Cluster); false"},
+	{"the search for a checkpoint that was never seen", "functions/findstate.go", "case job.Left != nil, t.state.Restore != nil,", "case job.Left != nil, job.End == model.EndLost, t.state.Restore != nil,"},
+	{"the wait for Flink's cached statistics", "functions/track.go", "t.since(job.EndedAt) < t.spec.Timing.StatisticsLag", "false"},
+	{"the anchor against foreground deletion", "internal/children/provision.go", "append(child.GetOwnerReferences(), anchor)", "append(child.GetOwnerReferences(), anchor)[:1]"},
+}
+
+// simGuards shows that the simulation can fail: it has to notice the loss of each guard. The checkout is not changed.
+func (project) simGuards(ctx context.Context) error {
+	folder, err := os.MkdirTemp("", "sluice-guards-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(folder)
+	for _, guard := range guards {
+		source, err := os.ReadFile(guard.file)
+		if err != nil {
+			return err
+		}
+		if bytes.Count(source, []byte(guard.with)) != 1 {
+			return fmt.Errorf("%s has moved: %s should hold %q once", guard.name, guard.file, guard.with)
+		}
+		finding, err := simulateWith(ctx, folder, guard.file, bytes.Replace(source, []byte(guard.with), []byte(guard.without), 1))
+		if err != nil {
+			return fmt.Errorf("without %s: %w", guard.name, err)
+		}
+		fmt.Printf("without %s\n    %.150s\n", guard.name, finding)
+	}
+	return nil
+}
+
+// simulateWith returns the first violation that the simulation finds with one file replaced.
+func simulateWith(ctx context.Context, folder, file string, source []byte) (string, error) {
+	replacement, overlay, program := filepath.Join(folder, "file.go"), filepath.Join(folder, "overlay.json"), filepath.Join(folder, "simulate")
+	replacements, err := json.Marshal(struct{ Replace map[string]string }{map[string]string{file: replacement}})
+	if err := cmp.Or(err, os.WriteFile(replacement, source, 0o600), os.WriteFile(overlay, replacements, 0o600)); err != nil {
+		return "", err
+	}
+	if output, err := exec.CommandContext(ctx, "go", "build", "-overlay", overlay, "-o", program, simulator).CombinedOutput(); err != nil {
+		return "", fmt.Errorf("%w\n%s", err, output)
+	}
+	output, _ := exec.CommandContext(ctx, program, "-runs", strconv.Itoa(fixedSeeds)).CombinedOutput() // It is meant to fail.
+	for line := range strings.Lines(string(output)) {
+		if strings.HasPrefix(line, "seed ") {
+			return strings.TrimSpace(line), nil
+		}
+	}
+	return "", fmt.Errorf("none of %d runs broke a promise", fixedSeeds)
+}
