@@ -150,9 +150,9 @@ func (a application) upgrade() {
 }
 
 // remove checks that the job gets its final savepoint, and that nothing is left.
-func (a application) remove(propagation metav1.DeletionPropagation) {
+func (a application) remove() {
 	a.Helper()
-	a.must(a.applications().Delete(a.Context(), a.name, metav1.DeleteOptions{PropagationPolicy: &propagation}))
+	a.must(a.applications().Delete(a.Context(), a.name, metav1.DeleteOptions{}))
 	a.awaitGone()
 	runs := a.runs()
 	a.check("the end of the last job", differs(runs[len(runs)-1].Outcome, flink.Stopped))

@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	cloudevents "github.com/cloudevents/sdk-go/v2/event"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/sluice-operator/sluice/events"
 )
@@ -20,7 +19,7 @@ func TestTheStreamAndTheLogExplainEachStep(t *testing.T) {
 	o := s.start(b.flags()...)
 	a := s.deploy("ledger")
 	a.upgrade()
-	a.remove(metav1.DeletePropagationBackground)
+	a.remove()
 
 	var ids, phases, children []string
 	edits, phase := 0, "New"

@@ -24,7 +24,7 @@ func TestLeaseHandsOver(t *testing.T) {
 	// One that is killed cannot give the Lease up.
 	third := s.start()
 	second.process.Kill()
-	a.remove(metav1.DeletePropagationBackground)
+	a.remove()
 	s.check("steps of the last process", below(third.sum("sluice_steps_total"), 1))
 }
 

@@ -28,7 +28,7 @@ import (
 
 func TestF30SlowSavepointOrMainStallsNoOtherApplication(t *testing.T) {
 	s := newScene(t)
-	s.start("--workers", "1")
+	s.start("--workers", "2") // Were the slow ones to hold a worker each, none would be left.
 	slowMain := s.create("slow-main", `{"spec": {"programArgs": "--main-millis 3600000"}}`)
 	slowSavepoint := s.deploy("slow-savepoint")
 	s.kubelet.jobManager(slowSavepoint.name).SetFaults(flink.Faults{SavepointDelay: time.Hour})

@@ -15,7 +15,7 @@ func (s *scene) deployUpgradeDelete() {
 	s.Helper()
 	a := s.deploy("ledger")
 	a.upgrade()
-	a.remove(metav1.DeletePropagationBackground)
+	a.remove()
 }
 
 func TestEmbeddedServers(t *testing.T) {
@@ -69,7 +69,7 @@ func TestTwoReplicasOutliveFailovers(t *testing.T) {
 	s.must(errors.Join(nats.Restart(t.Context()), redis.Rejoin(t.Context()), redis.Flush(t.Context())))
 	first.terminate()
 	second.awaitSample(1, "sluice_application_phase", "phase=Running")
-	a.remove(metav1.DeletePropagationBackground)
+	a.remove()
 }
 
 func TestForegroundDeletionGetsItsSavepoint(t *testing.T) {

@@ -8,8 +8,6 @@ import (
 	"testing"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/sluice-operator/sluice/internal/sim/flink"
 )
 
@@ -54,7 +52,7 @@ func TestMetrics(t *testing.T) {
 	o.awaitSample(1, "sluice_application_stalled", own("reason=DeployFailed")...)
 	s.check("failed actions", below(o.sum("sluice_action_errors_total", "kind=FlinkApplication"), 1))
 
-	a.remove(metav1.DeletePropagationBackground)
+	a.remove()
 	s.eventually("its series are gone", func() error { return differs(o.samples("sluice_application_phase"), nil) })
 	o.awaitSample(0, "sluice_consumer_waiting_messages")
 }

@@ -7,8 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/sluice-operator/sluice/events"
 )
 
@@ -51,7 +49,7 @@ func TestSelectorLimit(t *testing.T) {
 
 	a.patch(selected)
 	a.awaitRun(2)
-	a.remove(metav1.DeletePropagationBackground)
+	a.remove()
 	stranger.checkUntouched()
 
 	// The other tests' pods come and go meanwhile.
