@@ -57,6 +57,10 @@ func (s *step) call(ctx context.Context, effect model.Effect, spec model.Spec, u
 }
 
 func (s *step) runMain(ctx context.Context, effect model.Effect, spec model.Spec) error {
+	// The pod's address may be another's by now. This call has no step's deadline to protect it.
+	if s.Now().Sub(s.observedAt) > stepTimeout {
+		return errors.New("the call was held up for too long to be sent")
+	}
 	ctx, cancel := context.WithTimeout(ctx, spec.Intent.Timing.Progress)
 	defer cancel()
 	jobManager := s.jobManagers[effect.Cluster.Incarnation]

@@ -13,6 +13,7 @@ import (
 
 // observe fails if Kubernetes does not answer. That Flink does not is itself an observation.
 func (s *step) observe(ctx context.Context, now time.Time) (observed model.Observed, err error) {
+	s.observedAt = now
 	if s.children, err = children.Read(ctx, s.Kubernetes, s.resource, &s.spec, s.state.Retired); err != nil {
 		return observed, err
 	}

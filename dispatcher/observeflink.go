@@ -73,7 +73,7 @@ func askJobManager(ctx context.Context, client *flinkclient.Client, versions []*
 		}
 		// A job that is being initialised has no graph yet, and Flink would cache that answer.
 		if seen := flink.Job(v.Job.ID); seen != nil && seen.Status != model.JobStatus(flinkclient.JobInitializing) {
-			askAboutJob(ctx, client, v.Job, seen)
+			askAboutJob(ctx, client, v.Job, seen, now)
 		}
 	}
 	return flink, nil
@@ -92,14 +92,14 @@ func capacity(taskManagers []flinkclient.TaskManager, now time.Time) *model.Clus
 	return counters
 }
 
-func askAboutJob(ctx context.Context, client *flinkclient.Client, job *model.Job, seen *model.ObservedJob) {
+func askAboutJob(ctx context.Context, client *flinkclient.Client, job *model.Job, seen *model.ObservedJob, now time.Time) {
 	if job.Savepoint.ID != "" {
 		savepoint, err := client.Savepoint(ctx, job.ID, job.Savepoint.ID)
 		if unknown := errors.Is(err, flinkclient.ErrNotFound); unknown || err == nil {
 			seen.Savepoint = &model.ObservedSavepoint{Unknown: unknown, Path: savepoint.Path, Failure: savepoint.Failure}
 		}
-		// The stream stands still meanwhile, and nothing else is needed.
-		if err == nil && savepoint.Failure == "" {
+		// The stream stands still meanwhile, and nothing else is needed unless that lasts.
+		if err == nil && (savepoint.Path != "" || !savepoint.Done && now.Sub(job.Savepoint.At) < flinkTimeout) {
 			return
 		}
 	}

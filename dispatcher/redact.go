@@ -12,7 +12,11 @@ const hidden = "******"
 // maxText bounds a text from elsewhere that goes into a status or an event.
 const maxText = 2048
 
-var passwordInURL = regexp.MustCompile(`(://[^/\s:@]*:)[^/\s@]+@`)
+// These find secrets that the manifest does not show, such as those from a Secret, by what stands around them.
+var (
+	passwordInURL = regexp.MustCompile(`(://[^/\s:@]*:)[^/\s@]+@`)
+	namedSecret   = regexp.MustCompile(`(?i)((?:passw|pwd|secret|token|credential|signature|(?:api|access|account)[-_.]?key)[\w.-]*=)(?:"[^"]*"|'[^']*'|[^\s&;,]+)`)
+)
 
 // redact removes the secrets of every revision that the step knows from a text.
 func (s *step) redact(text string) string {
@@ -30,6 +34,9 @@ func (s *step) redact(text string) string {
 	}
 	if strings.Contains(text, "@") {
 		text = passwordInURL.ReplaceAllString(text, "${1}"+hidden+"@")
+	}
+	if strings.Contains(text, "=") {
+		text = namedSecret.ReplaceAllString(text, "${1}"+hidden)
 	}
 	if len(text) > maxText {
 		text = text[:maxText] + "…"

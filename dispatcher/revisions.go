@@ -53,7 +53,12 @@ func (s *step) hold(ctx context.Context) error {
 		for _, v := range s.state.Versions() {
 			inUse = append(inUse, v.Revision, v.Cluster.Revision)
 		}
-		if err := s.revisions().Save(ctx, s.resource, intent.Revision, inUse); err != nil {
+		// A job that owes a final savepoint may need a workload restored, also in a foreground deletion.
+		anchor, err := s.children.Anchor(ctx)
+		if err == nil {
+			err = s.revisions().Save(ctx, s.resource, intent.Revision, inUse, anchor)
+		}
+		if err != nil {
 			return err
 		}
 	}

@@ -1,6 +1,7 @@
 package dispatcher
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,7 +34,8 @@ type step struct {
 	// found is the phase in which the step found the application.
 	found model.Phase
 
-	children *children.Set
+	observedAt time.Time
+	children   *children.Set
 	// jobManagers are those that answered, by the incarnation of their cluster.
 	jobManagers map[int]*flinkclient.Client
 	// earlier holds the other revisions that the step has needed.
@@ -162,10 +164,10 @@ func (s *step) event(kind events.Type) events.Event {
 }
 
 func (s *step) phase() string {
-	if s.found == "" {
-		return string(model.New)
+	if s.resource == nil {
+		return "Unknown"
 	}
-	return string(s.found)
+	return string(cmp.Or(s.found, model.New))
 }
 
 func (s *step) log() *zap.Logger {

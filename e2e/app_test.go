@@ -203,9 +203,9 @@ func (a *app) awaitRunning() status {
 }
 
 // awaitReason waits until the status gives a reason with all the words.
-func (a *app) awaitReason(words ...string) status {
+func (a *app) awaitReason(words ...string) {
 	a.t.Helper()
-	return a.await("the reason mentions "+strings.Join(words, " and "), func(s status) bool {
+	a.await("the reason mentions "+strings.Join(words, " and "), func(s status) bool {
 		return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(s.Reason, word) })
 	})
 }

@@ -5,6 +5,7 @@ package e2e
 import (
 	"flag"
 	"math/rand/v2"
+	"os"
 	"strings"
 	"testing"
 
@@ -68,9 +69,11 @@ func TestChaos(t *testing.T) {
 		}
 	}
 	a.delete(metav1.DeletePropagationBackground)
-	havoc.end()
-
 	judge(a)
+	if havoc.thorough {
+		encore(a, havoc)
+	}
+	havoc.end()
 	t.Logf("%d upgrades, and %d more that a fault in Flink rolled back; no state lost, no job doubled, none stuck", upgrades, rolledBack)
 }
 
@@ -92,6 +95,35 @@ func detour(a *app, round int) {
 	case 7:
 		a.delete(metav1.DeletePropagationBackground)
 		a.deploy(func(s *spec) { s.SavepointPath = a.newestSavepoint() })
+	}
+}
+
+// encore goes through the phases in which the count does not carry on, on a fresh ledger.
+func encore(a *app, havoc *havoc) {
+	must(a.t, os.Remove(a.path("ledger")))
+	havoc.spare()
+	a.deploy(func(s *spec) {
+		s.SavepointPath, s.SavepointDisabled, s.Parallelism, s.FlinkConfig["restart-strategy.type"] = "", true, 1, "none"
+	})
+	a.deploy(func(s *spec) { s.ProgramArgs += " --fail-if /data/later" })
+	havoc.spare()
+	a.touch("later")
+	a.awaitPhase(model.Failed)
+	a.apply(func(s *spec) { s.ProgramArgs = "--ledger /data/ledger --batch true --records 5" })
+	a.awaitPhase(model.Finished)
+	a.delete(metav1.DeletePropagationBackground)
+	if _, doubled := a.ledger().Interleaving(); doubled || len(a.ledger().Jobs()) != 3 {
+		a.t.Errorf("three jobs should have run in turn: %v", a.ledger().HandOvers())
+	}
+
+	a.deploy(func(s *spec) { s.DeploymentMode, s.ProgramArgs = "BlueGreen", "--ledger /data/ledger" })
+	a.apply(restart)
+	for _, side := range a.awaitPhase(model.DualRunning).VersionStatuses {
+		a.awaitRecords(side.JobStatus.JobID)
+	}
+	a.delete(metav1.DeletePropagationBackground)
+	if jobs := a.ledger().Jobs(); len(jobs) != 5 {
+		a.t.Errorf("the pair should have added two jobs: %v", jobs)
 	}
 }
 

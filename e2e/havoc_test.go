@@ -17,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/watch"
 
+	"github.com/sluice-operator/sluice/functions"
 	"github.com/sluice-operator/sluice/internal/lab/servers"
 	"github.com/sluice-operator/sluice/internal/model"
 )
@@ -27,11 +28,8 @@ const (
 	outage = 8 * time.Second
 )
 
-// struckPhases are those that one stateful job passes through while it keeps its state.
-var struckPhases = []model.Phase{
-	model.New, model.Updating, model.ClusterStarting, model.Rescaling, model.Preflight, model.Savepointing, model.Recovering,
-	model.SubmittingJob, model.Running, model.RollingBackJob, model.DeployFailed, model.Suspended, model.Deleting,
-}
+// rarePhases come once in a run, so both replicas are struck in them.
+var rarePhases = []model.Phase{model.Cancelling, model.Failed, model.Finished, model.DualRunning}
 
 // havoc is two replicas of Sluice on a JetStream cluster and Redis under Sentinel, and all that is done to them.
 type havoc struct {
@@ -46,9 +44,10 @@ type havoc struct {
 	striking  sync.WaitGroup
 	stop      context.CancelFunc
 
-	mu     sync.Mutex
-	busy   map[*operator]bool
-	struck map[string]int
+	mu      sync.Mutex
+	busy    map[*operator]bool
+	struck  map[string]int
+	sparing bool
 }
 
 type disaster struct {
@@ -164,28 +163,42 @@ func phaseOf(change watch.Event) model.Phase {
 func (h *havoc) strike(phase model.Phase) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	killed, paused := "replica killed in "+string(phase), "replica paused in "+string(phase)
 	idle := slices.DeleteFunc(slices.Clone(h.replicas), func(o *operator) bool { return h.busy[o] })
-	// Each strike costs seconds, so the common phases get only so many, and leave a replica free for a rare one.
-	enough, hits := 1, h.struck[killed]+h.struck[paused]
-	if h.thorough {
-		enough = 8
+	slices.SortFunc(idle, func(x, y *operator) int { return y.lastLogged().Compare(x.lastLogged()) })
+
+	// Each strike costs seconds, so the common phases get only so many.
+	for i, victim := range idle {
+		killed, paused := "replica killed in "+string(phase), "replica paused in "+string(phase)
+		hits := h.struck[killed] + h.struck[paused]
+		wanted := hits < 1
+		if h.thorough {
+			wanted = hits < 2 && (i == 0 || slices.Contains(rarePhases, phase)) || hits < 4 && i == 0 && len(idle) == 2 && !h.sparing
+		}
+		if !wanted {
+			return
+		}
+		name, act := paused, h.pause
+		if (hits+len(phase))%2 == 0 {
+			name, act = killed, h.killAndStart
+		}
+		h.busy[victim] = true
+		h.struck[name]++
+		h.striking.Go(func() {
+			act(victim)
+			h.mu.Lock()
+			defer h.mu.Unlock()
+			h.busy[victim] = false
+		})
 	}
-	if len(idle) == 0 || hits >= enough || hits >= 2 && len(idle) == 1 {
-		return
-	}
-	victim := slices.MaxFunc(idle, func(x, y *operator) int { return x.lastLogged().Compare(y.lastLogged()) })
-	name, act := paused, h.pause
-	if (hits+len(phase))%2 == 0 {
-		name, act = killed, h.killAndStart
-	}
-	h.busy[victim] = true
-	h.struck[name]++
-	h.striking.Go(func() {
-		act(victim)
+}
+
+// spare keeps both replicas free for the phases that have not been struck yet.
+func (h *havoc) spare() {
+	h.app.eventually("both replicas are back", func() bool {
 		h.mu.Lock()
 		defer h.mu.Unlock()
-		h.busy[victim] = false
+		h.sparing = true
+		return !slices.ContainsFunc(h.replicas, func(o *operator) bool { return h.busy[o] })
 	})
 }
 
@@ -220,7 +233,11 @@ func (h *havoc) end() {
 	for _, name := range slices.Sorted(maps.Keys(h.struck)) {
 		h.t.Logf("%3d × %s", h.struck[name], name)
 	}
-	for _, phase := range struckPhases {
+	phases := map[model.Phase]bool{model.Deleting: true}
+	for _, edge := range functions.Edges() {
+		phases[edge.From] = true
+	}
+	for phase := range phases {
 		if h.thorough && (h.struck["replica killed in "+string(phase)] == 0 || h.struck["replica paused in "+string(phase)] == 0) {
 			h.t.Errorf("no replica was both killed and paused in %s", phase)
 		}

@@ -76,7 +76,7 @@ func (t *turn) hear() {
 }
 
 // hearRestoreFrom honours a new restore path before the first deploy has
-// succeeded, and when no job runs and none can be started. A path that is merely
+// succeeded, and when no job runs properly and none can be started. A path that is merely
 // left in the manifest never rewinds a job.
 func (t *turn) hearRestoreFrom() {
 	s, path := t.state, t.spec.Restore.From
@@ -86,7 +86,7 @@ func (t *turn) hearRestoreFrom() {
 	s.RestoreFrom = path
 
 	stuck := s.Stall != "" || s.Phase == model.Failed || s.Phase == model.DeployFailed
-	if path != "" && (s.Current == nil || stuck && !working(s.Current)) {
+	if path != "" && (s.Current == nil || stuck && !working(s.Current) || s.Target == nil && t.troubled(s.Current.Job)) {
 		s.Restore = &model.RestorePoint{Kind: model.FromManifest, Path: path}
 	}
 }

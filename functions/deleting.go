@@ -2,6 +2,7 @@ package functions
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/sluice-operator/sluice/internal/model"
 )
@@ -76,11 +77,11 @@ func (t *turn) endForGood(v *model.Version) *verdict {
 
 // lastWords names the state that outlives the resource.
 func lastWords(s *model.State) string {
-	var words string
+	var words strings.Builder
 	for _, v := range s.Versions() {
 		if v.Job != nil {
-			words += fmt.Sprintf("; the last known state of revision %s is %s", v.Revision, v.Job.Newest())
+			fmt.Fprintf(&words, "; the last known state of revision %s is %s", v.Revision, v.Job.Newest())
 		}
 	}
-	return words
+	return words.String()
 }

@@ -49,7 +49,8 @@ func (t *turn) settle(v *model.Version) *verdict {
 // stateDiesWithJob reports a job at work whose checkpoint Flink would delete on cancellation.
 func (t *turn) stateDiesWithJob(v *model.Version) bool {
 	job := v.Job
-	return working(v) && !t.interrupted(v) && tasksRun(job) && job.Counters.Checkpoint.Exists() && !retained(job)
+	return working(v) && !t.interrupted(v) && tasksRun(job) && job.Checkpointing.Interval > 0 &&
+		(!job.Checkpointing.KeptOnCancel || job.Counters.Checkpoint.Exists() && !retained(job))
 }
 
 func retained(job *model.Job) bool {

@@ -19,11 +19,8 @@ func (t *turn) findState(v *model.Version) *verdict {
 	switch {
 	case job.Left != nil, t.state.Restore != nil, !job.Launched():
 		return nil
-	case job.Mode == model.Batch:
-		t.leave(job, model.RestorePoint{})
-		return nil
-	case job.Refusal != "" && !job.Seen():
-		t.leave(job, job.From)
+	case job.Mode == model.Batch, job.Refusal != "" && !job.Seen():
+		t.leaveAsGiven(job)
 		return nil
 	}
 	if pending := t.awaitAudit(v); pending != nil {
@@ -42,7 +39,7 @@ func (t *turn) findState(v *model.Version) *verdict {
 		}
 		t.warn(reasonStartingEmpty, "the state of job %s cannot be found (%s); going on from %s, as the manifest allows",
 			job.ID, job.Search.Cause, instead)
-		t.leave(job, instead)
+		job.Left = &instead
 		return nil
 	}
 	return stall(model.StallStateNotFound,
@@ -103,16 +100,17 @@ func (t *turn) judgeSearch(job *model.Job, result model.ObservedSearch) (problem
 		return result.Problem
 	case upToDate && (!finished || found.Kind == model.FromSavepoint):
 		t.leave(job, found)
-	case finished && job.Savepoint.ID == "":
-		t.leave(job, model.RestorePoint{})
-	case finished:
+	case finished && job.Savepoint.ID != "" && !job.Audited:
 		return "it was asked to stop with a savepoint and has finished, but none is in " + folders(result)
+	case finished && !t.leaveFinished(job):
+		return "it has finished, and Flink has deleted its checkpoints"
+	case finished:
 	case known.Exists():
 		return fmt.Sprintf("it had reached %s, but nothing as new is in %s", known, folders(result))
 	case result.NoCheckpointFolder && job.Checkpointing.Interval > 0:
 		return "it takes checkpoints, but no setting names their folder"
 	default:
-		t.leave(job, job.From)
+		t.leaveAsGiven(job)
 	}
 	return ""
 }

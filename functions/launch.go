@@ -28,12 +28,12 @@ func (t *turn) bringUp(v *model.Version) *verdict {
 
 // interrupted reports whether the version is owed a job that it does not have.
 func (t *turn) interrupted(v *model.Version) bool {
-	if v == nil {
+	if v == nil || v.Job.End == model.EndSuspended {
 		return false
 	}
 	job := v.Job
 	// Until its state is known, a job that finished may have obeyed a stop that came late.
-	doubtful := job.End == model.EndFinished && job.StopAsked && job.Left == nil
+	doubtful := job.End == model.EndFinished && job.StopAsked && job.Left == nil && !job.Audited
 	return !job.Launched() || job.End == model.EndStopped || job.End == model.EndLost || t.lost(v) || doubtful ||
 		job.Live() && !job.CancelledAt.IsZero() || refused(job)
 }

@@ -39,7 +39,7 @@ func recovering(t *turn) verdict {
 func (t *turn) objectionToCancel(job *model.Job) string {
 	checkpoint, limit := job.Counters.Checkpoint, t.spec.Restore.MaxCheckpointAge
 	switch {
-	case t.state.Restore != nil:
+	case t.state.Restore != nil, job.Mode == model.Batch:
 		return ""
 	case !checkpoint.Exists() && (t.failing(job) || !tasksRun(job)):
 		// Each of its restarts already goes back to the state it was given.

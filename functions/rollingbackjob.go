@@ -19,6 +19,10 @@ func rollingBackJob(t *turn) verdict {
 			t.promote()
 			return t.rest()
 		}
+		if newest := target.Job.Newest(); target.AllowUnclaimed && !target.Fresh && t.canGoBack() && !t.keepsOld() && newest.Path != target.Job.From.Path {
+			t.warn(reasonStateDropped, "the rollback resumes from %s, which lacks any state that revision %s did not claim; %s still has it",
+				newest, target.Revision, target.Job.From)
+		}
 		t.dropTarget()
 	}
 

@@ -34,6 +34,10 @@ func TestRollingBackJob(t *testing.T) {
 		{name: "F18 the old version resumes from its savepoint", scene: failing(onProbation), given: cancelled(empty), does: resumes, also: resumesFrom(savepoint8)},
 		{name: "or from what the new one committed", scene: failing(onProbation), given: cancelled(newer), does: resumes, also: resumesFrom(newer)},
 		{
+			name: "with a warning if that may lack what the new one did not claim", scene: failing(onProbation),
+			given: func(s *scene) { cancelled(newer)(s); s.target().AllowUnclaimed = true }, does: resumes, warns: reasonStateDropped,
+		},
+		{
 			name: "which is saved first if cancelling would delete it", scene: failing(onProbation),
 			given: func(s *scene) {
 				s.job(s.target()).Checkpoints.Latest, s.target().Job.Checkpointing.KeptOnCancel = newer, false

@@ -70,7 +70,7 @@ func (t *turn) interruption() *verdict {
 func (t *turn) stopOld() verdict {
 	s := t.state
 	old, target := s.Current, s.Target
-	target.Fresh = t.spec.Restore.Stateless || old != nil && old.Job.Mode == model.Batch
+	target.Fresh = t.spec.Restore.Stateless || old != nil && old.Job.Mode == model.Batch && !old.Job.From.Exists()
 	switch {
 	case old == nil, !old.Job.Launched():
 		return t.handOver(t.successorState(old))
@@ -78,8 +78,8 @@ func (t *turn) stopOld() verdict {
 		return move(model.Cancelling, reasonCancellingJob, "cancelling job %s without a savepoint", old.Job.ID)
 	case target.Fresh, old.Job.Left != nil:
 		return t.handOver(t.successorState(old))
-	case !working(old) || t.interrupted(old):
-		return move(model.Recovering, reasonRecovering, "job %s cannot take a savepoint, as it is not running", old.Job.ID)
+	case !working(old) || t.interrupted(old) || old.Job.Mode == model.Batch:
+		return move(model.Recovering, reasonRecovering, "job %s cannot take a savepoint, as it is no running stream", old.Job.ID)
 	case t.keepsOld():
 		return move(model.Savepointing, reasonSavepointing, "taking a savepoint of job %s", old.Job.ID)
 	default:

@@ -27,6 +27,8 @@ func (t *turn) watch() verdict {
 		return move(model.Recovering, reasonRecovering, "job %s was lost with its JobManager", job.ID).asWarning()
 	case t.interrupted(current):
 		return move(model.Recovering, reasonRecovering, "job %s was stopped for a rollout that did not happen", job.ID).asWarning()
+	case t.troubled(job) && t.state.Restore != nil:
+		return move(model.Recovering, reasonRecovering, "job %s is replaced by one from %s", job.ID, t.state.Restore)
 	case job.End == model.EndFinished:
 		return move(model.Finished, reasonJobFinished, "job %s has finished", job.ID)
 	case job.End == model.EndSuspended:

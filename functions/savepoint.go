@@ -1,6 +1,13 @@
 package functions
 
-import "github.com/sluice-operator/sluice/internal/model"
+import (
+	"fmt"
+
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+// slowSavepoint is the multiple of the progress timeout after which a savepoint in progress is reported.
+const slowSavepoint = 3
 
 // savepoint is done when the version's job has taken one. It tries for ever;
 // the caller decides when the failures in Job.Savepoint are enough.
@@ -25,6 +32,9 @@ func (t *turn) savepoint(v *model.Version, stop bool) *verdict {
 		t.missSavepoint(job, outcome.Error)
 	case seen != nil && (asking || seen.Savepoint != nil && seen.Savepoint.Unknown):
 		t.do(trigger)
+	case t.savepointInProgress(v) && t.elapsed(sp.At, slowSavepoint*t.spec.Timing.Progress):
+		return stall(model.StallSavepointFailed, fmt.Sprintf("the savepoint of job %s is still in progress", job.ID),
+			"Sluice waits for Flink's checkpoint timeout; cancelling the job in Flink ends the wait")
 	}
 	return hurry("waiting for the savepoint of job %s", job.ID)
 }
@@ -34,6 +44,20 @@ func (t *turn) savepoint(v *model.Version, stop bool) *verdict {
 func (t *turn) savepointUnanswered(v *model.Version) bool {
 	sp := v.Job.Savepoint
 	return sp.ID != "" && !t.savepointInProgress(v) && t.elapsed(latest(sp.At, t.state.Since), t.spec.Timing.Progress)
+}
+
+// abandonHungStop has a job fenced whose stop wrote its savepoint long ago. Flink waits without
+// a limit for the tasks to finish then, and a sink that hangs in its commit never does.
+func (t *turn) abandonHungStop(v *model.Version) {
+	job := v.Job
+	if !job.Live() || !job.Savepoint.Stop || !job.CancelledAt.IsZero() || !t.savepointInProgress(v) {
+		return
+	}
+	stats := t.listed(v).Checkpoints
+	if stats != nil && stats.Final.Number > job.Counters.Checkpoint.Number && t.elapsed(latest(stats.Final.At, job.Savepoint.At), t.spec.Timing.Progress) {
+		job.CancelledAt = t.now
+		t.warn(reasonCancellingJob, "job %s has written %s, but its tasks do not finish", job.ID, stats.Final)
+	}
 }
 
 func (t *turn) savepointInProgress(v *model.Version) bool {

@@ -14,6 +14,8 @@ func savepointing(t *turn) verdict {
 		return *hurry("waiting for the savepoint of job %s", job.ID)
 	case !job.Live() || t.lost(old):
 		return move(model.Recovering, reasonRecovering, "job %s went down before its savepoint was confirmed", job.ID).asWarning()
+	case !job.CancelledAt.IsZero():
+		return move(model.Recovering, reasonRecovering, "job %s does not stop, so it is cancelled", job.ID).asWarning()
 	case t.savepointUnanswered(old):
 		job.Savepoint.Cause = "its JobManager does not answer"
 		return giveUpSavepoint(job)

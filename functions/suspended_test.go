@@ -17,6 +17,10 @@ func TestSuspended(t *testing.T) {
 	decide(t, model.Suspended, []row{
 		{name: "it rests, and names its state", scene: paused, says: savepoint8.Path},
 		{name: "also through an edit", scene: paused, given: (*scene).edit},
+		{
+			name: "one that was still to be launched is not owed either", scene: paused,
+			given: func(s *scene) { s.old().Job.JobManager = "" }, also: func(s model.State) bool { return !new(turn).interrupted(s.Current) },
+		},
 		{name: "until the job is asked for", scene: paused, given: func(s *scene) { s.Spec.Suspend = false }, next: model.Updating},
 	})
 }

@@ -3,6 +3,7 @@ package functions
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 
@@ -24,6 +25,8 @@ type row struct {
 	says string
 	// does names every effect, as in "Submit new-job" or "Dismantle old". One that is missing or surplus fails the row.
 	does []string
+	// warns is the reason of a warning that has to be among the notices.
+	warns string
 	// from is where the job that is next to be launched starts, if the row cares.
 	from *model.RestorePoint
 	// also checks anything else about the state.
@@ -65,6 +68,9 @@ func (r row) check(t *testing.T, phase model.Phase, decision model.Decision) {
 		if job == nil || job.Launched() || job.From.Path != r.from.Path {
 			t.Errorf("the next job is %s, want one from %s", encode(t, job), r.from)
 		}
+	}
+	if r.warns != "" && !slices.ContainsFunc(decision.Notices, func(n model.Notice) bool { return n.Warning && n.Reason == r.warns }) {
+		t.Errorf("there is no warning %s among %v", r.warns, decision.Notices)
 	}
 	if r.also != nil && !r.also(state) {
 		t.Errorf("unexpected state: %s", encode(t, state))

@@ -26,9 +26,11 @@ func (t *turn) track(v *model.Version) {
 	}
 	if seen := flink.Job(job.ID); seen != nil && !job.Audited {
 		t.trackStatus(job, seen)
+		job.Brief = job.Brief || job.End == model.EndFinished && v == t.state.Target && t.state.Phase != model.DualRunning
 		t.trackCheckpoints(job, seen)
 		trackFailures(job, seen.Failures)
 		t.trackSavepoint(job, seen.Savepoint)
+		t.abandonHungStop(v)
 		t.audit(v, seen)
 	}
 	job.Health = t.jobHealth(v)
@@ -118,14 +120,32 @@ func (t *turn) audit(v *model.Version, seen *model.ObservedJob) {
 	case final.Exists() && final.Number >= job.Counters.Checkpoint.Number:
 		t.leave(job, final)
 	case job.Status == model.JobFinished:
-		t.leave(job, model.RestorePoint{})
+		t.leaveFinished(job)
 	case checkpoint.Exists():
 		if kept && checkpoint.Path != "" {
 			t.leave(job, checkpoint)
 		}
 	case !v.Cluster.HighAvailability && !job.Counters.Checkpoint.Exists():
 		// Under HA an earlier leader may have completed checkpoints that this one does not list.
-		t.leave(job, job.From)
+		t.leaveAsGiven(job)
+	}
+}
+
+// leaveFinished reports whether a job that came to its own end can have a successor. Flink has deleted
+// its checkpoints. One that began empty may be run afresh, and a new version that ended at once is
+// better taken for a mistake. Any other has lost state that only its user can give up.
+func (t *turn) leaveFinished(job *model.Job) bool {
+	if job.Mode == model.Batch || job.Brief || !job.From.Exists() {
+		job.Left = new(job.From)
+	}
+	return job.Left != nil
+}
+
+// leaveAsGiven records that an ended job added nothing to the state that it started from.
+func (t *turn) leaveAsGiven(job *model.Job) {
+	job.Left = new(job.From)
+	if current := t.state.Current; current != nil && current.Job == job && job.Ran && job.Mode != model.Batch {
+		t.warn(reasonNoCheckpoint, "job %s completed no checkpoint, so its newest state is still %s", job.ID, job.From)
 	}
 }
 

@@ -67,6 +67,8 @@ const (
 	reasonRecovering            = "Recovering"
 	reasonRestoringCheckpoint   = "RestoringExternalizedCheckpoint"
 	reasonRecoveryFailed        = "RecoveryFailed"
+	reasonNoCheckpoint          = "NoCheckpoint"
+	reasonStateDropped          = "StateMayBeDropped"
 	reasonStartingEmpty         = "StartingWithoutState"
 	reasonSubmittingJob         = "SubmittingJob"
 	reasonJobSubmitted          = "JobSubmitted"

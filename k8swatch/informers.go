@@ -18,7 +18,6 @@ import (
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/sluice-operator/sluice/events"
-	"github.com/sluice-operator/sluice/internal/dialects"
 	"github.com/sluice-operator/sluice/internal/kube"
 	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/internal/render"
@@ -137,13 +136,15 @@ func slimResource(object any) (any, error) {
 	if !ok {
 		return object, nil
 	}
+	annotations := full.GetAnnotations()
+	delete(annotations, corev1.LastAppliedConfigAnnotation)
 	status, err := json.Marshal(full.Object["status"])
 	return &kube.Resource{
 		TypeMeta: metav1.TypeMeta{APIVersion: full.GetAPIVersion(), Kind: full.GetKind()},
 		ObjectMeta: metav1.ObjectMeta{
 			Namespace: full.GetNamespace(), Name: full.GetName(), UID: full.GetUID(), ResourceVersion: full.GetResourceVersion(),
 			Generation: full.GetGeneration(), Finalizers: full.GetFinalizers(),
-			Labels: full.GetLabels(), Annotations: dialects.OwnAnnotations(full.GetAnnotations()),
+			Labels: full.GetLabels(), Annotations: annotations,
 		},
 		Status: status,
 	}, err

@@ -10,6 +10,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 
@@ -67,7 +68,7 @@ func (s Revisions) Load(ctx context.Context, r *kube.Resource, revision string) 
 }
 
 // Save stores the resource's manifest under its revision, and removes old ones that are not in use.
-func (s Revisions) Save(ctx context.Context, r *kube.Resource, revision string, inUse []string) error {
+func (s Revisions) Save(ctx context.Context, r *kube.Resource, revision string, inUse []string, coOwners ...metav1.OwnerReference) error {
 	stored, err := s.Objects.List(ctx, r.Namespace, labels.Set{render.UIDLabel: string(r.UID)})
 	if err != nil {
 		return fmt.Errorf("listing revisions: %w", err)
@@ -81,7 +82,7 @@ func (s Revisions) Save(ctx context.Context, r *kube.Resource, revision string, 
 	record := &appsv1.ControllerRevision{
 		ObjectMeta: render.Meta(r, revisionName(r, revision), render.RoleRevision), Data: runtime.RawExtension{Raw: data}, Revision: 1,
 	}
-	record.Labels[render.RevisionLabel] = revision
+	record.Labels[render.RevisionLabel], record.OwnerReferences = revision, append(record.OwnerReferences, coOwners...)
 	if len(stored) > 0 {
 		record.Revision += stored[0].Revision
 	}

@@ -13,8 +13,8 @@ import (
 	"github.com/sluice-operator/sluice/internal/render"
 )
 
-// anchor returns the reference to the resource's second owner, and creates that if need be.
-func (s *Set) anchor(ctx context.Context) (metav1.OwnerReference, error) {
+// Anchor returns the reference to the resource's second owner, and creates that if need be.
+func (s *Set) Anchor(ctx context.Context) (metav1.OwnerReference, error) {
 	wanted := render.Anchor(s.owner)
 	anchor, err := s.api.ConfigMaps.Get(ctx, wanted.Namespace, wanted.Name)
 	if apierrors.IsNotFound(err) {

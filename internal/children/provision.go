@@ -76,7 +76,7 @@ func (s *Set) provisionWorkload(
 }
 
 func createAnchored[T metav1.Object](ctx context.Context, s *Set, client kube.Objects[T], child T) error {
-	anchor, err := s.anchor(ctx)
+	anchor, err := s.Anchor(ctx)
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package model
 import (
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -81,13 +82,8 @@ type Effect struct {
 
 // Key is the same for every repetition of an effect, and differs between attempts.
 func (e Effect) Key() string {
-	key := string(e.Action)
-	for _, part := range []string{string(e.Cluster.Colour), strconv.Itoa(e.Cluster.Incarnation), e.JobID, e.ID} {
-		if part != "" && part != "0" {
-			key += "/" + part
-		}
-	}
-	return key
+	parts := []string{string(e.Action), string(e.Cluster.Colour), strconv.Itoa(e.Cluster.Incarnation), e.JobID, e.ID}
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" || part == "0" }), "/")
 }
 
 // Outcome is how an effect went, for the next step to judge. Success is

@@ -38,6 +38,8 @@ type Job struct {
 	// End is set once the job is known to run no more.
 	End     EndReason `json:"end,omitempty"`
 	EndedAt time.Time `json:"endedAt,omitzero"`
+	// Brief marks a job that finished before its stability window was over.
+	Brief bool `json:"brief,omitempty"`
 	// Audited is set once the JobManager has given its final account of the ended job.
 	Audited bool `json:"audited,omitempty"`
 	// Search looks in the storage when that account is missing.

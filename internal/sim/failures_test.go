@@ -2,6 +2,7 @@ package sim
 
 import (
 	"slices"
+	"strconv"
 	"testing"
 	"time"
 
@@ -45,6 +46,17 @@ func TestF05AnUpgradeUnderHAUsesItsSavepointHoweverSlowTheCleanUp(t *testing.T) 
 	tell(t, withHA, func(s story) {
 		s.edit(func(u *user) { u.newVersion(sound); u.DeploymentMode = "Single" })
 		s.always(slowExit, 30*time.Second)
+		s.rests(model.Running)
+		s.resumed(2, flink.StopSavepoint)
+	})
+}
+
+func TestF06AStopThatFailsAfterItsSavepointHandsThatOn(t *testing.T) {
+	tell(t, nil, func(s story) {
+		s.cluster.setFlinkFaults(flink.Faults{StopsHang: true})
+		s.upgrade(sound)
+		s.until("the savepoint is written", func() bool { return !s.ran()[0].Processing() })
+		s.cluster.eachJobManager(func(jm *flink.JobManager) { jm.FailJob(s.ran()[0].JobID, "the commit failed") })
 		s.rests(model.Running)
 		s.resumed(2, flink.StopSavepoint)
 	})
@@ -213,13 +225,22 @@ func TestF25AndF26AFinishedJobIsNotHealedAndHearsEdits(t *testing.T) {
 	tell(t, withHA, func(s story) {
 		s.upgrade(batch)
 		s.reaches(model.Finished)
-		for s.cluster.deployments.dropAny() {
-		}
+		s.cluster.deployments.items = nil
+		s.cluster.reconcileSoon()
 		s.runFor(5 * time.Minute)
 		s.rests(model.Finished)
 		s.jobs(2)
 
 		s.upgrade(sound)
 		s.rests(model.Running)
+	})
+}
+
+func TestF29AJobSeesOnlyItsOwnArguments(t *testing.T) {
+	tell(t, withHA, func(s story) {
+		s.upgrade(sound)
+		s.rests(model.Running)
+		args := s.jobs(2).Args
+		s.expect(slices.Equal(args, []string{"--note", strconv.Itoa(s.user.version), "--uid", "count", "--fail-if", flakyFile}), "the job was given %q", args)
 	})
 }

@@ -37,6 +37,8 @@ type faults struct {
 	ambushed map[model.Phase]bool
 	// over is when the last fault that has begun will have ended.
 	over time.Time
+	// lastLoss is when a JobManager was last taken away.
+	lastLoss time.Time
 }
 
 func (w *world) chooseFaults() faults {
@@ -153,11 +155,13 @@ var strikes = []struct {
 	{"JobManager crashes", func(w *world) bool { return w.cluster.crashContainer(jobManagerRole) }},
 	{"TaskManager pod deleted", func(w *world) bool { return w.cluster.evict(taskManagerRole) }},
 	{"TaskManager crashes", func(w *world) bool { return w.cluster.crashContainer(taskManagerRole) }},
-	{"Deployment deleted", func(w *world) bool { return w.cluster.deployments.dropAny() }},
+	{"Deployment deleted", func(w *world) bool { w.faults.lastLoss = w.now; return w.cluster.deployments.dropAny() }},
 	{"Service deleted", func(w *world) bool { return w.cluster.services.dropAny() }},
 	{"savepoints fail", troubling(flink.Faults{SavepointsFail: true})},
 	{"savepoints fail", troubling(flink.Faults{SavepointsFail: true})},
 	{"savepoints are slow", troubling(flink.Faults{SavepointDelay: 15 * time.Second})},
+	{"stops hang after their savepoint", troubling(flink.Faults{StopsHang: true})},
+	{"stops hang after their savepoint", troubling(flink.Faults{StopsHang: true})},
 	{"checkpoints fail", troubling(flink.Faults{CheckpointsFail: true})},
 	{"savepoints and checkpoints fail", troubling(flink.Faults{SavepointsFail: true, CheckpointsFail: true})},
 	{"cancelling is slow", troubling(flink.Faults{CancelDelay: 70 * time.Second})},

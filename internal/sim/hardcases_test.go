@@ -112,8 +112,7 @@ func TestDeletionOfTheNamespaceEnds(t *testing.T) {
 		c := s.cluster
 		c.setFlinkFaults(flink.Faults{SavepointsFail: true})
 		s.user.delete()
-		for c.deployments.dropAny() || c.services.dropAny() || c.configMaps.dropAny() || c.revisions.dropAny() {
-		}
+		c.deployments.items, c.services.items, c.configMaps.items, c.revisions.items = nil, nil, nil, nil
 		s.rests("")
 		s.expect(s.coverage[Item{groupEvent, "Deleted"}] == 1, "the last restore point was not announced")
 	})
@@ -142,5 +141,63 @@ func TestWipingNATSAndRedisCostsNoJob(t *testing.T) {
 		}
 		s.rests(model.Running)
 		s.resumed(2, flink.StopSavepoint)
+	})
+}
+
+func TestAStopThatHangsIsFenced(t *testing.T) {
+	tell(t, nil, func(s story) {
+		s.cluster.setFlinkFaults(flink.Faults{StopsHang: true, CancelDelay: time.Hour})
+		s.upgrade(sound)
+		s.rests(model.Running)
+		s.resumed(2, flink.StopSavepoint)
+	})
+}
+
+func TestAJobThatFinishesDoesNotDropItsStateSilently(t *testing.T) {
+	finishAfter := func(s story, records int) {
+		s.edit(func(u *user) { u.newVersion(finite); u.records = int(s.jobs(1).Count()) + records })
+		s.reaches(model.Finished)
+		s.upgrade(sound)
+	}
+	t.Run("a version that ends at once leaves the state it was given", func(t *testing.T) {
+		tell(t, nil, func(s story) {
+			finishAfter(s, 0)
+			s.rests(model.Running)
+			s.resumed(3, flink.StopSavepoint)
+		})
+	})
+	t.Run("after one that ran long, the user has to choose", func(t *testing.T) {
+		tell(t, nil, func(s story) {
+			finishAfter(s, 5000)
+			s.stalls(model.StallStateNotFound)
+			s.edit(func(u *user) { u.FallbackWithoutState = true })
+			s.rests(model.Running)
+			s.expect(s.jobs(3).From == nil, "%s", describe(s.jobs(3)))
+		})
+	})
+}
+
+func TestAChangedPathIsTheWayOutOfARestartLoop(t *testing.T) {
+	tell(t, nil, func(s story) {
+		s.user.requestSavepoint()
+		s.rests(model.Running)
+		s.flink.Storage().Touch(flakyFile)
+		s.stalls(model.StallJobNotRunning)
+		s.edit(func(u *user) { u.SavepointPath = s.state().Request.Path })
+		s.reaches(model.Recovering)
+		s.flink.Storage().Remove(flakyFile)
+		s.rests(model.Running)
+		s.resumed(2, flink.Savepoint)
+	})
+}
+
+func TestAllowingAnEmptyStartDoesNotCauseOne(t *testing.T) {
+	tell(t, nil, func(s story) {
+		s.edit(func(u *user) { u.newVersion(sound); u.FallbackWithoutState = true })
+		s.rests(model.Running)
+		s.runFor(5 * time.Second)
+		s.crashJobManagerOf(s.resumed(2, flink.StopSavepoint))
+		s.rests(model.Running)
+		s.resumed(3, flink.Checkpoint)
 	})
 }

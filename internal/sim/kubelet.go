@@ -144,11 +144,12 @@ func (c *cluster) crash(ct *container) {
 }
 
 func (c *cluster) noteLoss(ct *container) {
-	switch {
-	case ct.role() != jobManagerRole:
-	case ct.process.haID() == "":
+	if ct.role() != jobManagerRole {
+		return
+	}
+	if c.faults.lastLoss = c.now; ct.process.haID() == "" {
 		c.happen(groupFault, "JobManager lost without HA")
-	default:
+	} else {
 		c.happen(groupFault, "JobManager lost with HA")
 	}
 }

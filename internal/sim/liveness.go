@@ -197,15 +197,16 @@ func (w *world) cannotRun(v *model.Version) bool {
 	return version.flaw == poisoned || version.flaw == endlessMain || unfit
 }
 
+// stateIsGone is false if Sluice itself destroyed the state, by cancelling a job that could have saved it.
 func (w *world) stateIsGone(v *model.Version) bool {
 	for _, run := range slices.Backward(w.flink.Runs()) {
-		if v.Job == nil || run.JobID != v.Job.ID {
+		if v.Job == nil || run.JobID != v.Job.ID || newestOf(run) == nil {
 			continue
 		}
-		if newest := newestOf(run); newest != nil {
-			_, stored := w.flink.Storage().Lookup(newest.Path)
-			return !stored || run.Outcome == flink.Finished
-		}
+		atWork := len(run.Executions) == 1 && run.Executions[0].End.Equal(run.Ended) && run.Ended.Sub(run.Executions[0].Start) > timing.Poll
+		careless := run.Outcome == flink.Canceled && atWork && !w.hindered() && !slices.Contains(w.user.endedByHand, run.JobID) &&
+			!w.user.asked(run.Submitted, run.Ended, func(m manifest) bool { return m.SavepointDisabled })
+		return w.leftNothing(run) && !careless
 	}
 	return false
 }

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/sluice-operator/sluice/internal/dialects"
 	"github.com/sluice-operator/sluice/internal/dialects/flinkapplication"
@@ -43,6 +44,7 @@ type manifest struct {
 	// version is passed to the job, so that the record shows which one ran.
 	version     int
 	revision    string
+	applied     time.Time
 	flaw        flaw
 	operator    string
 	records     int

@@ -17,6 +17,7 @@ func (w *world) checkRuns() {
 			w.checkApart(earlier, run)
 		}
 		w.checkResumes(ran[:i], run)
+		w.checkFinalSavepoint(run)
 		if len(run.Snapshots) > 1 {
 			w.coverage[Item{groupFault, subsumed}]++
 		}
@@ -74,15 +75,18 @@ func (w *world) lifeOf(run flink.Run) *life {
 // checkResumes fails if the run began from less than the newest state, and the manifest did not allow that.
 func (w *world) checkResumes(earlier []flink.Run, run flink.Run) {
 	life := w.lifeOf(run)
-	if !life.allowedEmpty.IsZero() && !life.allowedEmpty.After(run.Submitted) {
-		return
-	}
 	earlier = slices.DeleteFunc(slices.Clone(earlier), func(other flink.Run) bool { return w.lifeOf(other) != life })
+	if run.Recovered && slices.ContainsFunc(earlier, func(other flink.Run) bool { return other.JobID == run.JobID }) {
+		return // Flink chose the state, not Sluice.
+	}
 	var from string
 	if run.From != nil {
 		from = run.From.Path
 	}
 	requestedAt, requested := life.requested[from]
+	if w.mayDropState(life, earlier, run) {
+		return
+	}
 
 	if len(earlier) == 0 {
 		if !requested {
@@ -95,12 +99,68 @@ func (w *world) checkResumes(earlier []flink.Run, run flink.Run) {
 	if life.blueGreen {
 		predecessors = w.lastOfEachSide(earlier)
 	}
+	if i := slices.IndexFunc(predecessors, func(p flink.Run) bool { return w.rewindsOwnSide(p, run) }); i >= 0 {
+		predecessors = predecessors[i : i+1]
+	}
 	for _, predecessor := range predecessors {
 		if w.follows(predecessor, run) || requested && w.mayRewind(earlier, from, requestedAt) {
 			return
 		}
 	}
 	w.violate("state was lost: %s follows %s, whose newest is %v", describe(run), describe(predecessors[0]), newestOf(predecessors[0]))
+}
+
+// mayDropState reports whether the manifest allowed that while the state in question was at stake.
+// The fallback allows it only if something kept the state from being had.
+func (w *world) mayDropState(life *life, earlier []flink.Run, run flink.Run) bool {
+	since := life.since
+	for _, other := range slices.Backward(earlier) {
+		other = w.submissionOf(other)
+		lastWithState := run.From == nil && other.From != nil && other.Args[1] != run.Args[1]
+		if lastWithState || run.From != nil && other.JobID == run.From.JobID {
+			since = other.Submitted
+			break
+		}
+	}
+	hindered := w.hindered() || slices.ContainsFunc(earlier, w.leftNothing)
+	return w.user.asked(since, run.Submitted, func(m manifest) bool { return m.SavepointDisabled || m.FallbackWithoutState && hindered })
+}
+
+// hindered reports whether anything in this run has kept a savepoint from being taken, or a search from answering.
+func (w *world) hindered() bool {
+	return w.flink.FailedSavepoints() > 0 || slices.ContainsFunc(
+		[]string{"storage cannot be searched", "JobManagers do not answer", callFails, callLate, crash, pause, eventLate},
+		func(fault string) bool { return w.coverage[Item{groupFault, fault}] > 0 })
+}
+
+// leftNothing reports a job that ended other than by a stop, and whose newest snapshot is gone.
+func (w *world) leftNothing(run flink.Run) bool {
+	newest := newestOf(run)
+	if newest == nil {
+		return false
+	}
+	_, stored := w.flink.Storage().Lookup(newest.Path)
+	return !stored || run.Outcome == flink.Finished
+}
+
+// rewindsOwnSide reports a job that starts from the savepoint that its own side has already gone beyond.
+func (w *world) rewindsOwnSide(predecessor, run flink.Run) bool {
+	return !w.paired(predecessor, run) && predecessor.Outcome == flink.Lost && len(predecessor.Snapshots) > 0 &&
+		run.From != nil && predecessor.From != nil && run.From.Kind == flink.Savepoint && run.From.Path == predecessor.From.Path
+}
+
+// checkFinalSavepoint fails if Sluice ended a job without the savepoint that a deletion asked for.
+func (w *world) checkFinalSavepoint(run flink.Run) {
+	i := slices.IndexFunc(w.user.owed, func(d debt) bool { return d.jobID == run.JobID })
+	if i < 0 || run.Outcome != flink.Lost && run.Outcome != flink.Canceled || slices.Contains(w.user.endedByHand, run.JobID) {
+		return
+	}
+	since, newest := w.user.owed[i].since, newestOf(run)
+	waived := w.user.asked(since, run.Ended, func(m manifest) bool { return m.DeleteMode != "Savepoint" || m.SavepointDisabled || m.flaw == batch })
+	taken := newest != nil && newest.JobID == run.JobID && newest.Kind == flink.StopSavepoint
+	if lost := w.faults.lastLoss.After(run.Submitted) || run.Ended.Before(since); !waived && !taken && !lost && w.user.versionOf(run).flaw != batch {
+		w.violate("%s was deleted without its final savepoint", describe(run))
+	}
 }
 
 // mayRewind allows the requested state once for each time that it was asked for.
@@ -125,8 +185,8 @@ func (w *world) lastOfEachSide(earlier []flink.Run) []flink.Run {
 func (w *world) follows(predecessor, run flink.Run) bool {
 	newest := newestOf(predecessor)
 	switch {
-	case predecessor.Outcome == flink.Finished, w.user.versionOf(predecessor).flaw == batch:
-		return true // It leaves nothing to resume.
+	case (predecessor.Outcome == flink.Finished || w.user.versionOf(predecessor).flaw == batch) && sameStart(w.submissionOf(predecessor), run):
+		return true // Flink has deleted whatever it added.
 	case run.From == nil:
 		return newest == nil
 	case run.From.JobID == predecessor.JobID && w.paired(predecessor, run):
@@ -136,6 +196,16 @@ func (w *world) follows(predecessor, run flink.Run) bool {
 	default:
 		return run.From.JobID == predecessor.JobID || newest != nil && run.From.Path == newest.Path
 	}
+}
+
+// submissionOf returns the first run of a job that may since have been recovered from HA data.
+func (w *world) submissionOf(run flink.Run) flink.Run {
+	all := w.flink.Runs()
+	return all[slices.IndexFunc(all, func(other flink.Run) bool { return other.JobID == run.JobID })]
+}
+
+func sameStart(a, b flink.Run) bool {
+	return a.From == nil && b.From == nil || a.From != nil && b.From != nil && a.From.Path == b.From.Path
 }
 
 // newestOf returns what Flink itself would restart the run from, or where it was stopped. Nil is empty state.

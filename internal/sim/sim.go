@@ -112,7 +112,8 @@ func (w *world) play() {
 
 func (w *world) runFor(duration time.Duration) {
 	end := w.now.Add(duration)
-	for w.violation == nil && w.next(end) {
+	for more := true; more && w.violation == nil; {
+		more = w.next(end)
 	}
 }
 

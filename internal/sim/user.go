@@ -30,14 +30,19 @@ type user struct {
 	forced bool
 	// endedByHand holds the ids of the jobs that were ended behind Sluice's back.
 	endedByHand []string
+	// owed holds the jobs that were at work when a deletion asked for their final savepoint.
+	owed []debt
+}
+
+type debt struct {
+	jobID string
+	since time.Time
 }
 
 // life is one resource, or one that begins anew after its status was lost.
 type life struct {
 	uid   string
 	since time.Time
-	// allowedEmpty is since when a start without state has been allowed, or zero.
-	allowedEmpty time.Time
 	// requested holds each savepointPath, with the last time that it was newly set.
 	requested map[string]time.Time
 	blueGreen bool
@@ -77,15 +82,13 @@ func (u *user) apply() {
 		return
 	}
 	life := u.lives[len(u.lives)-1]
-	if (u.SavepointDisabled || u.FallbackWithoutState) && life.allowedEmpty.IsZero() {
-		life.allowedEmpty = u.now
-	}
 	if last := len(u.history) - 1; last < 0 || u.history[last].SavepointPath != u.SavepointPath {
 		life.requested[u.SavepointPath] = u.now
 	}
 	life.blueGreen = life.blueGreen || u.DeploymentMode == "BlueGreen"
 
 	u.cluster.resources.change(func(r *kube.Resource) { r.Spec, r.Generation = u.encode(), r.Generation+1 })
+	u.applied = u.now
 	u.revision = u.bus.dispatcher.Dialects[0].Translate(u.resource()).Intent.Revision
 	if u.history = append(u.history, u.manifest); u.timeline != nil {
 		u.tell("manifest", "%s", u.manifest)
@@ -196,6 +199,7 @@ func (u *user) endJobByHand() bool {
 			_ = client.Cancel(context.Background(), run.JobID)
 		} else {
 			_ = client.Stop(context.Background(), run.JobID, flinkclient.SavepointRequest{})
+			u.after(time.Second, func() { jm.FailJob(run.JobID, "the user gives up on a stop that hangs") })
 		}
 	})
 }
@@ -203,6 +207,11 @@ func (u *user) endJobByHand() bool {
 func (u *user) delete() bool {
 	if r := u.resource(); r == nil || r.DeletionTimestamp != nil {
 		return false
+	}
+	if state := u.state(); u.DeleteMode == "Savepoint" && state.Phase.Settled() && state.TornDown == "" {
+		for _, run := range u.runningJobs() {
+			u.owed = append(u.owed, debt{run.JobID, u.now})
+		}
 	}
 	u.cluster.resources.change(func(r *kube.Resource) {
 		r.DeletionTimestamp, r.Generation = &metav1.Time{Time: u.now}, r.Generation+1
@@ -229,7 +238,7 @@ func (u *user) forceDeletion() bool {
 	if u.delete(); u.resource() == nil {
 		return false
 	}
-	u.forced = true
+	u.forced, u.owed = true, nil
 	u.cluster.resources.change(func(r *kube.Resource) { r.Finalizers = nil })
 	if u.chance(0.7) {
 		u.SavepointPath = ""
@@ -246,6 +255,16 @@ func (u *user) dropStatus() bool {
 	u.amnesia, u.forced = true, true
 	u.cluster.resources.change(func(r *kube.Resource) { r.Status = nil })
 	return true
+}
+
+// asked reports whether the manifest said something at any time in a period.
+func (u *user) asked(from, until time.Time, says func(manifest) bool) bool {
+	for i, m := range u.history {
+		if superseded := i+1 < len(u.history) && u.history[i+1].applied.Before(from); !superseded && !m.applied.After(until) && says(m) {
+			return true
+		}
+	}
+	return false
 }
 
 // versionOf returns the manifest whose job the run is.

@@ -40,6 +40,7 @@ type job struct {
 	epoch    int            // moves with every change of state; see after
 	slots    []*taskManager // one entry for each slot held
 
+	hung          bool // its stop has a savepoint, after which Flink does not restart it
 	unrecoverable bool // its HA data was deleted under it
 
 	failureTimes []time.Time
@@ -133,7 +134,7 @@ func (j *job) checkFailureFile() {
 func (j *job) fail(cause exception) {
 	j.noteFailure(cause)
 	delay, restart := j.restarts(j.failureTimes)
-	if !restart {
+	if !restart || j.hung {
 		j.end(Failed, flinkclient.JobFailed, tasksFailed)
 		return
 	}

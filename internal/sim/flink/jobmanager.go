@@ -29,6 +29,8 @@ type Faults struct {
 	Leaderless bool
 	// SavepointsFail and CheckpointsFail leave the job running.
 	SavepointsFail, CheckpointsFail bool
+	// StopsHang has a stop write its savepoint, and then wait for ever for the tasks to finish.
+	StopsHang bool
 	// These add to the time that a savepoint takes, and that a job spends
 	// INITIALIZING and CANCELLING.
 	SavepointDelay, InitializationDelay, CancelDelay time.Duration

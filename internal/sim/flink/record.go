@@ -73,6 +73,13 @@ func (w *World) Runs() []Run {
 	return runs
 }
 
+// FailedSavepoints counts the requests that have failed so far, for whatever reason.
+func (w *World) FailedSavepoints() int {
+	w.lock()
+	defer w.unlock()
+	return w.failedSavepoints
+}
+
 // countRecords brings the current execution, if there is one, up to date.
 func (j *job) countRecords() {
 	if j.run.Processing() && !j.failing() {

@@ -59,8 +59,14 @@ func (j *job) completeSavepoint(t *trigger) {
 			causedBy(j.world.storage.obstacle(savepoint.Path)))
 		return
 	}
-	j.savepoint, t.path = &savepoint, savepoint.Path
+	j.savepoint = &savepoint
 	j.noteCompleted(savepoint)
+	if t.kind == StopSavepoint && j.jm.faults.StopsHang {
+		j.stopProcessing()
+		j.inFlight, j.hung = append(j.inFlight, t), true
+		return
+	}
+	t.path = savepoint.Path
 	j.jm.settle(t, "")
 	if t.kind == StopSavepoint {
 		j.end(Stopped, flinkclient.JobFinished, tasksFinished)
@@ -86,7 +92,9 @@ func (j *job) stopping() bool {
 
 // settle ends a request. Flink remembers the result only for a while.
 func (jm *JobManager) settle(t *trigger, failure exception) {
-	t.failure = failure
+	if t.failure = failure; failure != "" {
+		jm.world.failedSavepoints++
+	}
 	jm.world.after(jm.settings.keepTriggersFor, func() {
 		if jm.triggers[t.key] == t {
 			delete(jm.triggers, t.key)

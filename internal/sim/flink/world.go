@@ -54,6 +54,8 @@ type World struct {
 	storage Storage
 	ha      map[string]*haCluster
 	jobs    []*job
+
+	failedSavepoints int
 }
 
 // NewWorld returns a World with no clusters and an empty storage.
