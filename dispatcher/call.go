@@ -57,13 +57,13 @@ func (s *step) call(ctx context.Context, effect model.Effect, spec model.Spec, u
 }
 
 func (s *step) runMain(ctx context.Context, effect model.Effect, spec model.Spec) error {
-	// The pod's address may be another's by now. This call has no step's deadline to protect it.
-	if s.Now().Sub(s.observedAt) > stepTimeout {
-		return errors.New("the call was held up for too long to be sent")
-	}
 	ctx, cancel := context.WithTimeout(ctx, spec.Intent.Timing.Progress)
 	defer cancel()
+	// A JobManager that has restarted since the pods were listed, or taken over the address, would accept the job a second time.
 	jobManager := s.jobManagers[effect.Cluster.Incarnation]
+	if err := s.children.CheckStillRuns(ctx, effect.Cluster, jobManager.process); err != nil {
+		return err
+	}
 	program := flinkclient.Program{
 		Jar: spec.Program.Jar, EntryClass: spec.Program.EntryClass, Args: spec.Program.Args, Parallelism: spec.Intent.Parallelism,
 	}

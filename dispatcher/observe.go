@@ -5,7 +5,6 @@ import (
 	"errors"
 	"time"
 
-	"github.com/sluice-operator/sluice/flinkclient"
 	"github.com/sluice-operator/sluice/internal/children"
 	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/store"
@@ -13,7 +12,6 @@ import (
 
 // observe fails if Kubernetes does not answer. That Flink does not is itself an observation.
 func (s *step) observe(ctx context.Context, now time.Time) (observed model.Observed, err error) {
-	s.observedAt = now
 	if s.children, err = children.Read(ctx, s.Kubernetes, s.resource, &s.spec, s.state.Retired); err != nil {
 		return observed, err
 	}
@@ -35,7 +33,7 @@ func (s *step) observe(ctx context.Context, now time.Time) (observed model.Obser
 	}
 	observed.Held = s.resource.Holds(s.dialect.Kind().Finalizer)
 
-	s.jobManagers = map[int]*flinkclient.Client{}
+	s.jobManagers = map[int]jobManager{}
 	for i := range observed.Clusters {
 		s.observeFlink(ctx, &observed.Clusters[i], now)
 	}

@@ -39,7 +39,7 @@ func (s *step) observeFlink(ctx context.Context, seen *model.ObservedCluster, no
 		flink, err := askJobManager(ctx, client, versions, now)
 		if err == nil {
 			flink.Process = process.ID
-			seen.Flink, seen.Unreachable, s.jobManagers[seen.Incarnation] = flink, "", client
+			seen.Flink, seen.Unreachable, s.jobManagers[seen.Incarnation] = flink, "", jobManager{client, process.ID}
 			return
 		}
 		seen.Unreachable = describeSilence(err)

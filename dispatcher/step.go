@@ -34,12 +34,16 @@ type step struct {
 	// found is the phase in which the step found the application.
 	found model.Phase
 
-	observedAt time.Time
-	children   *children.Set
+	children *children.Set
 	// jobManagers are those that answered, by the incarnation of their cluster.
-	jobManagers map[int]*flinkclient.Client
+	jobManagers map[int]jobManager
 	// earlier holds the other revisions that the step has needed.
 	earlier map[string]*revision
+}
+
+type jobManager struct {
+	*flinkclient.Client
+	process string
 }
 
 // run returns either when to look again or the event that is to follow. With neither, there is nothing left to watch.

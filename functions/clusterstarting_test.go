@@ -14,6 +14,10 @@ func TestClusterStarting(t *testing.T) {
 	decide(t, model.ClusterStarting, []row{
 		{name: "a ready cluster is tried first", scene: upgrading, next: model.Preflight},
 		{name: "unless that is turned off", scene: upgrading, given: func(s *scene) { s.Spec.Preflight = model.PreflightNone }, next: model.Savepointing},
+		{
+			name: "a batch job in the way is cancelled, and passes on what it was given", scene: upgrading,
+			given: func(s *scene) { s.Spec.Preflight, s.old().Job.Mode = model.PreflightNone, model.Batch }, next: model.Recovering,
+		},
 		{name: "a first deploy has nothing to wait for", scene: firstDeploy, next: model.SubmittingJob, from: &empty},
 		{
 			name: "F08 and starts from the requested state", scene: firstDeploy, given: func(s *scene) { s.Spec.Restore.From = requested.Path },

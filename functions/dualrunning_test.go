@@ -31,6 +31,14 @@ func TestDualRunning(t *testing.T) {
 			name: "F19 once a teardown has begun, an abort does not take the other side too", scene: paired,
 			given: func(s *scene) { s.State.TornDown, s.Spec.Abort = "old", true }, does: does("Cancel old-job"),
 		},
+		{
+			name: "one that had only the other's checkpoint takes the other's newest", scene: paired,
+			given: func(s *scene) {
+				s.target().Job.From, s.job(s.old()).Checkpoints.Latest = checkpoint7, checkpoint9
+				s.searched(s.target(), model.ObservedSearch{})
+			},
+			from: &checkpoint9, does: does("EndSearch", "Provision new", "Route new"),
+		},
 		{name: "a side that is lost is recovered on its own", scene: paired, given: func(s *scene) { s.restart(s.target()) }, does: does("Dismantle new")},
 	})
 }

@@ -71,7 +71,13 @@ func (t *turn) relaunch(v *model.Version) *verdict {
 	case job.End == model.EndLost && (!job.Ran || v == t.state.Target):
 		t.miss(&v.Relaunch, "its JobManager was lost")
 	}
-	t.queueJob(v, t.successorState(v))
+	from := t.successorState(v)
+	if v == t.state.Target && t.keepsOld() && from.Kind == model.FromCheckpoint && from == job.From &&
+		strings.Contains(from.Path, t.state.Current.Job.ID) {
+		// The other side's checkpoint, which stood in for a savepoint, has been subsumed by now.
+		from = t.state.Current.Job.Newest()
+	}
+	t.queueJob(v, from)
 	return nil
 }
 

@@ -70,7 +70,7 @@ func (t *turn) interruption() *verdict {
 func (t *turn) stopOld() verdict {
 	s := t.state
 	old, target := s.Current, s.Target
-	target.Fresh = t.spec.Restore.Stateless || old != nil && old.Job.Mode == model.Batch && !old.Job.From.Exists()
+	target.Fresh = t.spec.Restore.Stateless
 	switch {
 	case old == nil, !old.Job.Launched():
 		return t.handOver(t.successorState(old))

@@ -1,6 +1,8 @@
 package children
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -106,6 +108,18 @@ func (s *Set) JobManagers(c model.Cluster) []Process {
 		}
 	}
 	return running
+}
+
+// CheckStillRuns looks at the pods again, and fails unless the JobManager is still that very process.
+func (s *Set) CheckStillRuns(ctx context.Context, c model.Cluster, process string) (err error) {
+	now := Set{owner: s.owner, family: s.family}
+	if now.pods, err = listOwn(ctx, &now, s.api.Pods); err != nil {
+		return fmt.Errorf("listing pods: %w", err)
+	}
+	if !slices.ContainsFunc(now.JobManagers(c), func(p Process) bool { return p.ID == process }) {
+		return errors.New("the JobManager has been replaced")
+	}
+	return nil
 }
 
 func flinkContainer(pod *corev1.Pod) corev1.ContainerStatus {

@@ -80,6 +80,8 @@ func (u *user) followWayOut(state model.State) bool {
 		u.FallbackWithoutState = true
 	case strings.Contains(state.Reason, "FileNotFoundException") && u.SavepointPath != "" && !requestedIsThere:
 		u.SavepointPath = ""
+	case state.Stall == model.StallJobNotRunning && strings.Contains(state.Reason, "FileNotFoundException"):
+		u.SavepointPath = u.newestStored().Path
 	default:
 		return false
 	}
