@@ -117,6 +117,7 @@ spec:
               imagePullPolicy:
                 description: IfNotPresent by default.
                 enum:
+                - ""
                 - Always
                 - Never
                 - IfNotPresent

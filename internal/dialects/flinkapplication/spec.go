@@ -51,7 +51,7 @@ type Deployment struct {
 	// +kubebuilder:validation:MinLength=1
 	Image string `json:"image"`
 	// IfNotPresent by default.
-	// +kubebuilder:validation:Enum=Always;Never;IfNotPresent
+	// +kubebuilder:validation:Enum="";Always;Never;IfNotPresent
 	ImagePullPolicy    corev1.PullPolicy             `json:"imagePullPolicy,omitempty"`
 	ImagePullSecrets   []corev1.LocalObjectReference `json:"imagePullSecrets,omitempty"`
 	ServiceAccountName string                        `json:"serviceAccountName,omitempty"`
