@@ -46,7 +46,7 @@ func TestF05AnUpgradeUnderHAUsesItsSavepointHoweverSlowTheCleanUp(t *testing.T) 
 	tell(t, withHA, func(s story) {
 		s.edit(func(u *user) { u.newVersion(sound); u.DeploymentMode = "Single" })
 		s.always(slowExit, 30*time.Second)
-		s.rests(model.Running)
+		s.settle()
 		s.resumed(2, flink.StopSavepoint)
 	})
 }

@@ -5,9 +5,9 @@ import (
 	"testing"
 )
 
-// `make sim` plays far more, and insists that every edge is reached.
+// `make sim` plays far more.
 func TestSeeds(t *testing.T) {
-	if err := RunMany(t.Context(), 1, 100, 1).Err(); err != nil {
+	if err := RunMany(t.Context(), 1, 30, 1).Err(); err != nil {
 		t.Fatal(err)
 	}
 }

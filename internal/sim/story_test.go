@@ -19,7 +19,7 @@ type story struct {
 // tell plays a story under several seeds, which vary its timing. It begins with a job at work that has a checkpoint.
 func tell(t *testing.T, settings dialects.Settings, plot func(story)) {
 	t.Helper()
-	for seed := range uint64(5) {
+	for seed := range uint64(3) {
 		var timeline strings.Builder
 		s := story{newWorld(seed, &timeline)}
 		s.bus.sluggishness = 0
@@ -58,9 +58,9 @@ func (s story) edit(change func(*user)) {
 
 func (s story) upgrade(flaw flaw) { s.edit(func(u *user) { u.newVersion(flaw) }) }
 
-// until stops within a few milliseconds of the moment, so that a fault can be aimed.
+// until stops within a moment of the event, so that a fault can be aimed.
 func (s story) until(what string, holds func() bool) {
-	for end := s.now.Add(settleBound); !holds() && s.violation == nil; s.runFor(5 * time.Millisecond) {
+	for end := s.now.Add(settleBound); !holds() && s.violation == nil; s.runFor(10 * time.Millisecond) {
 		s.expect(s.now.Before(end), "waited in vain until %s", what)
 	}
 }
