@@ -11,6 +11,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"go.uber.org/zap"
+	"golang.org/x/time/rate"
 )
 
 // NATSConfig says where the event log is kept.
@@ -110,13 +111,10 @@ func (c NATSConfig) embed() (*server.Server, error) {
 	return embedded, nil
 }
 
-// throttled logs an error unless it is the same as the one before.
+// throttled logs the first error, and then one every so often: the client tries each server twice a second.
 func throttled(log *zap.Logger, message string) nats.ConnErrHandler {
-	var last string
+	sometimes := rate.Sometimes{Interval: 10 * time.Second}
 	return func(_ *nats.Conn, err error) {
-		if err.Error() != last {
-			log.Warn(message, zap.Error(err))
-		}
-		last = err.Error()
+		sometimes.Do(func() { log.Warn(message, zap.Error(err)) })
 	}
 }
