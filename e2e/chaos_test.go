@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"flag"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"strings"
@@ -33,6 +34,9 @@ func TestChaos(t *testing.T) {
 	havoc := newHavoc(t, a, *chaosUpgrades >= fullChaos)
 	t.Cleanup(a.cleanUp)
 	havoc.begin()
+	if havoc.thorough {
+		prologue(a, havoc)
+	}
 
 	random := rand.New(rand.NewPCG(*chaosSeed, 0))
 	a.awaitNewCheckpoint(a.deploy(func(s *spec) { s.ScaleMode = "InPlace" }).JobStatus.JobID)
@@ -70,9 +74,6 @@ func TestChaos(t *testing.T) {
 	}
 	a.delete(metav1.DeletePropagationBackground)
 	judge(a)
-	if havoc.thorough {
-		encore(a, havoc)
-	}
 	havoc.end()
 	t.Logf("%d upgrades, and %d more that a fault in Flink rolled back; no state lost, no job doubled, none stuck", upgrades, rolledBack)
 }
@@ -98,17 +99,17 @@ func detour(a *app, round int) {
 	}
 }
 
-// encore goes through the phases in which the count does not carry on, on a fresh ledger.
-func encore(a *app, havoc *havoc) {
-	must(a.t, os.Remove(a.path("ledger")))
-	havoc.spare()
-	a.deploy(func(s *spec) {
-		s.SavepointPath, s.SavepointDisabled, s.Parallelism, s.FlinkConfig["restart-strategy.type"] = "", true, 1, "none"
-	})
+// prologue goes through the phases in which the count does not carry on, and then clears the ledger.
+func prologue(a *app, havoc *havoc) {
+	original := a.spec
+	a.spec.FlinkConfig = maps.Clone(original.FlinkConfig)
+	havoc.spare(true)
+	a.deploy(func(s *spec) { s.SavepointDisabled, s.FlinkConfig["restart-strategy.type"] = true, "none" })
 	a.deploy(func(s *spec) { s.ProgramArgs += " --fail-if /data/later" })
-	havoc.spare()
+	havoc.spare(true)
 	a.touch("later")
 	a.awaitPhase(model.Failed)
+	havoc.spare(true)
 	a.apply(func(s *spec) { s.ProgramArgs = "--ledger /data/ledger --batch true --records 5" })
 	a.awaitPhase(model.Finished)
 	a.delete(metav1.DeletePropagationBackground)
@@ -116,6 +117,7 @@ func encore(a *app, havoc *havoc) {
 		a.t.Errorf("three jobs should have run in turn: %v", a.ledger().HandOvers())
 	}
 
+	havoc.spare(true)
 	a.deploy(func(s *spec) { s.DeploymentMode, s.ProgramArgs = "BlueGreen", "--ledger /data/ledger" })
 	a.apply(restart)
 	for _, side := range a.awaitPhase(model.DualRunning).VersionStatuses {
@@ -125,6 +127,11 @@ func encore(a *app, havoc *havoc) {
 	if jobs := a.ledger().Jobs(); len(jobs) != 5 {
 		a.t.Errorf("the pair should have added two jobs: %v", jobs)
 	}
+
+	havoc.spare(false)
+	a.spec = original
+	must(a.t, os.Remove(a.path("ledger")))
+	a.t.Logf("prologue: %v", havoc.tally())
 }
 
 // awaitWork waits until the application has settled, and its job has written a record since.

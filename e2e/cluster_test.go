@@ -39,9 +39,15 @@ func (a *app) awaitPods(selector string, count int) (pods []corev1.Pod) {
 	return pods
 }
 
-// killPods gives them no time to shut down in good order.
+// killPods gives them no time to shut down in good order, and returns when they are gone.
 func (a *app) killPods(selector string) {
 	a.t.Helper()
+	victims := a.pods(selector)
+	defer a.eventually("those pods are gone", func() bool {
+		return !slices.ContainsFunc(a.pods(selector), func(pod corev1.Pod) bool {
+			return slices.ContainsFunc(victims, func(victim corev1.Pod) bool { return victim.UID == pod.UID })
+		})
+	})
 	a.eventually("pods are deleted", func() bool {
 		return client.CoreV1().Pods(a.namespace).DeleteCollection(a.t.Context(),
 			metav1.DeleteOptions{GracePeriodSeconds: new(int64(1))}, metav1.ListOptions{LabelSelector: selector}) == nil

@@ -171,8 +171,11 @@ func (h *havoc) strike(phase model.Phase) {
 		killed, paused := "replica killed in "+string(phase), "replica paused in "+string(phase)
 		hits := h.struck[killed] + h.struck[paused]
 		wanted := hits < 1
-		if h.thorough {
-			wanted = hits < 2 && (i == 0 || slices.Contains(rarePhases, phase)) || hits < 4 && i == 0 && len(idle) == 2 && !h.sparing
+		switch {
+		case h.sparing:
+			wanted = hits < 2 && slices.Contains(rarePhases, phase)
+		case h.thorough:
+			wanted = i == 0 && (hits < 2 || hits < 4 && len(idle) == 2)
 		}
 		if !wanted {
 			return
@@ -192,14 +195,20 @@ func (h *havoc) strike(phase model.Phase) {
 	}
 }
 
-// spare keeps both replicas free for the phases that have not been struck yet.
-func (h *havoc) spare() {
+// spare waits for both replicas, and says whether to keep them free for the rare phases.
+func (h *havoc) spare(sparing bool) {
 	h.app.eventually("both replicas are back", func() bool {
 		h.mu.Lock()
 		defer h.mu.Unlock()
-		h.sparing = true
+		h.sparing = sparing
 		return !slices.ContainsFunc(h.replicas, func(o *operator) bool { return h.busy[o] })
 	})
+}
+
+func (h *havoc) tally() map[string]int {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return maps.Clone(h.struck)
 }
 
 func (h *havoc) pause(replica *operator) {
