@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/sluice-operator/sluice/flinkclient"
@@ -121,7 +122,7 @@ func askAboutJob(ctx context.Context, client *flinkclient.Client, job *model.Job
 		}
 	}
 	if stats, err := client.Checkpoints(ctx, job.ID); err == nil || errors.Is(err, flinkclient.ErrNoCheckpointing) {
-		seen.Checkpoints = checkpoints(stats)
+		seen.Checkpoints = checkpoints(stats, job.ID)
 	}
 	failures, _ := client.Failures(ctx, job.ID) // What is missed now is counted next time.
 	for _, failure := range failures {
@@ -131,7 +132,7 @@ func askAboutJob(ctx context.Context, client *flinkclient.Client, job *model.Job
 	}
 }
 
-func checkpoints(stats flinkclient.Checkpoints) *model.ObservedCheckpoints {
+func checkpoints(stats flinkclient.Checkpoints, jobID string) *model.ObservedCheckpoints {
 	seen := &model.ObservedCheckpoints{Completed: stats.Completed, Failed: stats.Failed, Restores: stats.Restored}
 	if c := stats.Latest; c != nil {
 		seen.Latest = model.RestorePoint{Kind: model.FromCheckpoint, Path: c.Path, Number: c.ID, At: c.Time}
@@ -141,6 +142,10 @@ func checkpoints(stats flinkclient.Checkpoints) *model.ObservedCheckpoints {
 	}
 	if restore := stats.LastRestore; restore != nil {
 		seen.RestorePath, seen.RestoredAt = restore.Path, restore.Time
+		// A new leader under HA lists the checkpoint that it inherited only as the one that it restored.
+		if stats.Latest == nil && strings.Contains(restore.Path, "/"+jobID+"/chk-") {
+			seen.Latest = model.RestorePoint{Kind: model.FromCheckpoint, Path: restore.Path, Number: restore.ID, At: restore.Time}
+		}
 	}
 	return seen
 }

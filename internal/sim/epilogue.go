@@ -80,7 +80,8 @@ func (u *user) followWayOut(state model.State) bool {
 		u.FallbackWithoutState = true
 	case strings.Contains(state.Reason, "FileNotFoundException") && u.SavepointPath != "" && !requestedIsThere:
 		u.SavepointPath = ""
-	case state.Stall == model.StallJobNotRunning && strings.Contains(state.Reason, "FileNotFoundException"):
+	case u.DeploymentMode == "BlueGreen" && strings.Contains(state.Reason, "FileNotFoundException"):
+		// A side that began from the other's checkpoint, and took none of its own, has outlived that checkpoint.
 		u.SavepointPath = u.newestStored().Path
 	default:
 		return false

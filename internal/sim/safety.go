@@ -183,6 +183,11 @@ func (w *world) lastOfEachSide(earlier []flink.Run) []flink.Run {
 }
 
 func (w *world) follows(predecessor, run flink.Run) bool {
+	if w.paired(predecessor, run) {
+		// The other side runs on, so only what it had when this side was begun is owed.
+		begun := w.sideBegun(run)
+		predecessor.Snapshots = slices.DeleteFunc(slices.Clone(predecessor.Snapshots), func(s flink.Snapshot) bool { return s.Time.After(begun) })
+	}
 	newest := newestOf(predecessor)
 	switch {
 	case (predecessor.Outcome == flink.Finished || w.user.versionOf(predecessor).flaw == batch) && sameStart(w.submissionOf(predecessor), run):
@@ -196,6 +201,17 @@ func (w *world) follows(predecessor, run flink.Run) bool {
 	default:
 		return run.From.JobID == predecessor.JobID || newest != nil && run.From.Path == newest.Path
 	}
+}
+
+func (w *world) sideBegun(run flink.Run) time.Time {
+	side, begun := w.cluster.processes[run.JobManager], run.Submitted
+	for _, other := range w.cluster.processes {
+		same := other.pod.Labels[render.ClusterLabel] == side.pod.Labels[render.ClusterLabel] && other.colour() == side.colour()
+		if created := other.pod.CreationTimestamp.Time; same && created.Before(begun) {
+			begun = created
+		}
+	}
+	return begun
 }
 
 // submissionOf returns the first run of a job that may since have been recovered from HA data.
