@@ -60,6 +60,14 @@ func TestRunning(t *testing.T) {
 			},
 			stall: model.StallJobNotRunning, says: "boom",
 		},
+		{
+			name: "one whose stop hangs is recovered, though its trigger is forgotten", scene: steady,
+			given: func(s *scene) {
+				s.old().Job.StopAsked = true
+				s.job(s.old()).Checkpoints.Final = model.RestorePoint{Kind: model.FromSavepoint, Path: "p", Number: 8, At: ago(time.Hour)}
+			},
+			next: model.Recovering,
+		},
 		{name: "a deleted Service comes back", scene: steady, given: func(s *scene) { s.Observed.Routes = nil }, does: does("Route old")},
 		{
 			name: "as does a Deployment", scene: steady, given: func(s *scene) { s.cluster(s.old()).TaskManagers = model.ObservedWorkload{} },

@@ -50,11 +50,13 @@ func (t *turn) savepointUnanswered(v *model.Version) bool {
 // a limit for the tasks to finish then, and a sink that hangs in its commit never does.
 func (t *turn) abandonHungStop(v *model.Version) {
 	job := v.Job
-	if !job.Live() || !job.Savepoint.Stop || !job.CancelledAt.IsZero() || !t.savepointInProgress(v) {
+	stats := t.listed(v).Checkpoints
+	if !job.Live() || !job.StopAsked || !job.CancelledAt.IsZero() || stats == nil {
 		return
 	}
-	stats := t.listed(v).Checkpoints
-	if stats != nil && stats.Final.Number > job.Counters.Checkpoint.Number && t.elapsed(latest(stats.Final.At, job.Savepoint.At), t.spec.Timing.Progress) {
+	// The trigger may be forgotten by now. A job that has restarted since, or checkpointed, does not hang.
+	unmoved := stats.Final.Number > job.Counters.Checkpoint.Number && job.Counters.LastFailure.At.Before(stats.Final.At)
+	if unmoved && t.elapsed(stats.Final.At, t.spec.Timing.Progress) {
 		job.CancelledAt = t.now
 		t.warn(reasonCancellingJob, "job %s has written %s, but its tasks do not finish", job.ID, stats.Final)
 	}
