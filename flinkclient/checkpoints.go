@@ -26,6 +26,8 @@ type Checkpoint struct {
 	Time time.Time
 	// Stopping marks the savepoint of a stop.
 	Stopping bool
+	// Bytes is the full size of the state, however little of it was new.
+	Bytes int64
 }
 
 // Restore is a job's start, or restart, from a snapshot.
@@ -55,17 +57,18 @@ type checkpointsReply struct {
 func (r checkpointsReply) fromFlink() bool { return r.Counts != nil }
 
 type checkpointReply struct {
-	ID   int64        `json:"id"`
-	Path externalPath `json:"external_path"`
-	Time millis       `json:"latest_ack_timestamp"`
-	Type string       `json:"checkpoint_type"`
+	ID    int64        `json:"id"`
+	Path  externalPath `json:"external_path"`
+	Time  millis       `json:"latest_ack_timestamp"`
+	Type  string       `json:"checkpoint_type"`
+	Bytes int64        `json:"state_size"`
 }
 
 func (r *checkpointReply) checkpoint() *Checkpoint {
 	if r == nil {
 		return nil
 	}
-	return &Checkpoint{ID: r.ID, Path: r.Path.addressable(), Time: r.Time.time(), Stopping: r.Type == "SYNC_SAVEPOINT"}
+	return &Checkpoint{ID: r.ID, Path: r.Path.addressable(), Time: r.Time.time(), Stopping: r.Type == "SYNC_SAVEPOINT", Bytes: r.Bytes}
 }
 
 type externalPath string

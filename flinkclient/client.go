@@ -51,19 +51,29 @@ func get[Reply any](ctx context.Context, c *Client, path string) (Reply, error) 
 
 // post sends request to path as JSON and decodes the reply.
 func post[Reply, Request any](ctx context.Context, c *Client, path string, request Request) (Reply, error) {
+	return send[Reply](ctx, c, http.MethodPost, path, request)
+}
+
+func send[Reply, Request any](ctx context.Context, c *Client, method, path string, request Request) (Reply, error) {
 	body, err := json.Marshal(request)
 	if err != nil {
 		var none Reply
 		return none, fmt.Errorf("encoding the request: %w", err)
 	}
-	return call[Reply](ctx, c, http.MethodPost, path, body)
+	return call[Reply](ctx, c, method, path, &payload{"application/json", bytes.NewReader(body)})
+}
+
+// payload is the body of a request.
+type payload struct {
+	contentType string
+	content     io.Reader
 }
 
 // A recognisable reply can tell itself from JSON that something other than
 // Flink sent. Without that, a gateway's "{}" would read as "no job is running".
 type recognisable interface{ fromFlink() bool }
 
-func call[Reply any](ctx context.Context, c *Client, method, path string, body []byte) (Reply, error) {
+func call[Reply any](ctx context.Context, c *Client, method, path string, body *payload) (Reply, error) {
 	var reply, none Reply
 	status, data, err := c.exchange(ctx, method, path, body)
 	if err != nil {
@@ -81,15 +91,19 @@ func call[Reply any](ctx context.Context, c *Client, method, path string, body [
 	return reply, nil
 }
 
-func (c *Client) exchange(ctx context.Context, method, path string, body []byte) (int, []byte, error) {
-	request, err := http.NewRequestWithContext(ctx, method, c.baseURL+path, bytes.NewReader(body))
+func (c *Client) exchange(ctx context.Context, method, path string, body *payload) (int, []byte, error) {
+	var content io.Reader = http.NoBody
+	if body != nil {
+		content = body.content
+	}
+	request, err := http.NewRequestWithContext(ctx, method, c.baseURL+path, content)
 	if err != nil {
 		// The parser's own message quotes the URL, password and all.
 		return 0, nil, fmt.Errorf("%w: its address is not a valid URL", ErrUnavailable)
 	}
 	request.Header.Set("Accept", "application/json")
 	if body != nil {
-		request.Header.Set("Content-Type", "application/json")
+		request.Header.Set("Content-Type", body.contentType)
 	}
 
 	response, err := c.http.Do(request)

@@ -16,17 +16,25 @@ import (
 // everyCall makes each call that reads more of a reply than its status.
 func everyCall(ctx context.Context, c *flinkclient.Client) map[string]error {
 	return map[string]error{
-		"Jobs":             errorOf(c.Jobs(ctx)),
-		"JobType":          errorOf(c.JobType(ctx, jobID)),
-		"TaskManagers":     errorOf(c.TaskManagers(ctx)),
-		"Checkpoints":      errorOf(c.Checkpoints(ctx, jobID)),
-		"CheckpointConfig": errorOf(c.CheckpointConfig(ctx, jobID)),
-		"Failures":         errorOf(c.Failures(ctx, jobID)),
-		"Savepoint":        errorOf(c.Savepoint(ctx, jobID, triggerID)),
-		"Stop":             c.Stop(ctx, jobID, flinkclient.SavepointRequest{}),
-		"TriggerSavepoint": c.TriggerSavepoint(ctx, jobID, flinkclient.SavepointRequest{}),
-		"Plan":             c.Plan(ctx, flinkclient.Program{Jar: "a.jar"}),
-		"Run":              c.Run(ctx, flinkclient.Submission{Program: flinkclient.Program{Jar: "a.jar"}}),
+		"Jobs":                errorOf(c.Jobs(ctx)),
+		"JobType":             errorOf(c.JobType(ctx, jobID)),
+		"TaskManagers":        errorOf(c.TaskManagers(ctx)),
+		"Checkpoints":         errorOf(c.Checkpoints(ctx, jobID)),
+		"CheckpointConfig":    errorOf(c.CheckpointConfig(ctx, jobID)),
+		"Failures":            errorOf(c.Failures(ctx, jobID)),
+		"Savepoint":           errorOf(c.Savepoint(ctx, jobID, triggerID)),
+		"Stop":                c.Stop(ctx, jobID, flinkclient.SavepointRequest{}),
+		"TriggerSavepoint":    c.TriggerSavepoint(ctx, jobID, flinkclient.SavepointRequest{}),
+		"TriggerCheckpoint":   c.TriggerCheckpoint(ctx, jobID, flinkclient.CheckpointRequest{}),
+		"TriggeredCheckpoint": errorOf(c.TriggeredCheckpoint(ctx, jobID, triggerID)),
+		"DisposeSavepoint":    c.DisposeSavepoint(ctx, "s3://b/s"),
+		"Jars":                errorOf(c.Jars(ctx)),
+		"UploadJar":           errorOf(c.UploadJar(ctx, "a.jar", strings.NewReader("PK"))),
+		"Rescale":             c.Rescale(ctx, jobID, nil),
+		"Restarts":            errorOf(restarts(c, ctx)),
+		"Build":               errorOf(c.Build(ctx)),
+		"Plan":                c.Plan(ctx, flinkclient.Program{Jar: "a.jar"}),
+		"Run":                 c.Run(ctx, flinkclient.Submission{Program: flinkclient.Program{Jar: "a.jar"}}),
 	}
 }
 

@@ -23,6 +23,7 @@ func TestCommands(t *testing.T) {
 	full := flinkclient.Submission{Program: program, JobID: jobID, SavepointPath: "s3://b/s", AllowNonRestoredState: true}
 	bare := flinkclient.Submission{Program: flinkclient.Program{Jar: "a.jar"}}
 	savepoint := flinkclient.SavepointRequest{TriggerID: triggerID, Directory: "s3://b"}
+	nativeDrain := flinkclient.SavepointRequest{Native: true, Drain: true}
 
 	for _, c := range []struct {
 		name   string
@@ -45,6 +46,21 @@ func TestCommands(t *testing.T) {
 			request{"POST", job + "/stop", asJSON, "{}"}},
 		{"savepoint", func(c *flinkclient.Client) error { return c.TriggerSavepoint(ctx, jobID, savepoint) }, 202, accepted,
 			request{"POST", job + "/savepoints", asJSON, `{"triggerId":"` + triggerID + `","target-directory":"s3://b"}`}},
+		{"native stop that drains", func(c *flinkclient.Client) error { return c.Stop(ctx, jobID, nativeDrain) }, 202, accepted,
+			request{"POST", job + "/stop", asJSON, `{"formatType":"NATIVE","drain":true}`}},
+		{"native savepoint", func(c *flinkclient.Client) error { return c.TriggerSavepoint(ctx, jobID, nativeDrain) }, 202, accepted,
+			request{"POST", job + "/savepoints", asJSON, `{"formatType":"NATIVE"}`}},
+		{"checkpoint", func(c *flinkclient.Client) error {
+			return c.TriggerCheckpoint(ctx, jobID, flinkclient.CheckpointRequest{TriggerID: triggerID})
+		}, 202, accepted, request{"POST", job + "/checkpoints", asJSON, `{"triggerId":"` + triggerID + `","checkpointType":"FULL"}`}},
+		{"incremental checkpoint", func(c *flinkclient.Client) error {
+			return c.TriggerCheckpoint(ctx, jobID, flinkclient.CheckpointRequest{Incremental: true})
+		}, 202, accepted, request{"POST", job + "/checkpoints", asJSON, `{"checkpointType":"CONFIGURED"}`}},
+		{"delete a jar", func(c *flinkclient.Client) error { return c.DeleteJar(ctx, "1_a b.jar") }, 200, "{}",
+			request{"DELETE", "/jars/1_a%20b.jar", "", ""}},
+		{"delete a jar that is gone", func(c *flinkclient.Client) error { return c.DeleteJar(ctx, "a.jar") }, 400,
+			handled("org.apache.flink.runtime.rest.handler.RestHandlerException: File a.jar does not exist in /tmp/flink-web-upload."),
+			request{"DELETE", "/jars/a.jar", "", ""}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			client, requests := serve(t, c.status, c.reply)

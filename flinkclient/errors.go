@@ -86,7 +86,8 @@ func classifyNotFound(t trace) error {
 	case t.mentions("Checkpointing has not been enabled", "Checkpointing is not enabled"):
 		return ErrNoCheckpointing
 	case t.mentions("FlinkJobNotFoundException", "NotFoundException: Job ", "Job could not be found",
-		"Operation not found", "UnknownOperationKeyException", "There is no savepoint operation"):
+		"Operation not found", "UnknownOperationKeyException", "There is no savepoint operation",
+		"There is no checkpoint operation", "Could not find checkpointing statistics"):
 		return ErrNotFound
 	default:
 		// A path that Flink does not serve says nothing about the job.
@@ -120,7 +121,17 @@ var lostCalls = []string{
 // refusals are the mistakes of a caller that Flink reports with a 500.
 var refusals = []string{
 	"ProgramInvocationException", "RestHandlerException: Jar file ", "Config key [",
-	"IllegalArgumentException: Could not parse value",
+	"IllegalArgumentException: Could not parse value", "does not support changing the parallelism",
+}
+
+// refusedIfUnserved is for the calls that Flink gained late. An older version
+// does not know their paths, and will not come to.
+func refusedIfUnserved(err error) error {
+	reply, ok := errors.AsType[*Error](err)
+	if ok && reply.Status == http.StatusNotFound && (trace{reply.Cause}).mentions("Not found", "Unable to load requested file") {
+		return &Error{Status: reply.Status, Cause: "this version of Flink does not have the call", kind: ErrRefused}
+	}
+	return err
 }
 
 // timedOutInFlink spots a bare TimeoutException, unless the program threw it

@@ -5,7 +5,7 @@ import "context"
 // Program is a main() to be run by the JobManager. Zero values leave the
 // choice to the jar's manifest and the cluster's settings.
 type Program struct {
-	// Jar is the name of a file in the JobManager's upload folder.
+	// Jar is the name of a file in the JobManager's upload folder: a [Jar]'s ID.
 	Jar        string `json:"-"`
 	EntryClass string `json:"entryClass,omitempty"`
 	// Args reach main() as they are, without splitting or unquoting.

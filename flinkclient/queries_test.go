@@ -2,6 +2,7 @@ package flinkclient_test
 
 import (
 	"context"
+	"math"
 	"testing"
 	"time"
 
@@ -87,12 +88,12 @@ func TestCheckpoints(t *testing.T) {
 		{"none", `{"counts":{"restored":0,"total":0,"in_progress":0,"completed":0,"failed":0},"summary":{"state_size":{"p50":"NaN"}},
 			"latest":{"completed":null,"savepoint":null,"failed":null,"restored":null},"history":[]}`, flinkclient.Checkpoints{}},
 		{"restored and stopped", `{"counts":{"restored":1,"total":5,"in_progress":0,"completed":3,"failed":2},"latest":{
-			"completed":{"id":6,"latest_ack_timestamp":1798185293475,"checkpoint_type":"CHECKPOINT","external_path":"file:/c/a/chk-6","discarded":false},
+			"completed":{"id":6,"state_size":5000000000,"checkpointed_size":12,"latest_ack_timestamp":1798185293475,"checkpoint_type":"CHECKPOINT","external_path":"file:/c/a/chk-6","discarded":false},
 			"savepoint":{"id":7,"latest_ack_timestamp":1798185293650,"checkpoint_type":"SYNC_SAVEPOINT","external_path":"file:/s/savepoint-a-b"},
 			"restored":{"id":4,"restore_timestamp":1798185293475,"is_savepoint":true,"external_path":"file:/c/z/chk-4"}}}`,
 			flinkclient.Checkpoints{
 				Completed: 3, Failed: 2, Restored: 1,
-				Latest:          &flinkclient.Checkpoint{ID: 6, Path: "file:/c/a/chk-6", Time: earlier},
+				Latest:          &flinkclient.Checkpoint{ID: 6, Path: "file:/c/a/chk-6", Time: earlier, Bytes: 5e9},
 				LatestSavepoint: &flinkclient.Checkpoint{ID: 7, Path: "file:/s/savepoint-a-b", Time: later, Stopping: true},
 				LastRestore:     &flinkclient.Restore{ID: 4, Path: "file:/c/z/chk-4", Time: earlier},
 			}},
@@ -128,6 +129,39 @@ func TestFailures(t *testing.T) {
 		{"no history", `{"root-exception":` + inner + `,"timestamp":1798185293650,"all-exceptions":[],"truncated":false}`,
 			[]flinkclient.Failure{{Time: later, Cause: "Inner"}}},
 		{"no history and no failure", `{"root-exception":null,"timestamp":null,"all-exceptions":[],"truncated":false}`, nil},
+	})
+}
+
+func TestJars(t *testing.T) {
+	checkQuery(t, "/jars", (*flinkclient.Client).Jars, []answer[[]flinkclient.Jar]{
+		{"none", `{"address":"http://localhost:8081","files":[]}`, nil},
+		{"one", `{"files":[{"id":"1_a.jar","name":"a.jar","uploaded":1798185293475,"entry":[]}]}`, []flinkclient.Jar{{ID: "1_a.jar", Name: "a.jar"}}},
+	})
+}
+
+func TestBuild(t *testing.T) {
+	checkQuery(t, "/config", (*flinkclient.Client).Build, []answer[flinkclient.Build]{
+		{"a release", `{"refresh-interval":3000,"flink-version":"2.1.0","flink-revision":"4cb6bd3 @ 2025-07-21T12:58:10+02:00"}`,
+			flinkclient.Build{Version: "2.1.0", Revision: "4cb6bd3 @ 2025-07-21T12:58:10+02:00"}},
+	})
+}
+
+// restarts returns nil for a count that is not known.
+func restarts(c *flinkclient.Client, ctx context.Context) (*int32, error) { //nolint:revive // shaped like a method, for checkQuery
+	count, known, err := c.Restarts(ctx, jobID)
+	if !known {
+		return nil, err
+	}
+	return &count, err
+}
+
+func TestRestarts(t *testing.T) {
+	checkQuery(t, "/jobs/"+jobID+"/metrics?get=numRestarts", restarts, []answer[*int32]{
+		{"not fetched yet", `[]`, nil},
+		{"none", `[{"id":"numRestarts","value":"0"}]`, new(int32(0))},
+		{"some", `[{"id":"uptime","value":"9"},{"id":"numRestarts","value":"3"}]`, new(int32(3))},
+		{"more than fits", `[{"id":"numRestarts","value":"5000000000"}]`, new(int32(math.MaxInt32))},
+		{"not a count", `[{"id":"numRestarts","value":"-1"}]`, nil},
 	})
 }
 

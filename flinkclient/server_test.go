@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/sluice-operator/sluice/flinkclient"
@@ -23,12 +24,25 @@ type request struct{ Method, URI, ContentType, Body string }
 // serve returns a client of a server that gives one reply to everything, and the requests that it gets.
 func serve(t *testing.T, status int, body string) (*flinkclient.Client, <-chan request) {
 	t.Helper()
+	return serveInTurn(t, scripted{status, body})
+}
+
+type scripted struct {
+	status int
+	body   string
+}
+
+// serveInTurn is like serve, with one reply for each request. The last is repeated.
+func serveInTurn(t *testing.T, replies ...scripted) (*flinkclient.Client, <-chan request) {
+	t.Helper()
 	requests := make(chan request, 32)
+	var served atomic.Int32
 	url := listen(t, func(w http.ResponseWriter, r *http.Request) {
 		sent, _ := io.ReadAll(r.Body) // a short read shows in the comparison
 		requests <- request{r.Method, r.RequestURI, r.Header.Get("Content-Type"), string(sent)}
-		w.WriteHeader(status)
-		_, _ = io.WriteString(w, body)
+		reply := replies[min(int(served.Add(1)), len(replies))-1]
+		w.WriteHeader(reply.status)
+		_, _ = io.WriteString(w, reply.body)
 	})
 	return flinkclient.New(url, nil), requests
 }
