@@ -2,7 +2,9 @@ package flinkclient
 
 import (
 	"context"
+	"errors"
 	"net/http"
+	"strings"
 )
 
 // requirements are a job's bounds on parallelism, by vertex id.
@@ -25,13 +27,14 @@ func (r requirements) fromFlink() bool {
 // Rescale sets the highest parallelism of some of a job's vertices, by their
 // ids, and ignores the ids that the job lacks. It returns before the job has
 // restarted, which it does from its last checkpoint and as far as it has slots.
-// This takes the adaptive scheduler and Flink 1.18; others give ErrRefused.
+// This takes the adaptive scheduler and Flink 1.18; others give ErrRefused. A job
+// that has ended gives ErrNotFound.
 func (c *Client) Rescale(ctx context.Context, jobID string, parallelism map[string]int32) error {
 	path := jobPath(jobID) + "/resource-requirements"
 	// Flink takes only the whole list.
 	vertices, err := get[requirements](ctx, c, path)
 	if err != nil {
-		return refusedIfUnserved(err)
+		return refusedIfUnserved(notFoundIfJobless(err))
 	}
 	for id, upper := range parallelism {
 		if vertex, ok := vertices[id]; ok {
@@ -40,5 +43,13 @@ func (c *Client) Rescale(ctx context.Context, jobID string, parallelism map[stri
 		}
 	}
 	_, err = send[struct{}](ctx, c, http.MethodPut, path, vertices)
+	return notFoundIfJobless(err)
+}
+
+// notFoundIfJobless mends the 500 that Flink gives here for a job that does not run.
+func notFoundIfJobless(err error) error {
+	if reply, ok := errors.AsType[*Error](err); ok && strings.Contains(reply.Cause, "FlinkJobNotFoundException") {
+		return &Error{Status: reply.Status, Cause: reply.Cause, kind: ErrNotFound}
+	}
 	return err
 }

@@ -141,6 +141,7 @@ func TestRescaleFailures(t *testing.T) {
 		)}, flinkclient.ErrRefused},
 		{"an old Flink", scripted{404, `{"errors":["Unable to load requested file /jobs/a/resource-requirements."]}`}, flinkclient.ErrRefused},
 		{"an old Flink with no web pages", scripted{404, `{"errors":["Not found: /jobs/a/resource-requirements"]}`}, flinkclient.ErrRefused},
+		{"no such job", scripted{500, unhandled(noSuchJob)}, flinkclient.ErrNotFound},
 		{"a gateway's 404", scripted{404, "Not found"}, flinkclient.ErrUnavailable},
 	} {
 		t.Run(c.name, func(t *testing.T) {
