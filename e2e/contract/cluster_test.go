@@ -17,7 +17,10 @@ import (
 	"github.com/sluice-operator/sluice/internal/sim/flink/contract"
 )
 
-const loopback = "127.0.0.1"
+const (
+	loopback              = "127.0.0.1"
+	applicationEntryPoint = "org.apache.flink.container.entrypoint.StandaloneApplicationClusterEntryPoint"
+)
 
 type jobManager struct {
 	flink    *distribution
@@ -27,11 +30,28 @@ type jobManager struct {
 
 func (d *distribution) Start(t *testing.T, settings contract.Settings) contract.JobManager {
 	t.Helper()
+	return d.start(t, settings, "org.apache.flink.runtime.entrypoint.StandaloneSessionClusterEntrypoint")
+}
+
+func (d *distribution) StartApplication(t *testing.T, settings contract.Settings, application flinkclient.Submission) contract.JobManager {
+	t.Helper()
+	all := contract.Settings{
+		"execution.shutdown-on-application-finish":         "false",
+		"execution.submit-failed-job-on-application-error": "true",
+	}
+	maps.Copy(all, settings)
+	args := []string{"--job-classname", ledger.Class, "--job-id", application.JobID}
+	if application.SavepointPath != "" {
+		args = append(args, "--fromSavepoint", application.SavepointPath)
+	}
+	return d.start(t, all, applicationEntryPoint, append(args, application.Args...)...)
+}
+
+func (d *distribution) start(t *testing.T, settings contract.Settings, class string, args ...string) *jobManager {
+	t.Helper()
 	uploads := t.TempDir()
-	jar, err := os.ReadFile(d.jar)
-	must(t, err)
 	must(t, os.Mkdir(filepath.Join(uploads, "flink-web-upload"), 0o700))
-	must(t, os.WriteFile(filepath.Join(uploads, "flink-web-upload", ledger.Jar), jar, 0o600))
+	must(t, os.WriteFile(filepath.Join(uploads, "flink-web-upload", ledger.Jar), d.Jar(t), 0o600))
 
 	ports := freePorts(t, 2)
 	jm := &jobManager{flink: d, settings: contract.Settings{
@@ -45,7 +65,7 @@ func (d *distribution) Start(t *testing.T, settings contract.Settings) contract.
 		"pekko.ask.timeout": "60 s",
 	}}
 	maps.Copy(jm.settings, settings)
-	jm.process = d.launch(t, "org.apache.flink.runtime.entrypoint.StandaloneSessionClusterEntrypoint", jm.settings)
+	jm.process = d.launch(t, class, jm.settings, args...)
 	return jm
 }
 
@@ -54,6 +74,15 @@ func (jm *jobManager) Client() *flinkclient.Client {
 }
 
 func (jm *jobManager) Kill() { jm.process.end(syscall.SIGKILL) }
+
+func (jm *jobManager) Exited() bool {
+	select {
+	case <-jm.process.exited:
+		return !jm.process.dismissed.Load()
+	default:
+		return false
+	}
+}
 
 func (jm *jobManager) AddTaskManager(t *testing.T, slots int) func() {
 	t.Helper()

@@ -41,6 +41,13 @@ func install(t *testing.T, version string) *distribution {
 	return d
 }
 
+func (d *distribution) Jar(t *testing.T) []byte {
+	t.Helper()
+	jar, err := os.ReadFile(d.jar)
+	must(t, err)
+	return jar
+}
+
 func (d *distribution) Dir() string { return d.storage }
 
 func (*distribution) Touch(t *testing.T, path string) {

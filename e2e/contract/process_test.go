@@ -14,6 +14,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/sluice-operator/sluice/internal/ledger"
 	"github.com/sluice-operator/sluice/internal/sim/flink/contract"
 )
 
@@ -46,6 +47,12 @@ func (d *distribution) launch(t *testing.T, class string, settings contract.Sett
 	must(t, err)
 	defer func() { must(t, log.Close()) }()
 
+	if class == applicationEntryPoint {
+		// That is where it looks for its program.
+		must(t, os.Mkdir(filepath.Join(dir, "usrlib"), 0o700))
+		must(t, os.WriteFile(filepath.Join(dir, "usrlib", ledger.Jar), d.Jar(t), 0o600))
+	}
+
 	// The process has to outlive t's context, for the clean-ups of the cases.
 	cmd := exec.CommandContext(context.WithoutCancel(t.Context()), d.java, slices.Concat(d.moduleFlags, []string{
 		"-Xmx384m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData",
@@ -61,7 +68,8 @@ func (d *distribution) launch(t *testing.T, class string, settings contract.Sett
 	p := &process{cmd: cmd, exited: make(chan struct{})}
 	go func() {
 		defer close(p.exited)
-		if err := cmd.Wait(); !p.dismissed.Load() {
+		// Whether an application's JobManager may end is for its case to say.
+		if err := cmd.Wait(); !p.dismissed.Load() && class != applicationEntryPoint {
 			t.Errorf("%s ended by itself: %v", class, err)
 		}
 	}()

@@ -42,9 +42,9 @@ func (jm *JobManager) graph(jobID string, view func(*job) reply) reply {
 	return unknownJob(jobID)
 }
 
-func (jm *JobManager) checkpointStats(jobID string) reply {
+func (jm *JobManager) statistics(jobID string, view func(*job) reply) reply {
 	if j := jm.cached(cacheKey{jobID: jobID, stats: true}); j != nil {
-		return j.checkpointStats()
+		return view(j)
 	}
 	return unknownJob(jobID)
 }

@@ -34,7 +34,7 @@ func (j *job) loadState() exception {
 	if path != "" {
 		stored, ok := j.world.storage.lookup(path)
 		if !ok {
-			return exceptionf("java.io.FileNotFoundException: Cannot find checkpoint or savepoint file/directory '%s'.", path)
+			return noSuchSnapshot(path)
 		}
 		from = &stored
 	}
@@ -65,14 +65,17 @@ func (j *job) restoredCount() int64 {
 func (j *job) capture(kind SnapshotKind) Snapshot {
 	j.countRecords()
 	j.lastID++
-	snapshot := Snapshot{
+	return Snapshot{
 		ID: j.lastID, JobID: j.id, Kind: kind, Time: j.world.now,
-		Count: j.run.Count(), Operator: j.operator, MaxParallelism: j.initialMaxParallelism(),
+		Count: j.run.Count(), Operator: j.operator, MaxParallelism: j.parallelismLimit(),
 	}
+}
+
+func (j *job) parallelismLimit() int {
 	if j.hasState() {
-		snapshot.MaxParallelism = j.resume.MaxParallelism
+		return j.resume.MaxParallelism
 	}
-	return snapshot
+	return j.initialMaxParallelism()
 }
 
 func (j *job) noteCompleted(snapshot Snapshot) {
@@ -89,13 +92,14 @@ func (j *job) planCheckpoint() {
 	}
 }
 
-func (j *job) takeCheckpoint() {
+// takeCheckpoint returns nil if there is none to be had.
+func (j *job) takeCheckpoint() *Snapshot {
 	if j.stopping() {
-		return
+		return nil
 	}
 	if !j.run.Processing() || j.jm.faults.CheckpointsFail {
 		j.failed++
-		return
+		return nil
 	}
 	checkpoint := j.capture(Checkpoint)
 	if j.checkpointDir != "" {
@@ -103,12 +107,13 @@ func (j *job) takeCheckpoint() {
 		if !j.world.storage.write(checkpoint) {
 			j.failed++
 			j.fail("org.apache.flink.util.FlinkRuntimeException: Exceeded checkpoint tolerable failure threshold.")
-			return
+			return nil
 		}
 	}
 	j.discardCheckpoint()
 	j.checkpoint, j.resume = &checkpoint, &checkpoint
 	j.noteCompleted(checkpoint)
+	return &checkpoint
 }
 
 // discardCheckpoint deletes the one checkpoint that the job retains, which may

@@ -131,6 +131,8 @@ type savepointRequest struct {
 	TriggerID    string `json:"triggerId"`
 	StopDir      string `json:"targetDirectory"`
 	SavepointDir string `json:"target-directory"`
+	Format       string `json:"formatType"`
+	Drain        bool   `json:"drain"`
 }
 
 func (jm *JobManager) requestSavepoint(jobID string, kind SnapshotKind, body []byte) reply {
@@ -139,13 +141,18 @@ func (jm *JobManager) requestSavepoint(jobID string, kind SnapshotKind, body []b
 	if kind == StopSavepoint {
 		dir, misspelt = misspelt, dir
 	}
-	if !ok || misspelt != "" || request.TriggerID != "" && !isID(request.TriggerID) {
+	knownFormat := request.Format == "" || request.Format == "CANONICAL" || request.Format == "NATIVE"
+	if !ok || misspelt != "" || !knownFormat || request.Drain && kind != StopSavepoint || request.TriggerID != "" && !isID(request.TriggerID) {
 		return malformed()
 	}
 	if dir = cmp.Or(dir, jm.settings.savepointDir); dir == "" {
 		return failure(http.StatusBadRequest, restException+"Config key [execution.checkpointing.savepoint-dir] is not set.")
 	}
-	key := triggerKey{jobID, cmp.Or(request.TriggerID, jm.world.randomHex(32))}
-	jm.leader().startSavepoint(&trigger{key: key, kind: kind, dir: dir})
-	return respond(http.StatusAccepted, map[string]string{"request-id": key.triggerID})
+	key := triggerKey{savepointOperation, jobID, cmp.Or(request.TriggerID, jm.world.randomHex(32))}
+	jm.leader().startSnapshot(&trigger{key: key, kind: kind, dir: dir, native: request.Format == "NATIVE", drain: request.Drain})
+	return triggered(http.StatusAccepted, key)
+}
+
+func triggered(status int, key triggerKey) reply {
+	return respond(status, map[string]string{"request-id": key.triggerID})
 }

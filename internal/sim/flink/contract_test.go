@@ -28,7 +28,19 @@ type simulated struct{ world *flink.World }
 
 func (s simulated) Start(t *testing.T, settings contract.Settings) contract.JobManager {
 	t.Helper()
-	jm, err := s.world.StartJobManager(flink.Config{Settings: settings})
+	return s.start(t, flink.Config{Settings: settings})
+}
+
+func (s simulated) StartApplication(t *testing.T, settings contract.Settings, a flinkclient.Submission) contract.JobManager {
+	t.Helper()
+	return s.start(t, flink.Config{Settings: settings, Application: &flink.Application{JobID: a.JobID, Args: a.Args, SavepointPath: a.SavepointPath}})
+}
+
+func (simulated) Jar(*testing.T) []byte { return []byte("PK") }
+
+func (s simulated) start(t *testing.T, config flink.Config) contract.JobManager {
+	t.Helper()
+	jm, err := s.world.StartJobManager(config)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -68,7 +68,7 @@ func (jm *JobManager) joinElection() {
 	jm.results = jm.ha.results
 	jm.ha.contenders = append(jm.ha.contenders, jm)
 	if len(jm.ha.contenders) == 1 {
-		jm.recoverJobs()
+		jm.takeOffice()
 	}
 }
 
@@ -81,8 +81,13 @@ func (jm *JobManager) leaveElection() {
 	}
 	ha.unfinished = jm.recoverableJobs()
 	if len(ha.contenders) > 0 {
-		ha.contenders[0].recoverJobs()
+		ha.contenders[0].takeOffice()
 	}
+}
+
+func (jm *JobManager) takeOffice() {
+	jm.recoverJobs()
+	jm.runApplication()
 }
 
 // recoverJobs runs each job as it was first submitted, from its latest

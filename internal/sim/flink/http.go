@@ -108,16 +108,45 @@ func (jm *JobManager) route(r *http.Request, body []byte) reply {
 		return jm.routeJob(r, name, action, body)
 	case collection == "jobs" && name != "":
 		return failure(http.StatusBadRequest, restException+exceptionf("Cannot resolve path parameter (jobid) from value %q.", name))
-	case r.Method == http.MethodPost && collection == "jars" && !strings.Contains(name, "/") && (action == "run" || action == "plan"):
+	case collection == "jars" && jm.config.Application == nil && !strings.Contains(name, "/"):
+		return jm.routeJar(r, name, action, body)
+	case get && collection == "config" && rest == "":
+		return build()
+	case r.Method == http.MethodPost && collection == "savepoint-disposal" && rest == "":
+		return jm.dispose(body)
+	case get && collection == "savepoint-disposal" && action == "":
+		return jm.triggerStatus(triggerKey{operation: disposalOperation, triggerID: name})
+	default:
+		return noSuchPath(r)
+	}
+}
+
+func (jm *JobManager) routeJar(r *http.Request, name, action string, body []byte) reply {
+	switch post := r.Method == http.MethodPost; {
+	case post && (action == "run" || action == "plan"):
 		return jm.runMain(name, body, action == "run")
+	case post && name == "upload" && action == "":
+		return jm.upload(r.Header.Get("Content-Type"), body)
+	case r.Method == http.MethodGet && name == "":
+		return jm.listJars()
+	case r.Method == http.MethodDelete && name != "" && action == "":
+		return jm.deleteJar(name)
 	default:
 		return noSuchPath(r)
 	}
 }
 
 func (jm *JobManager) routeJob(r *http.Request, jobID, action string, body []byte) reply {
-	if triggerID, ok := strings.CutPrefix(action, "savepoints/"); ok && r.Method == http.MethodGet {
-		return jm.leader().savepointStatus(triggerKey{jobID, triggerID})
+	if r.Method == http.MethodGet {
+		if triggerID, ok := strings.CutPrefix(action, "savepoints/"); ok {
+			return jm.leader().triggerStatus(triggerKey{savepointOperation, jobID, triggerID})
+		}
+		if id, ok := strings.CutPrefix(action, "checkpoints/details/"); ok {
+			return jm.statistics(jobID, func(j *job) reply { return j.checkpointDetails(id) })
+		}
+		if triggerID, ok := strings.CutPrefix(action, "checkpoints/"); ok && isID(triggerID) {
+			return jm.leader().triggerStatus(triggerKey{checkpointOperation, jobID, triggerID})
+		}
 	}
 	switch r.Method + " " + action {
 	case "GET ":
@@ -127,7 +156,15 @@ func (jm *JobManager) routeJob(r *http.Request, jobID, action string, body []byt
 	case "GET checkpoints/config":
 		return jm.graph(jobID, (*job).checkpointConfig)
 	case "GET checkpoints":
-		return jm.checkpointStats(jobID)
+		return jm.statistics(jobID, (*job).checkpointStats)
+	case "POST checkpoints":
+		return jm.requestCheckpoint(jobID, body)
+	case "GET metrics":
+		return jm.jobMetrics(jobID)
+	case "GET resource-requirements":
+		return jm.leader().withAdaptiveJob(jobID, (*job).requirements)
+	case "PUT resource-requirements":
+		return jm.leader().withAdaptiveJob(jobID, func(j *job) reply { return j.require(body) })
 	case "PATCH ":
 		return jm.leader().cancel(jobID)
 	case "POST stop":

@@ -8,9 +8,10 @@ import (
 
 // How long things take when nothing is wrong.
 const (
-	DeployTime    = 200 * time.Millisecond // from having slots to processing records
-	SavepointTime = 100 * time.Millisecond
-	CancelTime    = 50 * time.Millisecond
+	DeployTime     = 200 * time.Millisecond // from having slots to processing records
+	SavepointTime  = 100 * time.Millisecond
+	CheckpointTime = 50 * time.Millisecond // of one that was asked for
+	CancelTime     = 50 * time.Millisecond
 )
 
 // taskState is the state of all of a job's tasks, by its name in the overview.
@@ -41,8 +42,10 @@ type job struct {
 	slots    []*taskManager // one entry for each slot held
 
 	hung          bool // its stop has a savepoint, after which Flink does not restart it
+	standIn       bool // it only reports that an Application's main() threw
 	unrecoverable bool // its HA data was deleted under it
 
+	restarted    int
 	failureTimes []time.Time
 	failures     []exception
 
@@ -70,6 +73,9 @@ func (j *job) initialise() {
 	if cause := j.loadState(); cause != "" {
 		j.noteFailure(exception("org.apache.flink.runtime.client.JobInitializationException: Could not start the JobMaster.").causedBy(cause))
 		j.end(Rejected, flinkclient.JobFailed, noTasks)
+		if j.jm.config.Application != nil {
+			j.jm.planToExit()
+		}
 		return
 	}
 	j.schedule()
@@ -108,6 +114,9 @@ func (j *job) process() {
 			}
 		})
 	}
+	if j.rescalePending() {
+		j.jm.assignSlots()
+	}
 }
 
 // finish ends a job that is out of records, after a last checkpoint.
@@ -138,6 +147,7 @@ func (j *job) fail(cause exception) {
 		j.end(Failed, flinkclient.JobFailed, tasksFailed)
 		return
 	}
+	j.restarted++
 	j.enter(flinkclient.JobRestarting, tasksFailed)
 	j.vacate()
 	j.after(delay, j.schedule)
@@ -167,12 +177,16 @@ func (j *job) end(outcome Outcome, state flinkclient.JobState, tasks taskState) 
 
 // vacate stops the tasks and passes their slots on.
 func (j *job) vacate() {
+	j.releaseSlots()
+	j.jm.assignSlots()
+}
+
+func (j *job) releaseSlots() {
 	j.stopProcessing()
 	for _, tm := range j.slots {
 		tm.free++
 	}
 	j.slots = nil
-	j.jm.assignSlots()
 }
 
 // orphan leaves the job without a JobManager. Its tasks go on until their

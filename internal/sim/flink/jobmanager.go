@@ -20,6 +20,9 @@ type Config struct {
 	// Jars maps the jars that can be run to their entry classes. Nil means
 	// ledger.jar, with LedgerJob.
 	Jars map[string]string
+	// Application, if set, makes this an application cluster, which runs that one
+	// program and serves no /jars.
+	Application *Application
 }
 
 // Faults are what is wrong with a JobManager. A delay applies to what begins
@@ -36,7 +39,7 @@ type Faults struct {
 	SavepointDelay, InitializationDelay, CancelDelay time.Duration
 }
 
-// JobManager is one life of a session cluster's JobManager process. It serves
+// JobManager is one life of a JobManager process. It serves
 // the REST API as an [net/http.Handler] and as an [net/http.RoundTripper].
 type JobManager struct {
 	world    *World
@@ -44,7 +47,7 @@ type JobManager struct {
 	settings clusterSettings
 	ha       *haCluster // nil without HA
 
-	dead         bool
+	dead, exited bool
 	faults       Faults
 	taskManagers []*taskManager
 	jobs         []*job
@@ -52,21 +55,27 @@ type JobManager struct {
 	results  map[string]bool
 	triggers map[triggerKey]*trigger
 	cache    map[cacheKey]cacheEntry
+	uploads  []flinkclient.Jar
+	metrics  metrics
 }
 
 // StartJobManager starts a JobManager with no TaskManagers. With HA it recovers
 // the jobs of its cluster id, as soon as no other JobManager leads under that
 // id, and answers for that leader until then. It fails on a setting that it
-// cannot parse.
+// cannot parse, and on an Application that it cannot load.
 func (w *World) StartJobManager(config Config) (*JobManager, error) {
 	settings, clusterErr := readClusterSettings(config.Settings)
 	_, jobErr := readJobSettings(config.Settings)
-	if err := cmp.Or(clusterErr, jobErr); err != nil {
-		return nil, fmt.Errorf("starting JobManager %s: %w", config.Name, err)
-	}
 	config.Settings, config.Jars = maps.Clone(config.Settings), maps.Clone(config.Jars)
 	if config.Jars == nil {
-		config.Jars = map[string]string{"ledger.jar": "LedgerJob"}
+		config.Jars = map[string]string{"ledger.jar": ledgerClass}
+	}
+	var applicationErr error
+	if config.Application != nil {
+		config.Application, applicationErr = config.Application.load(config.Jars)
+	}
+	if err := cmp.Or(clusterErr, jobErr, applicationErr); err != nil {
+		return nil, fmt.Errorf("starting JobManager %s: %w", config.Name, err)
 	}
 	jm := &JobManager{
 		world: w, config: config, settings: settings,
@@ -77,6 +86,8 @@ func (w *World) StartJobManager(config Config) (*JobManager, error) {
 	defer w.unlock()
 	if settings.haID != "" {
 		jm.joinElection()
+	} else {
+		jm.runApplication()
 	}
 	return jm, nil
 }
@@ -104,9 +115,12 @@ func (jm *JobManager) FailJob(jobID, message string) {
 func (jm *JobManager) Kill() {
 	jm.world.lock()
 	defer jm.world.unlock()
-	if jm.dead {
-		return
+	if !jm.dead {
+		jm.die()
 	}
+}
+
+func (jm *JobManager) die() {
 	jm.dead = true
 	for _, j := range jm.jobs {
 		if !j.state.Terminal() {
@@ -127,19 +141,23 @@ func (jm *JobManager) job(id string) *job {
 
 // accept adds a job, or returns nil if its id is taken.
 func (jm *JobManager) accept(id string, p program) *job {
-	previous := jm.job(id)
-	if jm.results[id] || previous != nil && !previous.state.Terminal() {
+	if previous := jm.job(id); jm.results[id] || previous != nil && !previous.state.Terminal() {
 		return nil
 	}
-	jm.forget(previous)
+	j := jm.list(id, p)
+	j.enter(flinkclient.JobInitializing, noTasks)
+	j.after(jm.faults.InitializationDelay, j.initialise)
+	return j
+}
 
+// list puts a job in the overview and the record, in place of any with its id.
+func (jm *JobManager) list(id string, p program) *job {
+	jm.forget(jm.job(id))
 	j := &job{program: p, world: jm.world, jm: jm, id: id, run: Run{
 		JobManager: jm.config.Name, JobID: id, Args: p.args, Parallelism: p.parallelism, Submitted: jm.world.now,
 	}}
 	jm.jobs = append(jm.jobs, j)
 	jm.world.jobs = append(jm.world.jobs, j)
-	j.enter(flinkclient.JobInitializing, noTasks)
-	j.after(jm.faults.InitializationDelay, j.initialise)
 	return j
 }
 
@@ -148,6 +166,10 @@ func (jm *JobManager) jobEnded(j *job) {
 	if jm.ha == nil || jm.settings.keepJobResults {
 		jm.results[j.id] = true
 	}
+	jm.planToForget(j)
+}
+
+func (jm *JobManager) planToForget(j *job) {
 	jm.world.after(jm.settings.keepEndedJobsFor, func() { jm.forget(j) })
 }
 

@@ -12,6 +12,8 @@ import (
 // RecordInterval is the time that a job takes over each record.
 const RecordInterval = 20 * time.Millisecond
 
+const ledgerClass = "LedgerJob"
+
 // program is what main() made of its arguments. Every jar holds the same one,
 // the ledger job, which counts records and takes these flags:
 //
@@ -30,6 +32,8 @@ type program struct {
 
 	savepointPath         string
 	allowNonRestoredState bool
+	// rescaleTo is the parallelism last asked for while the job ran, or 0. HA data keeps it too.
+	rescaleTo int
 }
 
 // An exception is the text of a Java stack trace. Empty means success.

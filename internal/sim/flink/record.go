@@ -14,7 +14,7 @@ const (
 	Stopped  Outcome = "Stopped"  // it was stopped with a savepoint
 	Canceled Outcome = "Canceled"
 	Failed   Outcome = "Failed"   // its restart strategy gave up
-	Rejected Outcome = "Rejected" // its restore failed, and no task ever ran
+	Rejected Outcome = "Rejected" // its restore failed, or its Application's main(), and no task ever ran
 	Lost     Outcome = "Lost"     // its JobManager died
 )
 
@@ -23,9 +23,10 @@ const (
 type Run struct {
 	JobManager, JobID string
 	Args              []string
-	Parallelism       int
-	Submitted         time.Time
-	Recovered         bool
+	// Parallelism is the latest, if the job was rescaled.
+	Parallelism int
+	Submitted   time.Time
+	Recovered   bool
 	// From is the snapshot that the job started from, or nil if it started empty.
 	From *Snapshot
 	// Executions are in order, one for each time that the tasks came up.
@@ -73,7 +74,7 @@ func (w *World) Runs() []Run {
 	return runs
 }
 
-// FailedSavepoints counts the requests that have failed so far, for whatever reason.
+// FailedSavepoints counts the stops and savepoints that have failed so far, for whatever reason.
 func (w *World) FailedSavepoints() int {
 	w.lock()
 	defer w.unlock()

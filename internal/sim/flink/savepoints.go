@@ -6,21 +6,37 @@ import (
 	"github.com/sluice-operator/sluice/flinkclient"
 )
 
-type triggerKey struct{ jobID, triggerID string }
+// Flink keeps the triggers of each operation apart.
+type operation string
 
-// trigger is a request for a savepoint. It is done once path or failure is set.
+const (
+	savepointOperation  operation = "savepoint"
+	checkpointOperation operation = "checkpoint"
+	disposalOperation   operation = "disposal"
+)
+
+type triggerKey struct {
+	operation        operation
+	jobID, triggerID string
+}
+
+// trigger is a request whose result is asked for later.
 type trigger struct {
-	key     triggerKey
-	kind    SnapshotKind
-	dir     string
-	path    string
-	failure exception
+	key           triggerKey
+	kind          SnapshotKind
+	dir           string
+	native, drain bool
+
+	done         bool
+	path         string
+	checkpointID int64
+	failure      exception
 }
 
 const checkpointException = "org.apache.flink.runtime.checkpoint.CheckpointException: "
 
-// startSavepoint accepts any request, and leaves the bad news to its result.
-func (jm *JobManager) startSavepoint(t *trigger) {
+// startSnapshot accepts any request, and leaves the bad news to its result.
+func (jm *JobManager) startSnapshot(t *trigger) {
 	if jm.triggers[t.key] != nil {
 		return
 	}
@@ -38,13 +54,16 @@ func (jm *JobManager) startSavepoint(t *trigger) {
 			"Aborting checkpoint. Failure reason: Not all required tasks are currently running.")
 	default:
 		j.inFlight = append(j.inFlight, t)
-		takes := SavepointTime + jm.faults.SavepointDelay
+		takes, complete := SavepointTime+jm.faults.SavepointDelay, j.completeSavepoint
+		if t.kind == Checkpoint {
+			takes, complete = CheckpointTime, j.completeCheckpoint
+		}
 		j.after(min(takes, j.checkpointTimeout), func() {
 			j.inFlight = slices.DeleteFunc(j.inFlight, func(other *trigger) bool { return other == t })
 			if takes > j.checkpointTimeout || !j.run.Processing() {
 				j.failSavepoint(t, checkpointException+"Checkpoint expired before completing.")
 			} else {
-				j.completeSavepoint(t)
+				complete(t)
 			}
 		})
 	}
@@ -52,6 +71,7 @@ func (jm *JobManager) startSavepoint(t *trigger) {
 
 func (j *job) completeSavepoint(t *trigger) {
 	savepoint := j.capture(t.kind)
+	savepoint.Native, savepoint.Drained = t.native, t.drain
 	savepoint.Path = savepointPrefix(t.dir, j.id) + j.world.randomHex(12)
 	if j.jm.faults.SavepointsFail || !j.world.storage.write(savepoint) {
 		j.failSavepoint(t, exception(checkpointException+"IO-problem detected.").
@@ -92,7 +112,8 @@ func (j *job) stopping() bool {
 
 // settle ends a request. Flink remembers the result only for a while.
 func (jm *JobManager) settle(t *trigger, failure exception) {
-	if t.failure = failure; failure != "" {
+	t.done, t.failure = true, failure
+	if failure != "" && t.key.operation == savepointOperation {
 		jm.world.failedSavepoints++
 	}
 	jm.world.after(jm.settings.keepTriggersFor, func() {
@@ -102,16 +123,14 @@ func (jm *JobManager) settle(t *trigger, failure exception) {
 	})
 }
 
-// ForgetSavepoints drops the results of all savepoint requests that are done,
-// as if they had expired.
+// ForgetSavepoints drops the results of all requests that are done, those for
+// checkpoints too, as if they had expired.
 func (jm *JobManager) ForgetSavepoints() {
 	jm.world.lock()
 	defer jm.world.unlock()
 	for key, t := range jm.triggers {
-		if t.done() {
+		if t.done {
 			delete(jm.triggers, key)
 		}
 	}
 }
-
-func (t *trigger) done() bool { return t.path != "" || t.failure != "" }

@@ -13,6 +13,8 @@ type clusterSettings struct {
 	savepointDir      string
 	haID              string // empty without HA
 	keepJobResults    bool
+	adaptive          bool
+	cacheMetricsFor   time.Duration
 	cacheFor          time.Duration
 	cacheStatsFor     time.Duration
 	keepTriggersFor   time.Duration
@@ -27,6 +29,8 @@ func readClusterSettings(values map[string]string) (clusterSettings, error) {
 	s := clusterSettings{
 		savepointDir:      r.text("", "execution.checkpointing.savepoint-dir", "state.savepoints.dir"),
 		keepJobResults:    r.word("true", "job-result-store.delete-on-commit") == "false",
+		adaptive:          r.word("default", "jobmanager.scheduler") == "adaptive",
+		cacheMetricsFor:   r.duration(10*time.Second, "metrics.fetcher.update-interval"),
 		cacheFor:          r.duration(3*time.Second, "web.refresh-interval"),
 		keepTriggersFor:   r.duration(5*time.Minute, "rest.async.store-duration"),
 		keepEndedJobsFor:  time.Duration(r.number(3600, "jobstore.expiration-time")) * time.Second,

@@ -30,6 +30,8 @@ type Snapshot struct {
 	// Operator and MaxParallelism decide which programs the state fits.
 	Operator       string
 	MaxParallelism int
+	// Native and Drained say how a savepoint was asked for.
+	Native, Drained bool
 }
 
 // Storage is a file system, with snapshots and plain files in it.

@@ -79,14 +79,47 @@ func (j *job) onCrashedTaskManager() bool {
 
 // assignSlots deploys each waiting job for which there are enough, oldest first.
 func (jm *JobManager) assignSlots() {
+	if jm.dead {
+		return
+	}
 	for _, j := range jm.jobs {
-		if j.tasks != tasksScheduled || jm.dead {
+		if j.rescalePending() {
+			j.adapt()
+		}
+	}
+	for _, j := range jm.jobs {
+		if j.tasks != tasksScheduled {
 			continue
 		}
 		if slots := jm.takeSlots(j.parallelism); slots != nil {
 			j.deploy(slots)
 		}
 	}
+}
+
+// MissingSlots returns how many more slots it would take for every job that
+// waits for some to run, and for every rescaled job to reach its parallelism.
+func (jm *JobManager) MissingSlots() int {
+	jm.world.lock()
+	defer jm.world.unlock()
+	if jm.dead {
+		return 0
+	}
+	wanted := 0
+	for _, j := range jm.jobs {
+		if j.tasks == tasksScheduled || j.tasks == tasksDeploying || j.tasks == tasksRunning {
+			wanted += max(0, j.wantedParallelism()-len(j.slots))
+		}
+	}
+	return max(0, wanted-jm.freeSlots())
+}
+
+func (jm *JobManager) freeSlots() int {
+	free := 0
+	for _, tm := range jm.taskManagers {
+		free += tm.free
+	}
+	return free
 }
 
 func (jm *JobManager) takeSlots(wanted int) []*taskManager {

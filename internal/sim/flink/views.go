@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"net/http"
+	"strconv"
 	"time"
 
 	"github.com/sluice-operator/sluice/flinkclient"
@@ -77,6 +78,9 @@ func (p *program) plan() plan {
 }
 
 func (j *job) details() reply {
+	if j.standIn {
+		return internalError("java.lang.NullPointerException")
+	}
 	details := struct {
 		ID   string `json:"jid"`
 		Plan plan   `json:"plan"`
@@ -101,7 +105,7 @@ func (j *job) exceptions() reply {
 }
 
 func (j *job) checkpointConfig() reply {
-	if j.batch {
+	if j.batch || j.standIn {
 		return failure(http.StatusNotFound, restException+exceptionf("Checkpointing is not enabled for this job (%s).", j.id))
 	}
 	return respond(http.StatusOK, struct {
@@ -119,17 +123,25 @@ type snapshotView struct {
 	Kind     SnapshotKind `json:"checkpoint_type"`
 	Time     int64        `json:"latest_ack_timestamp"`
 	Restored int64        `json:"restore_timestamp,omitempty"`
+	Bytes    int64        `json:"state_size"`
+}
+
+// snapshotBytes is the size of every snapshot: the state is one number.
+const snapshotBytes = 2048
+
+func externalPath(s *Snapshot) string {
+	return cmp.Or(s.Path, "<checkpoint-not-externally-addressable>")
 }
 
 func viewSnapshot(s *Snapshot, restored time.Time) *snapshotView {
 	if s == nil {
 		return nil
 	}
-	return &snapshotView{s.ID, cmp.Or(s.Path, "<checkpoint-not-externally-addressable>"), s.Kind, millis(s.Time), millis(restored)}
+	return &snapshotView{s.ID, externalPath(s), s.Kind, millis(s.Time), millis(restored), snapshotBytes}
 }
 
 func (j *job) checkpointStats() reply {
-	if j.batch {
+	if j.batch || j.standIn {
 		return failure(http.StatusNotFound, restException+"Checkpointing has not been enabled.")
 	}
 	return respond(http.StatusOK, struct {
@@ -145,27 +157,51 @@ func (j *job) checkpointStats() reply {
 	})
 }
 
-func (jm *JobManager) savepointStatus(key triggerKey) reply {
+func (j *job) checkpointDetails(id string) reply {
+	const historySize = 10
+	for _, s := range j.run.Snapshots[max(0, len(j.run.Snapshots)-historySize):] {
+		if strconv.FormatInt(s.ID, 10) == id {
+			return respond(http.StatusOK, map[string]string{"status": "COMPLETED", "external_path": externalPath(&s)})
+		}
+	}
+	return failure(http.StatusNotFound, restException+exceptionf("Could not find checkpointing statistics for checkpoint %s.", id))
+}
+
+func (jm *JobManager) triggerStatus(key triggerKey) reply {
 	t := jm.triggers[key]
-	if t == nil {
+	switch {
+	case t == nil && key.operation == disposalOperation:
+		return failure(http.StatusNotFound, exceptionf("org.apache.flink.runtime.rest.NotFoundException: Operation not found under key: %s", key.triggerID))
+	case t == nil:
 		return failure(http.StatusNotFound, restException+
-			exceptionf("There is no savepoint operation with triggerId=%s for job %s.", key.triggerID, key.jobID))
+			exceptionf("There is no %s operation with triggerId=%s for job %s.", key.operation, key.triggerID, key.jobID))
+	}
+	type thrown struct {
+		Trace exception `json:"stack-trace"`
 	}
 	var body struct {
 		Status struct {
 			ID string `json:"id"`
 		} `json:"status"`
 		Operation struct {
-			Location string `json:"location,omitempty"`
-			Failure  struct {
-				Trace exception `json:"stack-trace"`
-			} `json:"failure-cause,omitzero"`
+			Location          string `json:"location,omitempty"`
+			Failure           thrown `json:"failure-cause,omitzero"`
+			CheckpointID      int64  `json:"checkpointId,omitempty"`
+			CheckpointFailure thrown `json:"failureCause,omitzero"`
 		} `json:"operation,omitzero"`
 	}
-	body.Status.ID = "IN_PROGRESS"
-	if t.done() {
-		body.Status.ID = "COMPLETED"
+	body.Status.ID = "COMPLETED"
+	switch {
+	case !t.done:
+		body.Status.ID = "IN_PROGRESS"
+	case key.operation == checkpointOperation:
+		body.Operation.CheckpointID, body.Operation.CheckpointFailure.Trace = t.checkpointID, t.failure
+	default:
 		body.Operation.Location, body.Operation.Failure.Trace = t.path, t.failure
 	}
 	return respond(http.StatusOK, body)
+}
+
+func build() reply {
+	return respond(http.StatusOK, map[string]string{"flink-version": "1.20.0", "flink-revision": "0000000 @ 2030-01-01T00:00:00+00:00"})
 }

@@ -12,6 +12,7 @@ func clusterCases() []Case {
 	return []Case{
 		{"a job outlives the processes of an HA cluster", failOver},
 		{"everything but the overview is cached", caches},
+		{"the adaptive scheduler rescales a job in place", rescale},
 	}
 }
 

@@ -21,6 +21,11 @@ type Flink interface {
 	// Start returns a JobManager with no TaskManagers, which lives as long as t.
 	// It need not answer yet.
 	Start(t *testing.T, settings Settings) JobManager
+	// StartApplication is like Start, for a cluster that runs the ledger job by
+	// itself and is set to stay up. Only the id, arguments and savepoint count.
+	StartApplication(t *testing.T, settings Settings, application flinkclient.Submission) JobManager
+	// Jar returns the content of a jar with the ledger job.
+	Jar(t *testing.T) []byte
 	// HighAvailability returns the settings that make JobManagers contend for one new cluster id.
 	HighAvailability(t *testing.T) Settings
 	// Dir is the absolute path of a folder in the storage.
@@ -37,7 +42,7 @@ type Flink interface {
 	Note(t *testing.T, jobID string) string
 }
 
-// JobManager is a session cluster's JobManager.
+// JobManager is a cluster's JobManager.
 type JobManager interface {
 	Client() *flinkclient.Client
 	// AddTaskManager starts a TaskManager, which need not have registered yet.
@@ -45,6 +50,8 @@ type JobManager interface {
 	AddTaskManager(t *testing.T, slots int) (shutDown func())
 	// Kill ends the JobManager with no time to clean up.
 	Kill()
+	// Exited reports whether an application's JobManager has ended by itself.
+	Exited() bool
 }
 
 // Settings are Flink's.
@@ -58,7 +65,10 @@ type Case struct {
 
 // Cases returns the whole contract.
 func Cases() []Case {
-	return slices.Concat(clusterCases(), submissionCases(), preflightCases(), savepointCases(), checkpointCases())
+	return slices.Concat(
+		clusterCases(), applicationCases(), submissionCases(), jarCases(), preflightCases(),
+		savepointCases(), checkpointCases(), upkeepCases(),
+	)
 }
 
 // MaxParallel is the number of cases that a Suite has the slots to run at once.
@@ -79,7 +89,9 @@ type Suite struct {
 // NewSuite starts the shared clusters, which live as long as t.
 func NewSuite(t *testing.T, flink Flink) *Suite {
 	t.Helper()
-	staffed := flink.Start(t, Settings{cacheFor: millis(shortCache), savepointDir: "file://" + flink.Dir() + "/savepoints"})
+	staffed := flink.Start(t, Settings{
+		cacheFor: millis(shortCache), cacheMetricsFor: millis(shortCache), savepointDir: "file://" + flink.Dir() + "/savepoints",
+	})
 	staffed.AddTaskManager(t, 4*MaxParallel)
 	bare := flink.Start(t, Settings{cacheFor: millis(shortCache)})
 

@@ -12,6 +12,7 @@ import (
 
 const (
 	cacheFor           = "web.refresh-interval"
+	cacheMetricsFor    = "metrics.fetcher.update-interval"
 	savepointDir       = "execution.checkpointing.savepoint-dir"
 	checkpointDir      = "execution.checkpointing.dir"
 	checkpointInterval = "execution.checkpointing.interval"

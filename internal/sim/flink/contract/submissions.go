@@ -131,6 +131,7 @@ func restartMovesModifiedTime(s *scene) {
 	poison := s.newPath()
 	j := s.newJob(s.staffed, "--fail-if", poison).checkpointing().restarting().start()
 	steady := j.listed()
+	j.awaitRestarts(0)
 	checkpoint := j.awaitState()
 	j.save(savepoint)
 	want(s, "the job after a checkpoint and a savepoint", j.listed(), steady)
@@ -141,6 +142,7 @@ func restartMovesModifiedTime(s *scene) {
 	if !restarted.ModifiedTime.After(steady.ModifiedTime) || failure.Time.Before(steady.ModifiedTime) {
 		s.Errorf("modified at %v, failed at %v, then modified at %v", steady.ModifiedTime, failure.Time, restarted.ModifiedTime)
 	}
+	j.awaitRestarts(1)
 	want(s, "start time", restarted.StartTime, steady.StartTime)
 
 	if r := j.freshStatistics().LastRestore; r == nil || r.ID < checkpoint.ID {

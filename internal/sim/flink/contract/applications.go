@@ -1,0 +1,36 @@
+package contract
+
+import "github.com/sluice-operator/sluice/flinkclient"
+
+func applicationCases() []Case {
+	return []Case{
+		{"an application whose main throws is a failed job", applicationThrows},
+		{"an application that cannot restore ends its JobManager", applicationCannotRestore},
+	}
+}
+
+func (j *job) startAsApplication() JobManager {
+	j.s.Helper()
+	jm := j.s.flink.StartApplication(j.s.T, Settings{cacheFor: millis(shortCache)}, j.Submission)
+	j.client = jm.Client()
+	return jm
+}
+
+func applicationThrows(s *scene) {
+	j := s.newJob(nil, "--records", "many")
+	jm := j.startAsApplication()
+	want(s, "tasks", j.awaitEnd(flinkclient.JobFailed).Tasks, flinkclient.Tasks{})
+	s.wantWords("the failure", j.awaitFailure().Cause, "NumberFormatException")
+	s.wantError("statistics", errorOf(j.statistics()), flinkclient.ErrNoCheckpointing)
+	s.wantError("checkpoint settings", errorOf(j.config()), flinkclient.ErrNoCheckpointing)
+	s.wantError("details", errorOf(j.kind()), flinkclient.ErrUnavailable, "NullPointerException")
+	s.wantError("listing the jars", errorOf(j.client.Jars(s.ctx())), flinkclient.ErrUnavailable, "404")
+	s.must("disposing of a savepoint", j.client.DisposeSavepoint(s.ctx(), "file://"+s.newPath()))
+	want(s, "the JobManager has exited", jm.Exited(), false)
+}
+
+// The failed job is listed too briefly to count on.
+func applicationCannotRestore(s *scene) {
+	jm := s.newJob(nil).from("file://" + s.newPath()).startAsApplication()
+	await(s, "the JobManager to exit", func() (bool, error) { return jm.Exited(), nil }, func(exited bool) bool { return exited })
+}
