@@ -19,6 +19,12 @@ type Dialect interface {
 	Project(*kube.Resource, model.Status, Manifests) (json.RawMessage, error)
 }
 
+// Guest is a dialect whose resources inherit from the session cluster that they run on.
+type Guest interface {
+	// TranslateOn is Translate with the resource that [model.Intent.Host] names. It gives the same revision.
+	TranslateOn(guest, host *kube.Resource) model.Spec
+}
+
 // Manifests returns a resource as it was at one of its revisions, or nil if that cannot be had.
 type Manifests func(revision string) *kube.Resource
 

@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/sluice-operator/sluice/internal/artifact"
 	"github.com/sluice-operator/sluice/internal/model"
 )
 
@@ -21,6 +22,8 @@ type Options struct {
 	ContainerNameFormat string
 	SchedulerName       string
 	Timing              model.Timing
+	// Jars says where a guest's jar may come from.
+	Jars artifact.Policy
 }
 
 // Host returns the ingress host for a Service, or "".

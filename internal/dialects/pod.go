@@ -72,3 +72,23 @@ func CheckEnv(f *Findings, field string, env []corev1.EnvVar) {
 		}
 	}
 }
+
+// CheckLabels refuses labels that no object can carry.
+func CheckLabels(f *Findings, field string, labels map[string]string) {
+	for _, key := range slices.Sorted(maps.Keys(labels)) {
+		if len(validation.IsQualifiedName(key)) > 0 {
+			f.Refuse(field, "%.100q is not a label's name", key)
+		} else if len(validation.IsValidLabelValue(labels[key])) > 0 {
+			f.Refuse(field, "the label %s must have at most 63 letters, digits, '-', '_' and '.', and start and end with a letter or digit", key)
+		}
+	}
+}
+
+// CheckAnnotations refuses annotations that no object can carry.
+func CheckAnnotations(f *Findings, field string, annotations map[string]string) {
+	for _, key := range slices.Sorted(maps.Keys(annotations)) {
+		if len(validation.IsQualifiedName(strings.ToLower(key))) > 0 {
+			f.Refuse(field, "%.100q is not an annotation's name", key)
+		}
+	}
+}

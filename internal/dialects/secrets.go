@@ -1,7 +1,9 @@
 package dialects
 
 import (
+	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -14,18 +16,23 @@ var sensitiveName = regexp.MustCompile(
 // quoted finds the parts of a longer value, such as the password in a JAAS entry.
 var quoted = regexp.MustCompile(`"([^"]+)"|'([^']+)'`)
 
+const shortestSecret = 4
+
+// trivial reports a value that is not worth hiding: without every "true" and "1", messages would be unreadable.
+func trivial(value string) bool {
+	return len(value) < shortestSecret || value == "true" || value == "false"
+}
+
 // Secrets returns the values that are secret by their names: those of settings, variables and flags.
 func Secrets(settings Settings, env []corev1.EnvVar, args []string) []string {
 	var secrets []string
 	consider := func(name, value string) {
-		// Hiding every "true" and "1" would make messages unreadable.
-		const shortest = 4
-		if len(value) < shortest || value == "true" || value == "false" || !sensitiveName.MatchString(name) {
+		if trivial(value) || !sensitiveName.MatchString(name) {
 			return
 		}
 		secrets = append(secrets, value)
 		for _, match := range quoted.FindAllStringSubmatch(value, -1) {
-			if inner := match[1] + match[2]; len(inner) >= shortest {
+			if inner := match[1] + match[2]; len(inner) >= shortestSecret {
 				secrets = append(secrets, inner)
 			}
 		}
@@ -44,4 +51,26 @@ func Secrets(settings Settings, env []corev1.EnvVar, args []string) []string {
 		}
 	}
 	return secrets
+}
+
+// RequestSecrets returns what may prove the right to fetch a URL: its user and query, and the headers sent with it.
+func RequestSecrets(address string, headers map[string]string) []string {
+	var secrets []string
+	if parsed, err := url.Parse(address); err != nil {
+		secrets = append(secrets, address)
+	} else {
+		password, _ := parsed.User.Password()
+		secrets = append(secrets, parsed.User.String(), parsed.User.Username(), password)
+		for parameter := range strings.SplitSeq(parsed.RawQuery, "&") {
+			value := parameter[strings.IndexByte(parameter, '=')+1:]
+			plain, _ := url.QueryUnescape(value) // What cannot be unescaped has no second form.
+			secrets = append(secrets, value, plain)
+		}
+	}
+	for _, value := range headers {
+		_, credentials, _ := strings.Cut(value, " ")
+		secrets = append(secrets, value, credentials)
+	}
+	slices.Sort(secrets)
+	return slices.DeleteFunc(slices.Compact(secrets), trivial)
 }

@@ -4,9 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 	"unicode"
@@ -49,6 +47,33 @@ func (s Settings) First(keys ...string) string {
 		}
 	}
 	return ""
+}
+
+// Enabled reports whether the first of the keys that is set is true.
+func (s Settings) Enabled(keys ...string) bool { return strings.EqualFold(s.First(keys...), "true") }
+
+// Below returns the settings whose keys continue the given one after a dot, by the rest of their keys.
+func (s Settings) Below(key string) map[string]string {
+	below, prefix := map[string]string{}, key+"."
+	for other, value := range s {
+		if rest, ok := strings.CutPrefix(other, prefix); ok {
+			below[rest] = value
+		}
+	}
+	return below
+}
+
+// Map reads a setting whose value is a map. Flink also takes one key for each entry.
+func (s Settings) Map(key string) (map[string]string, error) {
+	if text := s.First(key); text != "" {
+		return ParseMap(text)
+	}
+	return s.Below(key), nil
+}
+
+// DeleteMap removes both forms of such a setting.
+func (s Settings) DeleteMap(key string) {
+	maps.DeleteFunc(s, func(other, _ string) bool { return other == key || strings.HasPrefix(other, key+".") })
 }
 
 // The keys that ask something of Sluice. They do not reach Flink.
@@ -126,29 +151,4 @@ func (s Settings) StatisticsLag(otherwise time.Duration) time.Duration {
 		}
 	}
 	return lag
-}
-
-var flinkDuration = regexp.MustCompile(`^\s*(\d{1,9})\s*([a-zA-Z]*)\s*$`)
-
-// parseDuration reads a duration of up to a day, as Flink writes them.
-func parseDuration(text string) (time.Duration, bool) {
-	match := flinkDuration.FindStringSubmatch(text)
-	if match == nil {
-		return 0, false
-	}
-	var unit time.Duration
-	switch strings.ToLower(match[2]) {
-	case "", "ms", "milli", "millis", "millisecond", "milliseconds":
-		unit = time.Millisecond
-	case "s", "sec", "secs", "second", "seconds":
-		unit = time.Second
-	case "m", "min", "minute", "minutes":
-		unit = time.Minute
-	case "h", "hour", "hours":
-		unit = time.Hour
-	default:
-		return 0, false
-	}
-	count, err := strconv.Atoi(match[1])
-	return min(time.Duration(count), 24*time.Hour/unit) * unit, err == nil
 }

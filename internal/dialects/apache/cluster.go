@@ -1,0 +1,144 @@
+package apache
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/sluice-operator/sluice/internal/dialects"
+	"github.com/sluice-operator/sluice/internal/kube"
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+// cluster is a FlinkDeployment's spec once it is checked, has its defaults, and says each thing in one way.
+type cluster struct {
+	DeploymentSpec
+	f *dialects.Findings
+	// root is the field that holds the spec.
+	root   string
+	owner  *kube.Resource
+	timing model.Timing
+
+	release release
+	config  *config
+	policy  policy
+	// job is nil for a session cluster.
+	job                     *job
+	jar                     jar
+	slots                   int32
+	ports                   ports
+	services                services
+	ingress                 *ingress
+	jobManager, taskManager *role
+}
+
+// readCluster reads the owner's spec, and reports its problems as those of the given field.
+func readCluster(f *dialects.Findings, root string, owner *kube.Resource, options dialects.Options) *cluster {
+	c := &cluster{DeploymentSpec: dialects.Decode[DeploymentSpec](f, root, owner.Spec), f: f, root: root, owner: owner, timing: options.Timing}
+	c.release = readRelease(f, c.field("flinkVersion"), c.FlinkVersion)
+	dialects.OneOf(f, c.field("mode"), c.Mode, Native, Standalone)
+	c.Mode = cmp.Or(c.Mode, Native)
+
+	c.config = readConfig(f, c.field("flinkConfiguration"), c.FlinkConfiguration)
+	c.config.checkAutoscaler(options.Timing.Poll)
+	c.policy = defaultPolicy.under(c.config)
+	c.policy.validate(c.config)
+	c.slots = c.config.number(slotsKey, 1, maxParallelism)
+	c.ports, c.services = readPorts(c.config), readServices(c.config)
+	c.ingress = readIngress(f, c.field("ingress"), c.Ingress, owner)
+
+	c.readIdentity()
+	c.readRoles()
+	c.readJob()
+	c.validate()
+	c.dropImposedSettings()
+	return c
+}
+
+func (c *cluster) field(name string) string { return c.root + "." + name }
+
+// readIdentity settles image and account. What stays empty is left to the pod templates.
+func (c *cluster) readIdentity() {
+	image := c.config.take(given{c.field("image"), c.Image}, imageRef.key, imageRef.oldKey)
+	if c.Image = image.text; strings.ContainsAny(c.Image, " \t\r\n") {
+		c.f.Refuse(image.field, "cannot hold blanks")
+	}
+
+	pullPolicy := c.config.take(given{c.field("imagePullPolicy"), string(c.ImagePullPolicy)}, pullPolicyKey)
+	c.ImagePullPolicy = corev1.PullPolicy(pullPolicy.text)
+	dialects.OneOf(c.f, pullPolicy.field, c.ImagePullPolicy, corev1.PullAlways, corev1.PullNever, corev1.PullIfNotPresent)
+
+	c.f.Require(c.field("serviceAccount"), c.ServiceAccount)
+	checkObjectName(c.f, c.field("serviceAccount"), c.ServiceAccount)
+}
+
+func (c *cluster) readJob() {
+	if c.Job == nil {
+		c.Job = salvageJob(c.owner.Spec)
+	}
+	if c.Job == nil {
+		const needsJob = "is ignored, as a session cluster has no job of its own"
+		if path := c.config.take(given{}, restorePath.key, restorePath.oldKey); path.text != "" {
+			c.f.Warn(path.field, needsJob)
+		}
+		if c.config.directives.Suspend {
+			c.config.warn(dialects.SuspendKey, needsJob)
+		}
+		return
+	}
+
+	c.job = readJob(c.root, *c.Job, c.config)
+	if replicas := c.TaskManager.Replicas; replicas == nil {
+		c.job.validateParallelism(c.f)
+	} else {
+		dialects.Between(c.f, c.field("taskManager.replicas"), replicas, 1, maxParallelism/c.slots)
+		c.job.Parallelism = min(max(*replicas, 1), maxParallelism) * c.slots
+	}
+	c.job.validateSnapshots(c.config, &c.policy, c.config.flink, c.release)
+	c.readJar()
+}
+
+func (c *cluster) validate() {
+	settings := c.config.flink
+	dialects.Between(c.f, c.field("taskManager.replicas"), c.TaskManager.Replicas, 1, math.MaxInt32)
+	dialects.Between(c.f, c.field("jobManager.replicas"), c.JobManager.Replicas, 1, math.MaxInt32)
+	if c.jobManagers() > 1 && !settings.HighAvailability() {
+		c.f.Refuse(c.field("jobManager.replicas"), "above 1 needs %s in %s, or each JobManager would lead a cluster of its own", haType.key, c.config.field)
+	}
+	if settings.HighAvailability() && haFolder(settings) == "" {
+		c.config.refuse(haFolderKey, "is required with high availability")
+	}
+	if c.Mode == Native && settings.Enabled(hostNetworkKey) {
+		c.config.refuse(hostNetworkKey, "has a native JobManager pick its ports at random, where Sluice cannot find it; use standalone mode")
+	}
+	for _, key := range []string{namespaceKey, clusterIDKey, haClusterIDKey} {
+		if _, set := settings[key]; set {
+			c.config.refuse(key, "cannot be set, as it follows from the resource's name and namespace")
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.LogConfiguration)) {
+		if _, known := defaultLogFiles[name]; !known {
+			c.f.Refuse(c.field("logConfiguration")+dialects.Step(name), "is not a file that Flink reads, which are %s and %s", log4jFile, logbackFile)
+		}
+	}
+}
+
+func (c *cluster) jobManagers() int32 { return *cmp.Or(c.JobManager.Replicas, new(int32(1))) }
+
+// taskManagers counts those that Sluice has to start.
+func (c *cluster) taskManagers() int32 {
+	switch {
+	case c.Mode == Native:
+		return 0
+	case c.TaskManager.Replicas != nil:
+		return *c.TaskManager.Replicas
+	case c.job == nil:
+		return 1
+	default:
+		return (max(c.job.Parallelism, 1)-1)/c.slots + 1
+	}
+}

@@ -1,0 +1,172 @@
+package apache
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sluice-operator/sluice/internal/dialects"
+)
+
+const (
+	// maxSettingsBytes leaves room for Sluice's settings among a pod's annotations, which Kubernetes limits to 256 KiB.
+	maxSettingsBytes = 120 << 10
+	maxKeyBytes      = 1 << 10
+)
+
+// config is a flinkConfiguration, flattened and sorted by who reads each key.
+type config struct {
+	f     *dialects.Findings
+	field string
+
+	// flink loses the keys that are taken: what they say lives on in another form.
+	flink                dialects.Settings
+	operator, autoscaler dialects.Settings
+	directives           dialects.Directives
+}
+
+func readConfig(f *dialects.Findings, field string, tree Configuration) *config {
+	c := &config{f: f, field: field, operator: dialects.Settings{}, autoscaler: dialects.Settings{}}
+	flat, size := dialects.Settings{}, 0
+	c.flatten(flat, "", tree)
+	for _, key := range slices.Sorted(maps.Keys(flat)) {
+		size += len(key) + len(": \n") + len(flat[key])
+		switch {
+		case strings.HasPrefix(strings.TrimPrefix(key, operatorPrefix), autoscalerPrefix):
+			c.autoscaler[key] = flat[key]
+		case strings.HasPrefix(key, operatorPrefix):
+			c.operator[key] = flat[key]
+		case strings.HasPrefix(key, "$internal."):
+			c.warn(key, setBySluice)
+		default:
+			continue
+		}
+		delete(flat, key)
+	}
+	if size > maxSettingsBytes {
+		f.Refuse(field, "is larger than %d KiB", maxSettingsBytes>>10)
+	}
+	if c.flink, c.directives = flat.Split(f, field); c.directives.Preflight != "" {
+		c.warn(dialects.PreflightKey, "is ignored, as this kind has no second cluster to try a version on")
+	}
+	return c
+}
+
+const setBySluice = "is ignored, as Sluice sets it"
+
+func (c *config) flatten(flat dialects.Settings, prefix string, tree map[string]any) {
+	for _, name := range slices.Sorted(maps.Keys(tree)) {
+		if len(prefix)+len(name) > maxKeyBytes {
+			c.f.Refuse(c.field, "has a key of more than %d characters", maxKeyBytes)
+			return
+		}
+		key := prefix + name
+		switch node := tree[name].(type) {
+		case nil:
+		case map[string]any:
+			c.flatten(flat, key+".", node)
+		default:
+			value, ok := leafText(node)
+			if earlier, twice := flat[key]; twice && earlier != value {
+				c.refuse(key, "is given twice, with different values")
+			} else if !ok {
+				c.refuse(key, "is a list, which can hold only strings, numbers and booleans")
+			}
+			flat[key] = value
+		}
+	}
+}
+
+func leafText(node any) (string, bool) {
+	list, isList := node.([]any)
+	if !isList {
+		list = []any{node}
+	}
+	texts := make([]string, len(list))
+	for i, element := range list {
+		switch scalar := element.(type) {
+		case float64:
+			texts[i] = decimal(scalar)
+		case string, bool, int64:
+			texts[i] = fmt.Sprint(scalar)
+		default:
+			return "", false
+		}
+	}
+	return strings.Join(texts, ";"), true
+}
+
+func decimal(number float64) string { return strconv.FormatFloat(number, 'f', -1, 64) }
+
+func (c *config) path(key string) string { return c.field + dialects.Step(key) }
+
+func (c *config) refuse(key, format string, args ...any) { c.f.Refuse(c.path(key), format, args...) }
+
+func (c *config) warn(key, format string, args ...any) { c.f.Warn(c.path(key), format, args...) }
+
+// given is a value, with the field that it came from.
+type given struct{ field, text string }
+
+// take removes Flink's keys for something that a field of the spec can say too. It returns
+// that field's value or, if there is none, that of the first key that is set.
+func (c *config) take(own given, keys ...string) given {
+	for _, key := range keys {
+		value := given{c.path(key), c.flink.First(key)}
+		delete(c.flink, key)
+		if own.text == "" && value.text != "" {
+			own = value
+		} else if value.text != "" && value.text != own.text {
+			c.warn(key, "is ignored, as %s is set", own.field)
+		}
+	}
+	return own
+}
+
+// number returns a whole number of at least 1, or the fallback if the key has none.
+func (c *config) number(key string, fallback, most int32) int32 {
+	text := c.flink.First(key)
+	if text == "" {
+		return fallback
+	}
+	number, err := strconv.ParseInt(text, 10, 32)
+	if err != nil || number < 1 || number > int64(most) {
+		c.refuse(key, "must be a whole number from 1 to %d", most)
+		return fallback
+	}
+	return int32(number)
+}
+
+// port takes 0, with which Flink would pick any, for no choice: a Service has to know the port.
+func (c *config) port(key string, fallback int32) int32 {
+	if c.flink.First(key) == "0" {
+		delete(c.flink, key)
+	}
+	return c.number(key, fallback, math.MaxUint16)
+}
+
+func (c *config) mapping(key string) map[string]string {
+	entries, err := c.flink.Map(key)
+	c.check(key, err)
+	return entries
+}
+
+func (c *config) mappings(key string) []map[string]string {
+	all, err := dialects.ParseMaps(c.flink[key])
+	c.check(key, err)
+	return all
+}
+
+func (c *config) list(key string) []string {
+	list, err := dialects.ParseList(c.flink[key])
+	c.check(key, err)
+	return list
+}
+
+func (c *config) check(key string, err error) {
+	if err != nil {
+		c.refuse(key, "%v", err)
+	}
+}

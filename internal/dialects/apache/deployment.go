@@ -1,0 +1,80 @@
+package apache
+
+import (
+	"slices"
+
+	"github.com/sluice-operator/sluice/internal/dialects"
+	"github.com/sluice-operator/sluice/internal/kube"
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+// Deployment reads and writes FlinkDeployments.
+type Deployment struct{ dialects.Options }
+
+// Kind implements [dialects.Dialect].
+func (Deployment) Kind() kube.Kind { return finalizedKind(DeploymentKind, "flinkdeployments") }
+
+// maxNameLength leaves room for what Flink adds to name a TaskManager's pod.
+const maxNameLength = 45
+
+// Translate implements [dialects.Dialect].
+func (d Deployment) Translate(r *kube.Resource) model.Spec {
+	if isCanary(r) {
+		return canary(r, d.Options)
+	}
+	var f dialects.Findings
+	checkName(&f, r.Name, maxNameLength)
+	c := readCluster(&f, "spec", r, d.Options)
+
+	spec := model.Spec{
+		Intent:     c.intent(),
+		Secrets:    c.secrets(),
+		Layout:     c.layout,
+		Ingress:    func(model.Colour) *model.Ingress { return c.ingress.leadingTo(r.Name, c.ports.rest) },
+		Kin:        c.identity(jobManager),
+		HAIdentity: func(model.Cluster) string { return r.Name },
+	}
+	if c.job == nil {
+		spec.GuestKind = SessionJobKind
+	} else {
+		spec.SnapshotKind, spec.SnapshotManifest = SnapshotKind, snapshotMaker(JobReference{DeploymentKind, r.Name}, c.policy.disposeOnDelete)
+	}
+	return complete(r, &f, spec)
+}
+
+func checkName(f *dialects.Findings, name string, longest int) {
+	const longestLabel = 63
+	dialects.CheckServiceName(f, name, longestLabel-longest)
+}
+
+func (c *cluster) intent() model.Intent {
+	intent := c.policy.intent(c.root, c.timing, c.config.flink, c.RestartNonce)
+	intent.Rollout, intent.Flink, intent.TaskManagers = model.Replace, c.FlinkVersion, c.taskManagers()
+	intent.HighAvailability = c.config.flink.HighAvailability()
+	intent.Style = model.Style{Embedded: c.job != nil, Native: c.Mode == Native}
+	intent.Revision, intent.Shape = c.digests()
+	if c.policy.scaleInPlace {
+		intent.Scaling = c.scaling()
+	}
+	if c.job == nil {
+		intent.Machine, intent.Session = model.Session, c.policy.session
+		return intent
+	}
+	intent.Suspend, intent.Linger = c.config.directives.Suspend, c.policy.linger
+	c.job.addTo(&intent, &c.policy, c.config.flink, c.release)
+	return intent
+}
+
+func (c *cluster) secrets() []string {
+	secrets := append(dialects.Secrets(c.config.flink, nil, nil), dialects.RequestSecrets("", c.policy.headers)...)
+	if c.job != nil {
+		secrets = slices.Concat(secrets, dialects.Secrets(nil, nil, c.job.Args), dialects.RequestSecrets(c.job.JarURI, nil))
+	}
+	for _, r := range c.roles() {
+		for _, container := range slices.Concat(r.template.Spec.InitContainers, r.template.Spec.Containers) {
+			secrets = append(secrets, dialects.Secrets(nil, container.Env, container.Args)...)
+		}
+	}
+	slices.Sort(secrets)
+	return slices.Compact(secrets)
+}

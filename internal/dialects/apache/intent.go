@@ -1,0 +1,124 @@
+package apache
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/sluice-operator/sluice/internal/dialects"
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+// intent returns what holds for a cluster and for a job alike. Its spec stands at root.
+func (p *policy) intent(root string, timing model.Timing, settings dialects.Settings, restartNonce *int64) model.Intent {
+	timing.StatisticsLag, timing.Ready = settings.StatisticsLag(timing.StatisticsLag), p.readiness
+	if p.readinessIsExplicit {
+		timing.Progress, timing.TasksStart = max(timing.Progress, p.readiness), max(timing.TasksStart, p.readiness)
+	}
+	return model.Intent{
+		Nonces:     model.Nonces{Restart: nonce(restartNonce)},
+		Preflight:  model.PreflightNone,
+		OnDelete:   model.DeleteWithCancel,
+		NoRollback: !p.rollback,
+		Recovery:   model.RecoveryPolicy{LeaveMissing: !p.recoverJobManager},
+		Timing:     timing,
+		Fields:     fields(root),
+	}
+}
+
+func fields(root string) model.Fields {
+	return model.Fields{
+		RestoreFrom:      root + ".job.initialSavepointPath",
+		AllowEmpty:       root + ".job.upgradeMode to stateless",
+		MaxCheckpointAge: operatorPrefix + maxCheckpointAgeKey,
+		DeleteWithCancel: operatorPrefix + savepointOnDeletionKey + " to false",
+		Job:              root + ".job",
+		Flink:            root + ".flinkVersion",
+		Restart:          root + ".restartNonce",
+		Redeploy:         root + ".job.savepointRedeployNonce",
+		SavepointOnly:    operatorPrefix + fallbackKey,
+		AwaitGuests:      operatorPrefix + awaitGuestsKey,
+		AwaitStrangers:   operatorPrefix + awaitStrangersKey,
+	}
+}
+
+func nonce(value *int64) string {
+	if value == nil {
+		return ""
+	}
+	return strconv.FormatInt(*value, 10)
+}
+
+// addTo completes an intent with the job's part, given all the settings and the Flink that it runs with.
+func (j *job) addTo(intent *model.Intent, p *policy, settings dialects.Settings, flink release) {
+	intent.Parallelism, intent.Vertices = j.Parallelism, j.vertices
+	intent.Suspend = intent.Suspend || j.State == Suspended
+	intent.Nonces.Redeploy = nonce(j.SavepointRedeployNonce)
+	intent.Restore = model.RestorePolicy{
+		From:             j.InitialSavepointPath,
+		FirstOnly:        true,
+		Stateless:        cmp.Or(j.UpgradeMode, Stateless) == Stateless,
+		PreferCheckpoint: j.UpgradeMode == LastState,
+		SavepointOnly:    j.UpgradeMode == Savepoint && !p.fallBack,
+		AllowUnclaimed:   *cmp.Or(j.AllowNonRestoredState, new(settings.Enabled(ignoreUnclaimed.key, ignoreUnclaimed.oldKey))),
+	}
+	if j.UpgradeMode == LastState {
+		intent.Restore.MaxCheckpointAge = p.maxCheckpointAge
+	}
+	if intent.Drain = p.drain; p.savepointOnDeletion {
+		intent.OnDelete = model.DeleteWithSavepoint
+	}
+
+	intent.Recovery.RestartFailed = p.restartFailed
+	if p.healthCheck {
+		intent.Recovery.MaxRestarts, intent.Recovery.RestartWindow = p.maxRestarts, p.restartWindow
+	}
+	if p.healthCheck && p.checkProgress {
+		intent.Recovery.CheckpointWindow = cmp.Or(p.checkpointWindow, j.checkpointWindow(settings))
+	}
+
+	intent.Snapshots = p.snapshots()
+	intent.Snapshots.Savepoints.Nonce, intent.Snapshots.Checkpoints.Nonce = nonce(j.SavepointTriggerNonce), nonce(j.CheckpointTriggerNonce)
+	if flink.before(flink1_17) {
+		intent.Snapshots.Checkpoints = model.Schedule{Grace: p.checkpoints.Grace}
+	}
+}
+
+// checkpointWindow is long enough for Flink to fail the job by itself. It is zero if no setting says that there are checkpoints.
+func (j *job) checkpointWindow(settings dialects.Settings) time.Duration {
+	interval, _ := dialects.ParseDuration(cmp.Or(settings.First(intervalKey), j.defaults("")[intervalKey]))
+	if interval == 0 {
+		return 0
+	}
+	timeout, _ := dialects.ParseDuration(cmp.Or(settings.First("execution.checkpointing.timeout"), "10 min"))
+	tolerable, _ := strconv.ParseUint(settings.First("execution.checkpointing.tolerable-failed-checkpoints"), 10, 31)
+	round := max(interval, timeout)
+	return round * min(time.Duration(tolerable)+2, dialects.MaxDuration/round)
+}
+
+func (p *policy) snapshots() model.SnapshotPolicy {
+	snapshots := model.SnapshotPolicy{
+		Record: model.InResources, Savepoints: p.savepoints, Checkpoints: p.checkpoints,
+		Native: p.nativeFormat, Incremental: p.incremental, Overtake: p.overtake,
+	}
+	if !p.snapshotResources {
+		snapshots.Record, snapshots.Dispose = model.InStatus, p.cleanUp
+	}
+	// A list in the status has to stay short, whatever becomes of the files.
+	if p.cleanUp || !p.snapshotResources {
+		snapshots.MaxCount, snapshots.MaxAge = int(max(p.maxCount, 1)), p.maxAge
+	}
+	return snapshots
+}
+
+func (p *policy) validate(c *config) {
+	if p.healthCheck && !p.recoverJobManager {
+		c.refuse(operatorPrefix+healthCheckKey, "needs %s", operatorPrefix+recoveryKey)
+	}
+}
+
+// scalesAdaptively reports whether a cluster can change the parallelism of its jobs' vertices while they run.
+func scalesAdaptively(mode Mode, flink release, settings dialects.Settings) bool {
+	return mode != Standalone && flink >= flink1_18 && strings.EqualFold(settings.First("jobmanager.scheduler"), "adaptive")
+}

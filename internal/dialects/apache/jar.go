@@ -1,0 +1,47 @@
+package apache
+
+import (
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+)
+
+const (
+	userLibFolder = "/opt/flink/usrlib"
+	jarsKey       = "pipeline.jars"
+	classPathKey  = "pipeline.classpaths"
+)
+
+// jar is how the JobManager of an application comes by its jar. The zero value is that it has it on its class path.
+type jar struct {
+	// remote is set for one that Flink downloads.
+	remote bool
+	// classPath replaces the user's, to add a jar that a standalone cluster would not find by itself.
+	classPath []string
+}
+
+func (c *cluster) readJar() {
+	field, uri := c.job.field("jarURI"), c.job.JarURI
+	parsed, err := url.Parse(uri)
+	switch {
+	case uri == "":
+		if c.Mode == Native && c.release.before(flink2_0) && c.config.flink.First(jarsKey) == "" && !c.job.isPython() {
+			c.f.Warn(field, "is missing, and in native mode Flink %s does not start without a jar", c.release)
+		}
+	case err != nil || strings.ContainsRune(uri, ' ') || parsed.Path == "" || uri[0] == '-':
+		c.f.Refuse(field, "must be a URI such as local://%s/job.jar", userLibFolder)
+	case parsed.Scheme != "local":
+		if c.jar.remote = true; c.release.before(flink1_19) {
+			c.f.Refuse(field, "must start with local://, as Flink fetches other jars only from 1.19 on")
+		}
+	// A second entry for a jar in that folder would leave Flink with two main classes to choose from.
+	case c.Mode == Standalone && !strings.HasPrefix(path.Clean(parsed.Path), userLibFolder+"/"):
+		c.jar.classPath = append(c.config.list(classPathKey), "file://"+parsed.EscapedPath())
+	}
+}
+
+func (j *job) isPython() bool {
+	return strings.HasPrefix(j.EntryClass, "org.apache.flink.client.python.") ||
+		slices.ContainsFunc(j.Args, func(arg string) bool { return slices.Contains([]string{"-py", "--python", "-pym", "--pyModule"}, arg) })
+}

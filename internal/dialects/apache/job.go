@@ -1,0 +1,155 @@
+package apache
+
+import (
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/sluice-operator/sluice/internal/dialects"
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+const (
+	// maxParallelism is Flink's own limit.
+	maxParallelism = 1 << 15
+
+	verticesKey    = "pipeline.jobvertex-parallelism-overrides"
+	parallelismKey = "parallelism.default"
+	jobNameKey     = "pipeline.name"
+	intervalKey    = "execution.checkpointing.interval"
+)
+
+// job is the job of a deployment or of a session job, with what Flink's keys add to it.
+type job struct {
+	JobSpec
+	// root is the field that holds the job.
+	root     string
+	vertices model.Vertices
+}
+
+// salvageJob returns what can be read of a job that did not decode, or nil if the spec has none.
+func salvageJob(spec json.RawMessage) *JobSpec {
+	raw, present := members(spec)["job"]
+	if !present {
+		return nil
+	}
+	var f dialects.Findings
+	j := dialects.Decode[JobSpec](&f, "job", raw)
+	// Only a job that is known to be stateless may lose its state.
+	if slices.ContainsFunc(f.Problems, func(p model.Problem) bool { return p.Field == "job" || p.Field == "job.upgradeMode" }) {
+		j.UpgradeMode = Savepoint
+	}
+	return &j
+}
+
+// readJob takes from the configuration the keys that Sluice acts on in Flink's place.
+func readJob(root string, spec JobSpec, c *config) *job {
+	j := &job{JobSpec: spec, root: root, vertices: takeVertices(c)}
+	from := c.take(given{j.field("initialSavepointPath"), strings.TrimSpace(j.InitialSavepointPath)}, restorePath.key, restorePath.oldKey)
+	if j.InitialSavepointPath = from.text; strings.ContainsFunc(from.text, unicode.IsControl) {
+		c.f.Refuse(from.field, "cannot hold a line break or another control character")
+	}
+
+	unclaimed := given{field: j.field("allowNonRestoredState")}
+	if j.AllowNonRestoredState != nil {
+		unclaimed.text = strconv.FormatBool(*j.AllowNonRestoredState)
+	}
+	if unclaimed = c.take(unclaimed, ignoreUnclaimed.key, ignoreUnclaimed.oldKey); unclaimed.text != "" {
+		j.AllowNonRestoredState = new(false)
+		if err := boolean(j.AllowNonRestoredState)(unclaimed.text); err != nil {
+			c.f.Refuse(unclaimed.field, "%v", err)
+		}
+	}
+	j.validate(c.f)
+	return j
+}
+
+func (j *job) field(name string) string { return j.root + ".job." + name }
+
+var vertexID = regexp.MustCompile(`^[0-9a-fA-F]{32}$`)
+
+func takeVertices(c *config) model.Vertices {
+	parallelism := map[string]int32{}
+	for id, text := range c.mapping(verticesKey) {
+		number, err := strconv.ParseInt(text, 10, 32)
+		if err != nil || number < 1 || number > maxParallelism || !vertexID.MatchString(id) {
+			c.refuse(verticesKey, "must map vertex ids of 32 hexadecimal digits to numbers from 1 to %d", maxParallelism)
+			continue
+		}
+		parallelism[id] = int32(number)
+	}
+	c.flink.DeleteMap(verticesKey)
+	return model.VerticesOf(parallelism)
+}
+
+func (j *job) validate(f *dialects.Findings) {
+	dialects.OneOf(f, j.field("state"), j.State, Running, Suspended)
+	dialects.OneOf(f, j.field("upgradeMode"), j.UpgradeMode, Stateless, Savepoint, LastState)
+	if strings.HasPrefix(j.EntryClass, "-") || strings.ContainsFunc(j.EntryClass, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }) {
+		f.Refuse(j.field("entryClass"), "is not the name of a class")
+	}
+	for i, arg := range j.Args {
+		if strings.ContainsRune(arg, 0) {
+			f.Refuse(j.field("args["+strconv.Itoa(i)+"]"), "cannot hold a NUL character")
+		}
+	}
+	if j.AutoscalerResetNonce != nil {
+		f.Warn(j.field("autoscalerResetNonce"), "has no effect, as Sluice has no autoscaler")
+	}
+}
+
+func (j *job) validateParallelism(f *dialects.Findings) {
+	if j.Parallelism == 0 {
+		f.Refuse(j.field("parallelism"), "is required, and must be at least 1")
+	}
+	dialects.Between(f, j.field("parallelism"), &j.Parallelism, 1, maxParallelism)
+}
+
+// validateSnapshots checks that the job's snapshots can be taken, given all the settings and the Flink that it runs with.
+func (j *job) validateSnapshots(c *config, p *policy, settings dialects.Settings, flink release) {
+	mode := j.field("upgradeMode")
+	if (j.UpgradeMode == Savepoint || j.UpgradeMode == LastState) && checkpointFolder.in(settings) == "" {
+		c.f.Refuse(mode, "%s needs a folder for checkpoints: set %s in %s", j.UpgradeMode, checkpointFolder.keyFor(flink), c.field)
+	}
+
+	need := func(field string, asked bool) {
+		if asked && savepointFolder.in(settings) == "" {
+			c.f.Refuse(field, "needs a folder for savepoints: set %s in %s", savepointFolder.keyFor(flink), c.field)
+		}
+	}
+	need(mode, j.UpgradeMode == Savepoint)
+	need(j.field("savepointTriggerNonce"), j.SavepointTriggerNonce != nil)
+	need(c.path(operatorPrefix+periodicSavepointKey), scheduled(p.savepoints))
+	need(c.path(operatorPrefix+maxCheckpointAgeKey), p.maxCheckpointAge > 0)
+
+	const tooOld = "is ignored, as Flink takes checkpoints on request from 1.17 on"
+	if flink.before(flink1_17) && j.CheckpointTriggerNonce != nil {
+		c.f.Warn(j.field("checkpointTriggerNonce"), tooOld)
+	}
+	if flink.before(flink1_17) && scheduled(p.checkpoints) {
+		c.warn(operatorPrefix+periodicCheckpointKey, tooOld)
+	}
+}
+
+func scheduled(s model.Schedule) bool { return s.Every > 0 || s.Cron != "" }
+
+// defaults returns the settings that a job has unless its manifest says otherwise.
+func (j *job) defaults(name string) dialects.Settings {
+	defaults := dialects.Settings{jobNameKey: name}
+	if j.UpgradeMode == LastState {
+		defaults[intervalKey] = "5 min"
+	}
+	return defaults
+}
+
+// program is the part of a job that goes into its revision.
+type program struct {
+	Jar        string   `json:"jar,omitempty"`
+	EntryClass string   `json:"entryClass,omitempty"`
+	Args       []string `json:"args,omitempty"`
+}
+
+func (j *job) program() *program { return &program{j.JarURI, j.EntryClass, j.Args} }

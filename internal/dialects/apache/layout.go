@@ -1,0 +1,80 @@
+package apache
+
+import (
+	_ "embed" // for the log files
+	"strconv"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+// The keys that Flink and Apache's operator put on children, and that users' tools select by.
+const (
+	appLabel             = "app"
+	componentLabel       = "component"
+	typeLabel            = "type"
+	generationAnnotation = "flinkdeployment.flink.apache.org/generation"
+)
+
+const (
+	log4jFile   = "log4j-console.properties"
+	logbackFile = "logback-console.xml"
+)
+
+var (
+	//go:embed logging/log4j-console.properties
+	defaultLog4j string
+	//go:embed logging/logback-console.xml
+	defaultLogback string
+
+	defaultLogFiles = map[string]string{log4jFile: defaultLog4j, logbackFile: defaultLogback}
+)
+
+func (c *cluster) layout(life model.Cluster) model.Layout {
+	settings, file := c.settings(life), configFolder+"/config.yaml"
+	if c.release.before(flink2_0) {
+		file = configFolder + "/flink-conf.yaml"
+	}
+	layout := model.Layout{
+		JobManager:   c.workload(c.jobManager, c.owner.Name, c.jobManagers(), c.jobManagerPod()),
+		TaskManagers: c.workload(c.taskManager, c.owner.Name+"-taskmanager", c.taskManagers(), c.taskManagerPod()),
+		Tool:         c.toolPod(),
+		Service:      c.internalService(),
+		Route:        c.restService(),
+		Config:       &model.ConfigMap{Name: c.configName(), Labels: c.family(), Files: labels.Merge(defaultLogFiles, c.LogConfiguration)},
+		RESTPort:     c.ports.restBind,
+		RESTOverTLS:  c.restOverTLS(),
+	}
+	if c.Mode == Native {
+		layout.PodTemplate = &model.ConfigMap{Name: c.templateName(), Labels: c.family()}
+	}
+	for _, pod := range []*model.Pod{&layout.JobManager.Pod, &layout.TaskManagers.Pod, &layout.Tool} {
+		pod.Settings, pod.SettingsFile = settings, file
+	}
+	generation := strconv.FormatInt(c.owner.Generation, 10)
+	layout.JobManager.Annotations[generationAnnotation] = generation
+	layout.JobManager.Pod.Template.Annotations[generationAnnotation] = generation
+	return layout
+}
+
+// A native JobManager finds these two by their names.
+func (c *cluster) configName() string   { return "flink-config-" + c.owner.Name }
+func (c *cluster) templateName() string { return "pod-template-" + c.owner.Name }
+
+// family returns the labels of all the resource's children.
+func (c *cluster) family() labels.Set {
+	return labels.Set{appLabel: c.owner.Name, typeLabel: "flink-" + string(c.Mode) + "-kubernetes"}
+}
+
+// identity returns the labels that select the pods of one role.
+func (c *cluster) identity(r component) labels.Set {
+	return labels.Merge(c.family(), labels.Set{componentLabel: string(r)})
+}
+
+func (c *cluster) workload(r *role, name string, replicas int32, pod model.Pod) model.Workload {
+	return model.Workload{
+		Name: name, Replicas: replicas, Pod: pod, Selector: c.identity(r.component),
+		Labels: labels.Merge(r.keys.labels, c.identity(r.component)), Annotations: labels.Merge(r.keys.annotations, nil),
+	}
+}

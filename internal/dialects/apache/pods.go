@@ -1,0 +1,152 @@
+package apache
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+// Flink gives the same names to what it adds to the pods that it makes.
+const (
+	configVolume   = "flink-config-volume"
+	configFolder   = "/opt/flink/conf"
+	templateVolume = "pod-template-volume"
+	templateFolder = "/opt/flink/pod-template"
+	podIPVariable  = "_POD_IP_ADDRESS"
+)
+
+// barePod is a role's pod before it becomes part of the cluster.
+func (c *cluster) barePod(r *role) corev1.PodTemplateSpec {
+	pod := *r.template.DeepCopy()
+	r.keys.addTo(&pod)
+	flink := &pod.Spec.Containers[0]
+	r.share.addTo(&flink.Resources)
+	flink.Command = []string{cmp.Or(c.config.flink.First(entryPathKey), "/docker-entrypoint.sh")}
+	return pod
+}
+
+func (c *cluster) memberPod(r *role, ports ...corev1.ContainerPort) corev1.PodTemplateSpec {
+	pod := c.barePod(r)
+	pod.Labels = labels.Merge(pod.Labels, c.identity(r.component))
+	mount(&pod, configMapVolume(configVolume, c.configName()), configFolder)
+
+	flink := &pod.Spec.Containers[0]
+	flink.Ports = slices.DeleteFunc(flink.Ports, func(own corev1.ContainerPort) bool {
+		return slices.ContainsFunc(ports, func(port corev1.ContainerPort) bool { return port.Name == own.Name })
+	})
+	flink.Ports = append(flink.Ports, ports...)
+	return pod
+}
+
+func (c *cluster) jobManagerPod() model.Pod {
+	pod := model.Pod{Template: c.memberPod(c.jobManager,
+		corev1.ContainerPort{Name: restPortName, ContainerPort: c.ports.restBind},
+		corev1.ContainerPort{Name: rpcPortName, ContainerPort: c.ports.rpc},
+		corev1.ContainerPort{Name: blobPortName, ContainerPort: c.ports.blob},
+	)}
+	flink := &pod.Template.Spec.Containers[0]
+	flink.Args = c.jobManagerArgs()
+	setVariable(flink, corev1.EnvVar{Name: podIPVariable, ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: "status.podIP"}}})
+	if c.addsStartupProbe() {
+		flink.StartupProbe = c.startupProbe()
+	}
+
+	if c.Mode == Native {
+		mount(&pod.Template, configMapVolume(templateVolume, c.templateName()), templateFolder)
+	} else if c.job != nil && len(c.job.Args) > 0 {
+		// Without the separator, Flink would take the job's options for its own.
+		pod.Arguments = append([]string{"--"}, c.job.Args...)
+	}
+	// Flink looks for the job on the user's class path only if this folder exists.
+	if c.jar.classPath != nil && mountAt(flink, userLibFolder) < 0 {
+		mount(&pod.Template, corev1.Volume{Name: "user-lib-dir", VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}}, userLibFolder)
+	}
+	return pod
+}
+
+func (c *cluster) jobManagerArgs() []string {
+	if c.Mode == Native {
+		return []string{"kubernetes-jobmanager.sh", c.target()}
+	}
+	args := []string{"jobmanager"}
+	if c.job != nil {
+		// Kubernetes reads $$ as $, and expands $(NAME).
+		literal := strings.NewReplacer("$$", "$$$$", "$(", "$$(").Replace
+		if args = []string{"standalone-job"}; c.job.EntryClass != "" {
+			args = append(args, "--job-classname", literal(c.job.EntryClass))
+		}
+		if c.jar.remote {
+			args = append(args, "--jars", literal(c.job.JarURI))
+		}
+	}
+	if c.config.flink.HighAvailability() {
+		// The leader publishes this address, and the Service's could lead to a standby.
+		args = append(args, "-D", "jobmanager.rpc.address=$("+podIPVariable+")")
+	}
+	return args
+}
+
+func (c *cluster) addsStartupProbe() bool {
+	return c.policy.startupProbe && c.jobManager.template.Spec.Containers[0].StartupProbe == nil
+}
+
+// startupProbe never gives up: it is there to keep the pod from being ready before Flink answers.
+func (c *cluster) startupProbe() *corev1.Probe {
+	probe, port := &corev1.Probe{PeriodSeconds: 1, FailureThreshold: math.MaxInt32}, intstr.FromString(restPortName)
+	switch {
+	case !c.restOverTLS():
+		probe.HTTPGet = &corev1.HTTPGetAction{Path: "/config", Port: port}
+	case c.config.flink.Enabled("security.ssl.rest.authentication-enabled"):
+		// The kubelet has no certificate to show.
+		probe.TCPSocket = &corev1.TCPSocketAction{Port: port}
+	default:
+		probe.HTTPGet = &corev1.HTTPGetAction{Path: "/config", Port: port, Scheme: corev1.URISchemeHTTPS}
+	}
+	return probe
+}
+
+func (c *cluster) taskManagerPod() model.Pod {
+	if c.Mode == Native {
+		return model.Pod{Template: *c.taskManager.template.DeepCopy()}
+	}
+	pod := c.memberPod(c.taskManager, corev1.ContainerPort{Name: taskManagerPortName, ContainerPort: c.ports.taskManager})
+	pod.Spec.Containers[0].Args = []string{"taskmanager"}
+	return model.Pod{Template: pod}
+}
+
+// toolPod keeps the init containers, which may fetch plugins or credentials, but no sidecar that would keep it from ending.
+func (c *cluster) toolPod() model.Pod {
+	pod := c.barePod(c.jobManager)
+	for key := range c.identity(jobManager) {
+		delete(pod.Labels, key)
+	}
+	pod.Spec.Containers = pod.Spec.Containers[:1]
+	flink := &pod.Spec.Containers[0]
+	flink.StartupProbe, flink.ReadinessProbe, flink.LivenessProbe, flink.Lifecycle, flink.Ports = nil, nil, nil, nil, nil
+	for _, containers := range [][]corev1.Container{pod.Spec.InitContainers, pod.Spec.Containers} {
+		for i := range containers {
+			containers[i].VolumeMounts = slices.DeleteFunc(containers[i].VolumeMounts, func(m corev1.VolumeMount) bool {
+				return m.Name == configVolume || m.Name == templateVolume
+			})
+		}
+	}
+	return model.Pod{Template: pod}
+}
+
+func mount(pod *corev1.PodTemplateSpec, volume corev1.Volume, folder string) {
+	flink := &pod.Spec.Containers[0]
+	pod.Spec.Volumes = append(pod.Spec.Volumes, volume)
+	flink.VolumeMounts = append(flink.VolumeMounts, corev1.VolumeMount{Name: volume.Name, MountPath: folder})
+}
+
+func configMapVolume(name, configMap string) corev1.Volume {
+	source := &corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: configMap}}
+	return corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{ConfigMap: source}}
+}

@@ -1,0 +1,146 @@
+package apache
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sluice-operator/sluice/internal/dialects"
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+const operatorPrefix = "kubernetes.operator."
+
+// operatorKey is a key that a resource may set, without [operatorPrefix].
+type operatorKey struct {
+	name, fallback, meaning string
+	set                     setter
+}
+
+// policy is what the operator's keys in a flinkConfiguration say.
+type policy struct {
+	savepoints, checkpoints                        model.Schedule
+	maxCount                                       int32
+	maxAge                                         time.Duration
+	cleanUp, disposeOnDelete, snapshotResources    bool
+	nativeFormat, incremental                      bool
+	rollback, fallBack, overtake, scaleInPlace     bool
+	readiness, maxCheckpointAge, linger            time.Duration
+	restartFailed, recoverJobManager               bool
+	savepointOnDeletion, drain                     bool
+	healthCheck, checkProgress                     bool
+	maxRestarts                                    int32
+	restartWindow, checkpointWindow                time.Duration
+	session                                        model.SessionPolicy
+	startupProbe, mergeByName, readinessIsExplicit bool
+	headers                                        map[string]string
+}
+
+// The keys that messages name.
+const (
+	periodicSavepointKey   = "periodic.savepoint.interval"
+	periodicCheckpointKey  = "periodic.checkpoint.interval"
+	readinessKey           = "deployment.readiness.timeout"
+	fallbackKey            = "job.upgrade.last-state-fallback.enabled"
+	maxCheckpointAgeKey    = "job.upgrade.last-state.max.allowed.checkpoint.age"
+	savepointOnDeletionKey = "job.savepoint-on-deletion"
+	recoveryKey            = "jm-deployment-recovery.enabled"
+	healthCheckKey         = "cluster.health-check.enabled"
+	awaitGuestsKey         = "session.deletion.block-on-session-jobs"
+	awaitStrangersKey      = "session.deletion.block-on-unmanaged-jobs"
+	headersKey             = "user.artifacts.http.header"
+)
+
+// keys is also the table in docs/flinkdeployment.md.
+func (p *policy) keys() []operatorKey {
+	return []operatorKey{
+		{periodicSavepointKey, "", "Takes savepoints: a duration, or a Quartz cron expression in UTC", schedule(&p.savepoints)},
+		{periodicCheckpointKey, "", "The same for checkpoints, from Flink 1.17 on", schedule(&p.checkpoints)},
+		{"savepoint.history.max.count", "10", "How many snapshots of each kind are kept", count(&p.maxCount)},
+		{"savepoint.history.max.age", "24 h", "For how long. The newest always stays", limit(&p.maxAge)},
+		{"savepoint.cleanup.enabled", "true", "Deletes the snapshots beyond those bounds", boolean(&p.cleanUp)},
+		{"savepoint.dispose-on-delete", "false", "The `disposeOnDelete` of the FlinkStateSnapshots that Sluice makes", boolean(&p.disposeOnDelete)},
+		{"savepoint.format.type", "CANONICAL", "Or `NATIVE`", either(&p.nativeFormat, canonicalFormat, nativeFormat)},
+		{"checkpoint.type", "FULL", "Or `INCREMENTAL`", either(&p.incremental, fullCheckpoint, incrementalCheckpoint)},
+		{"savepoint.trigger.grace-period", "1 min", "How long Flink may leave a request for a savepoint unacknowledged", limit(&p.savepoints.Grace)},
+		{"checkpoint.trigger.grace-period", "1 min", "The same for a checkpoint", limit(&p.checkpoints.Grace)},
+		{"snapshot.resource.enabled", "true", "Lists snapshots as FlinkStateSnapshots, not in the status", boolean(&p.snapshotResources)},
+
+		{"deployment.rollback.enabled", "false", "Returns to the last stable spec when a new one fails", boolean(&p.rollback)},
+		{readinessKey, "5 min", "How long a new spec has to get its tasks running before that", limit(&p.readiness)},
+		{fallbackKey, "true", "In `savepoint` mode, lets the last checkpoint stand in for a savepoint that cannot be had", boolean(&p.fallBack)},
+		{maxCheckpointAgeKey, "", "In `last-state` mode, takes a savepoint if the last checkpoint is older", limit(&p.maxCheckpointAge)},
+		{"job.upgrade.last-state.job-cancel.enabled", "false", "No effect: `last-state` always cancels", boolean(new(bool))},
+		{"job.upgrade.ignore-pending-savepoint", "false", "Begins an upgrade while a savepoint is in progress", boolean(&p.overtake)},
+		{"job.upgrade.inplace-scaling.enabled", "true", "Scales without a restart where Flink can", boolean(&p.scaleInPlace)},
+
+		{"job.restart.failed", "false", "Runs a job again that Flink has given up on", boolean(&p.restartFailed)},
+		{recoveryKey, "true", "Restores a JobManager's Deployment that was deleted", boolean(&p.recoverJobManager)},
+		{healthCheckKey, "false", "Replaces a job that is unhealthy by the next four keys", boolean(&p.healthCheck)},
+		{"cluster.health-check.restarts.threshold", "64", "More restarts than this within the window are unhealthy", count(&p.maxRestarts)},
+		{"cluster.health-check.restarts.window", "2 min", "That window", limit(&p.restartWindow)},
+		{"cluster.health-check.checkpoint-progress.enabled", "true", "So is a window without a completed checkpoint", boolean(&p.checkProgress)},
+		{"cluster.health-check.checkpoint-progress.window", "", "That window. By default (tolerable failures + 2) × the longer of checkpoint interval and timeout, if an interval is set", limit(&p.checkpointWindow)},
+
+		{savepointOnDeletionKey, "false", "Stops the job with a savepoint when its resource is deleted", boolean(&p.savepointOnDeletion)},
+		{"job.drain-on-savepoint-deletion", "false", "Has that savepoint flush timers and windows", boolean(&p.drain)},
+		{"jm-deployment.shutdown-ttl", "1 d", "How long a cluster outlives a job that has finished or failed", limit(&p.linger)},
+		{awaitGuestsKey, "true", "Holds the deletion of a session cluster until its FlinkSessionJobs are deleted", boolean(&p.session.AwaitGuests)},
+		{awaitStrangersKey, "true", "Holds its deletion and its upgrade until the jobs without a resource have ended", boolean(&p.session.AwaitStrangers)},
+
+		{"jm-deployment.startup.probe.enabled", "true", "Gives the JobManager a startup probe, unless its template has one", boolean(&p.startupProbe)},
+		{"pod-template.merge-arrays-by-name", "false", "Merges the lists of pod templates by name, not by position", boolean(&p.mergeByName)},
+		{headersKey, "", "Headers for the download of a session job's jar, as `name:value,name:value`", headers(&p.headers)},
+	}
+}
+
+// pairPolicy is what the configuration of a blue/green deployment says.
+type pairPolicy struct{ grace, overlap, poll time.Duration }
+
+func (p *pairPolicy) keys() []operatorKey {
+	return []operatorKey{
+		{"bluegreen.abort.grace-period", "10 min", "How long the new side has to become ready", limit(&p.grace)},
+		{"bluegreen.deployment-deletion.delay", "0", "How long both sides then run on", duration(&p.overlap)},
+		{"bluegreen.reconciliation.reschedule-interval", "15 s", "How often the pair is looked at, if that is more often than Sluice would", limit(&p.poll)},
+	}
+}
+
+var (
+	defaultPolicy     = withFallbacks((*policy).keys)
+	defaultPairPolicy = withFallbacks((*pairPolicy).keys)
+)
+
+func withFallbacks[P any](keys func(*P) []operatorKey) P {
+	var p P
+	for _, key := range keys(&p) {
+		if key.fallback != "" && key.set(key.fallback) != nil {
+			panic("the default of " + key.name + " cannot be read")
+		}
+	}
+	return p
+}
+
+// under returns the policy with a configuration's keys laid over it.
+func (p policy) under(c *config) policy {
+	settings := maps.Clone(c.operator)
+	if nested := settings.Below(operatorPrefix + headersKey); len(nested) > 0 {
+		settings.DeleteMap(operatorPrefix + headersKey)
+		settings[operatorPrefix+headersKey] = string(encode(nested))
+	}
+	applyKeys(c.f, c.field, settings, p.keys())
+	p.readinessIsExplicit = p.readinessIsExplicit || settings.First(operatorPrefix+readinessKey) != ""
+	return p
+}
+
+func applyKeys(f *dialects.Findings, field string, settings dialects.Settings, known []operatorKey) {
+	for _, key := range slices.Sorted(maps.Keys(settings)) {
+		name, prefixed := strings.CutPrefix(key, operatorPrefix)
+		i := slices.IndexFunc(known, func(k operatorKey) bool { return k.name == name })
+		if !prefixed || i < 0 {
+			f.Warn(field+dialects.Step(key), "is ignored: it is unknown, or a setting of the whole operator")
+		} else if err := known[i].set(settings.First(key)); err != nil {
+			f.Refuse(field+dialects.Step(key), "%v", err)
+		}
+	}
+}

@@ -1,0 +1,113 @@
+package apache
+
+import (
+	"cmp"
+	"encoding/json"
+	"time"
+
+	"github.com/sluice-operator/sluice/internal/dialects"
+	"github.com/sluice-operator/sluice/internal/kube"
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+// Project implements [dialects.Dialect].
+func (SessionJob) Project(r *kube.Resource, common model.Status, manifests dialects.Manifests) (json.RawMessage, error) {
+	before := statusOf[SessionJobStatus](r)
+	if before.isInherited(common.Sluice) {
+		before.Status = common
+		return json.Marshal(before)
+	}
+	return json.Marshal(SessionJobStatus{project(r, &before.CommonStatus, common, manifests)})
+}
+
+// statusOf returns what can be read of the status that a resource has.
+func statusOf[T any](r *kube.Resource) T {
+	var status T
+	_ = json.Unmarshal(r.Status, &status) // A field that does not fit stays empty.
+	return status
+}
+
+// isInherited reports a status from another operator. Until Sluice has started anything, it is the only record of the job.
+func (status *CommonStatus) isInherited(s *model.State) bool {
+	return s.Attempt == 0 && status.ReconciliationStatus.LastReconciledSpec != ""
+}
+
+func project(r *kube.Resource, before *CommonStatus, common model.Status, manifests dialects.Manifests) CommonStatus {
+	s := common.Sluice
+	specs := reconciliationStatus(r, s, before.ReconciliationStatus, manifests)
+	// The job that follows a lost one has yet to run, but its spec has.
+	stable := hasRun(s) || specs.LastStableSpec != "" && specs.LastStableSpec == specs.LastReconciledSpec
+	return CommonStatus{
+		Status:               common,
+		LifecycleState:       lifecycle(s, stable),
+		Error:                trouble(s).text(),
+		JobStatus:            jobStatus(r, s).following(before.JobStatus, s.UpdatedAt),
+		ReconciliationStatus: specs,
+	}
+}
+
+func reconciliationStatus(r *kube.Resource, s *model.State, before ReconciliationStatus, manifests dialects.Manifests) ReconciliationStatus {
+	stored := func(revision string) string {
+		if manifest := manifests(revision); manifest != nil {
+			return specRecord(manifest.Spec, s.Current == nil)
+		}
+		return ""
+	}
+	status := before
+	status.State = reconciliation(s)
+	if hasRun(s) && s.Phase != model.Suspended && !resuming(s) {
+		status.LastStableSpec = cmp.Or(stored(s.Current.Revision), before.LastStableSpec)
+	}
+
+	var reconciled string
+	switch {
+	case s.Phase == model.Suspended && s.Invalid == "":
+		reconciled = specRecord(r.Spec, s.Current == nil)
+		status.LastStableSpec = reconciled
+	case s.Phase == model.Suspended:
+	case failedDeploy(s):
+		reconciled = stored(s.Declined.Revision)
+	case s.Target != nil:
+		reconciled = stored(s.Target.Revision)
+	case s.Current != nil:
+		reconciled = stored(s.Current.Revision)
+	}
+	status.LastReconciledSpec = cmp.Or(reconciled, before.LastReconciledSpec)
+	if status.LastReconciledSpec != before.LastReconciledSpec || status.State != before.State {
+		status.ReconciliationTimestamp = millis(s.UpdatedAt)
+	}
+	return status
+}
+
+// resuming reports that the last stable spec is a suspended one, which is not that of the current version.
+func resuming(s *model.State) bool {
+	return s.Current.Job != nil && s.Current.Job.End == model.EndSuspended
+}
+
+// specRecord has the form in which users' tools expect a spec in the status.
+func specRecord(spec json.RawMessage, first bool) string {
+	type metadata struct {
+		APIVersion      string `json:"apiVersion"`
+		FirstDeployment bool   `json:"firstDeployment"`
+	}
+	return readable(struct {
+		Spec     json.RawMessage `json:"spec"`
+		Metadata metadata        `json:"resource_metadata"`
+	}{spec, metadata{GroupVersion.String(), first}})
+}
+
+// millis is zero for the zero time.
+func millis(t time.Time) int64 {
+	if t.IsZero() {
+		return 0
+	}
+	return t.UnixMilli()
+}
+
+// instant is empty for the zero time.
+func instant(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return t.UTC().Format(time.RFC3339)
+}

@@ -1,0 +1,73 @@
+package apache
+
+import (
+	"cmp"
+	"encoding/json"
+
+	"github.com/sluice-operator/sluice/internal/dialects"
+	"github.com/sluice-operator/sluice/internal/kube"
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+const initializing = "INITIALIZING_BLUE"
+
+// Project implements [dialects.Dialect].
+func (BlueGreen) Project(r *kube.Resource, common model.Status, _ dialects.Manifests) (json.RawMessage, error) {
+	s, before := common.Sluice, statusOf[BlueGreenStatus](r)
+	// Until Sluice has started anything, what another operator wrote here is the only record of the active side.
+	if s.Attempt == 0 && cmp.Or(before.BlueGreenState, initializing) != initializing {
+		before.Status = common
+		return json.Marshal(before)
+	}
+
+	job := s.Pair.Job
+	status := BlueGreenStatus{
+		Status: common, BlueGreenState: pairState(s), Error: trouble(s).Message,
+		JobStatus: JobStatus{
+			JobID: job.ID, JobName: job.Name, State: pairJobState(s), StartTime: millisText(job.StartedAt),
+		}.following(before.JobStatus, s.UpdatedAt),
+		LastReconciledSpec: before.LastReconciledSpec, LastReconciledTimestamp: before.LastReconciledTimestamp,
+	}
+	if s.Phase == model.DeployFailed && s.Declined != nil {
+		status.Error = cmp.Or(status.Error, s.Declined.Cause)
+	}
+	if live := readable(object{"spec": r.Spec}); s.Invalid == "" && live != before.LastReconciledSpec {
+		status.LastReconciledSpec, status.LastReconciledTimestamp = live, instant(s.UpdatedAt)
+	}
+	if next := s.Pair.Next; next != nil && !next.Since.IsZero() {
+		_, policy := readPair(&dialects.Findings{}, r)
+		status.AbortTimestamp, status.DeploymentReadyTimestamp = instant(next.Since.Add(policy.grace)), instant(next.ReadyAt)
+	}
+	if s.Phase == model.Savepointing {
+		status.SavepointTriggerID = s.Pair.Token
+	}
+	return json.Marshal(status)
+}
+
+func pairState(s *model.State) string {
+	switch active, next := s.Pair.Active, s.Pair.Next; {
+	case active != nil && s.Phase == model.Savepointing:
+		return "SAVEPOINTING_" + upper(active.Colour)
+	case next != nil:
+		return "TRANSITIONING_TO_" + upper(next.Colour)
+	case active != nil:
+		return "ACTIVE_" + upper(active.Colour)
+	default:
+		return initializing
+	}
+}
+
+func pairJobState(s *model.State) model.JobStatus {
+	switch s.Phase {
+	case model.DeployFailed:
+		return model.JobFailing
+	case model.Suspended, model.Finished:
+		return model.JobFinished
+	case model.Failed:
+		return model.JobFailed
+	case model.Running, model.Deleting:
+		return cmp.Or(s.Pair.Job.Status, jobReconciling)
+	default:
+		return jobReconciling
+	}
+}

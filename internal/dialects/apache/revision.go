@@ -1,0 +1,90 @@
+package apache
+
+import (
+	"maps"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/sluice-operator/sluice/internal/dialects"
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+// blueprint is all that takes a new job or cluster to change. A change to its JSON form would restart every job.
+type blueprint struct {
+	Program  *program          `json:"program,omitempty"`
+	Settings dialects.Settings `json:"settings,omitempty"`
+	Size     size              `json:"size,omitzero"`
+
+	// Host is for a session job, and the rest for a cluster.
+	Host         string            `json:"host,omitempty"`
+	Flink        string            `json:"flink,omitempty"`
+	Mode         Mode              `json:"mode,omitempty"`
+	LogFiles     map[string]string `json:"logFiles,omitempty"`
+	JobManagers  int32             `json:"jobManagers,omitempty"`
+	StartupProbe bool              `json:"startupProbe,omitempty"`
+	JobManager   *podBlueprint     `json:"jobManager,omitempty"`
+	TaskManager  *podBlueprint     `json:"taskManager,omitempty"`
+}
+
+// size is the part of a blueprint that some clusters can change in place.
+type size struct {
+	Parallelism  int32          `json:"parallelism,omitempty"`
+	TaskManagers int32          `json:"taskManagers,omitempty"`
+	Vertices     model.Vertices `json:"vertices,omitempty"`
+}
+
+type podBlueprint struct {
+	Template *corev1.PodTemplateSpec `json:"template"`
+	Share    share                   `json:"share"`
+}
+
+// digests returns the revision, and the same digest without what the given kind of scaling changes.
+func (b blueprint) digests(scaling model.Scaling) (revision, shape string) {
+	whole := b.Size
+	switch scaling {
+	case model.ScaleReactively:
+		b.Size.Parallelism, b.Size.TaskManagers = 0, 0
+	case model.ScaleAdaptively:
+		b.Size.Vertices = ""
+	}
+	shape, _ = dialects.Fingerprint(b) // A blueprint always encodes.
+	return model.Digest(dialects.RevisionDigits, shape, string(encode(whole))), shape
+}
+
+// distinctive returns the settings that make a difference to a revision.
+func distinctive(settings, defaults dialects.Settings) dialects.Settings {
+	own := maps.Clone(settings)
+	maps.DeleteFunc(own, func(key, value string) bool {
+		fallback, defaulted := defaults[key]
+		return key == parallelismKey || defaulted && value == fallback
+	})
+	return own
+}
+
+func (c *cluster) digests() (revision, shape string) {
+	b := blueprint{
+		Settings: distinctive(c.config.flink, c.defaultSettings()),
+		Size:     size{TaskManagers: c.taskManagers()},
+		Flink:    c.FlinkVersion, Mode: c.Mode, LogFiles: c.LogConfiguration,
+		JobManagers: c.jobManagers(), StartupProbe: c.addsStartupProbe(),
+		JobManager:  &podBlueprint{&c.jobManager.template, c.jobManager.share},
+		TaskManager: &podBlueprint{&c.taskManager.template, c.taskManager.share},
+	}
+	if c.job != nil {
+		b.Program, b.Size.Parallelism, b.Size.Vertices = c.job.program(), c.job.Parallelism, c.job.vertices
+	}
+	return b.digests(c.scaling())
+}
+
+// scaling is how the cluster can change its size in place, whether or not it may.
+func (c *cluster) scaling() model.Scaling {
+	switch {
+	case c.Mode == Standalone && (c.job == nil || strings.EqualFold(c.config.flink.First("scheduler-mode"), "reactive")):
+		return model.ScaleReactively
+	case c.job != nil && scalesAdaptively(c.Mode, c.release, c.config.flink):
+		return model.ScaleAdaptively
+	default:
+		return ""
+	}
+}

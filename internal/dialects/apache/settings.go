@@ -1,0 +1,175 @@
+package apache
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/sluice-operator/sluice/internal/dialects"
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+const (
+	slotsKey       = "taskmanager.numberOfTaskSlots"
+	pullPolicyKey  = "kubernetes.container.image.pull-policy"
+	entryPathKey   = "kubernetes.entry.path"
+	namespaceKey   = "kubernetes.namespace"
+	clusterIDKey   = "kubernetes.cluster-id"
+	haClusterIDKey = "high-availability.cluster-id"
+	haFolderKey    = "high-availability.storageDir"
+)
+
+// droppedKeys would tie Flink to an address that is not its pod's, or are for a deployer with files of its own.
+var droppedKeys = []string{
+	"rest.bind-address", "jobmanager.bind-host", "taskmanager.bind-host", "taskmanager.host",
+	"kubernetes.config.file", "kubernetes.jobmanager.entrypoint.args", "kubernetes.jobmanager.owner.reference",
+	"kubernetes.pod-template-file", "kubernetes.pod-template-file.default",
+	"kubernetes.pod-template-file.jobmanager", "kubernetes.pod-template-file.taskmanager",
+}
+
+func haFolder(settings dialects.Settings) string {
+	return settings.First(haFolderKey, "high-availability.zookeeper.storageDir")
+}
+
+// settings returns all that Flink is told. They take the place of the image's own file.
+func (c *cluster) settings(life model.Cluster) dialects.Settings {
+	settings := c.defaultSettings()
+	if c.job != nil {
+		maps.Copy(settings, c.job.defaults(c.owner.Name))
+	}
+	maps.Copy(settings, c.config.flink)
+	maps.Copy(settings, c.imposedSettings(life))
+
+	if folder := checkpointFolder.in(settings); folder != "" && savepointFolder.in(settings) == "" {
+		settings[savepointFolder.keyFor(c.release)] = folder
+	}
+	if c.jar.classPath != nil {
+		settings[classPathKey] = c.list(c.jar.classPath...)
+	}
+	if c.job != nil && c.job.vertices != "" {
+		settings[verticesKey] = string(c.job.vertices)
+	}
+	backport(settings, c.release)
+	return settings
+}
+
+// defaultSettings give way to the manifest's. One that a manifest spells out is no part of its revision.
+func (c *cluster) defaultSettings() dialects.Settings {
+	own := c.config.flink
+	defaults := dialects.Settings{haType.key: haType.in(own)}.WithDefaults()
+	delete(defaults, haType.key)
+	maps.Copy(defaults, c.ports.defaults(own.HighAvailability()))
+	maps.Copy(defaults, moduleOptions(c.release, own))
+	maps.Copy(defaults, dialects.Settings{
+		slotsKey:                                 "1",
+		parallelismKey:                           "1",
+		serviceTypeKey:                           "ClusterIP",
+		"jobmanager.execution.failover-strategy": "region",
+		"web.cancel.enable":                      "false",
+	})
+	if c.job != nil {
+		defaults[jobNameKey] = c.owner.Name
+		// An error in main() then shows as a failed job, not as a JobManager that crashes.
+		defaults["execution.submit-failed-job-on-application-error"] = "true"
+	}
+	if c.Mode == Native {
+		// These would have TaskManagers mount copies of the deployer's files, which Sluice does not make.
+		defaults["kubernetes.decorator.kerberos-mount.enabled"] = "false"
+		defaults["kubernetes.decorator.hadoop-conf-mount.enabled"] = strconv.FormatBool(own.First(hadoopConfigKey) != "")
+	}
+	return defaults
+}
+
+// imposedSettings follow from other fields, and win over the manifest's.
+func (c *cluster) imposedSettings(life model.Cluster) dialects.Settings {
+	name := c.owner.Name
+	imposed := dialects.Settings{
+		clusterIDKey:                     name,
+		namespaceKey:                     c.owner.Namespace,
+		"jobmanager.rpc.address":         strings.TrimSuffix(name+"."+c.owner.Namespace, "."),
+		"execution.target":               c.target(),
+		imageRef.keyFor(c.release):       c.Image,
+		pullPolicyKey:                    string(c.ImagePullPolicy),
+		"kubernetes.service-account":     c.ServiceAccount,
+		"kubernetes.jobmanager.replicas": strconv.Itoa(int(c.jobManagers())),
+		"kubernetes.flink.conf.dir":      configFolder,
+	}
+	for _, r := range c.roles() {
+		maps.Copy(imposed, r.share.settings(r.component, c.release))
+	}
+	if c.config.flink.HighAvailability() {
+		// Sluice cannot clear ZooKeeper or the HA storage, so no two clusters ever share a place there.
+		unique := model.Digest(8, string(c.owner.UID), strconv.Itoa(life.Incarnation), life.Since.Format(time.RFC3339Nano))
+		imposed[haClusterIDKey] = name + "-" + unique
+		imposed["job-result-store.storage-path"] = strings.TrimSuffix(haFolder(c.config.flink), "/") + "/job-result-store/" + name + "/" + unique
+	}
+	if c.job != nil {
+		imposed[parallelismKey] = strconv.Itoa(int(c.job.Parallelism))
+		// The JobManager has to outlive the job, to say how it ended.
+		imposed["execution.shutdown-on-application-finish"] = "false"
+	}
+	if c.Mode == Native {
+		maps.Copy(imposed, c.nativeSettings())
+	}
+	maps.DeleteFunc(imposed, func(_, value string) bool { return value == "" })
+	return imposed
+}
+
+// nativeSettings are those that Flink's own client would pass to the JobManager that it starts.
+func (c *cluster) nativeSettings() dialects.Settings {
+	const entrypointKey, entrypoints = "kubernetes.internal.jobmanager.entrypoint.class", "org.apache.flink.kubernetes.entrypoint."
+	settings := dialects.Settings{"internal.cluster.execution-mode": "NORMAL", entrypointKey: entrypoints + "KubernetesSessionClusterEntrypoint"}
+	if c.job == nil {
+		return settings
+	}
+	settings[entrypointKey] = entrypoints + "KubernetesApplicationClusterEntrypoint"
+	settings["$internal.application.main"] = c.job.EntryClass
+	settings["$internal.application.program-args"] = c.list(c.job.Args...)
+	if c.job.JarURI != "" {
+		settings[jarsKey] = c.list(c.job.JarURI)
+	}
+	return settings
+}
+
+func (c *cluster) target() string {
+	switch {
+	case c.Mode != Native:
+		return "remote"
+	case c.job == nil:
+		return "kubernetes-session"
+	default:
+		return "kubernetes-application"
+	}
+}
+
+// dropImposedSettings takes from the configuration what would have no effect, so that it is no part of the revision.
+func (c *cluster) dropImposedSettings() {
+	own, imposed := c.config.flink, c.imposedSettings(model.Cluster{})
+	for _, key := range slices.Sorted(maps.Keys(own)) {
+		value, isImposed := imposed[key]
+		switch {
+		case slices.Contains(droppedKeys, key):
+			c.config.warn(key, "is ignored, as it has no use in a pod that Sluice starts")
+		case !isImposed:
+			continue
+		case value != own[key] && key != namespaceKey && key != clusterIDKey && key != haClusterIDKey:
+			c.config.warn(key, setBySluice)
+		}
+		delete(own, key)
+	}
+}
+
+// unprintable matches what JSON may hold unescaped, and YAML may not.
+var unprintable = regexp.MustCompile(`[\x{7f}-\x{9f}\x{feff}\x{fffe}\x{ffff}]`)
+
+// list writes one so that this Flink reads each element back unchanged.
+func (c *cluster) list(elements ...string) string {
+	if len(elements) == 0 || c.release < flink2_0 {
+		return dialects.JoinList(elements)
+	}
+	return unprintable.ReplaceAllStringFunc(readable(elements), func(r string) string { return fmt.Sprintf(`\u%04x`, []rune(r)[0]) })
+}

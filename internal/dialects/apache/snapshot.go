@@ -1,0 +1,150 @@
+package apache
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"strings"
+	"unicode"
+
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/sluice-operator/sluice/internal/dialects"
+	"github.com/sluice-operator/sluice/internal/kube"
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+// Snapshot reads and writes FlinkStateSnapshots.
+type Snapshot struct{ dialects.Options }
+
+const (
+	snapshotTypeLabel  = "snapshot.type"
+	triggerLabel       = "snapshot.trigger-type"
+	snapshotStateLabel = "snapshot.state"
+	subjectKindLabel   = "job-reference.kind"
+	subjectNameLabel   = "job-reference.name"
+)
+
+// The formats of savepoints, and the types of checkpoints.
+const (
+	canonicalFormat       = "CANONICAL"
+	nativeFormat          = "NATIVE"
+	unknownFormat         = "UNKNOWN"
+	fullCheckpoint        = "FULL"
+	incrementalCheckpoint = "INCREMENTAL"
+)
+
+// Kind implements [dialects.Dialect].
+func (Snapshot) Kind() kube.Kind { return finalizedKind(SnapshotKind, "flinkstatesnapshots") }
+
+// Translate implements [dialects.Dialect].
+func (d Snapshot) Translate(r *kube.Resource) model.Spec {
+	var f dialects.Findings
+	spec := dialects.Decode[SnapshotSpec](&f, "spec", r.Spec)
+	spec.validate(&f)
+	order, subject := spec.order(r.Labels[triggerLabel]), *cmp.Or(spec.JobReference, &JobReference{})
+
+	return complete(r, &f, model.Spec{
+		Intent: model.Intent{Machine: model.Snapshotter, Order: order, Timing: d.Timing},
+		Relations: model.Relations{
+			Subject: model.Ref{Kind: subject.Kind, Name: subject.Name},
+			Labels: func(s *model.State) map[string]string {
+				return labels.Merge(snapshotLabels(subject, order.Kind, order.Trigger), labels.Set{snapshotStateLabel: snapshotStatus(r, s).State})
+			},
+		},
+	})
+}
+
+func (s *SnapshotSpec) validate(f *dialects.Findings) {
+	switch {
+	case s.Savepoint == nil && s.Checkpoint == nil:
+		f.Refuse("spec.savepoint", "is required, unless spec.checkpoint is set")
+	case s.Savepoint != nil && s.Checkpoint != nil:
+		f.Refuse("spec.checkpoint", "cannot be set together with spec.savepoint")
+	}
+	dialects.Between(f, "spec.backoffLimit", s.BackoffLimit, -1, math.MaxInt32)
+
+	savepoint := cmp.Or(s.Savepoint, &SavepointSpec{})
+	dialects.OneOf(f, "spec.savepoint.formatType", savepoint.FormatType, canonicalFormat, nativeFormat, unknownFormat)
+	if savepoint.AlreadyExists {
+		f.Require("spec.savepoint.path", savepoint.Path)
+	}
+	if strings.ContainsFunc(savepoint.Path, unicode.IsControl) {
+		f.Refuse("spec.savepoint.path", "cannot hold a line break or another control character")
+	}
+
+	if subject := s.JobReference; subject != nil {
+		f.Require("spec.jobReference.kind", subject.Kind)
+		dialects.OneOf(f, "spec.jobReference.kind", subject.Kind, DeploymentKind, SessionJobKind)
+		f.Require("spec.jobReference.name", subject.Name)
+		checkObjectName(f, "spec.jobReference.name", subject.Name)
+	} else if !savepoint.AlreadyExists {
+		f.Refuse("spec.jobReference", "is required, unless spec.savepoint.alreadyExists is set")
+	}
+}
+
+func (s *SnapshotSpec) order(trigger string) model.SnapshotOrder {
+	order := model.SnapshotOrder{Kind: model.FromSavepoint, Trigger: model.Manual, Retries: int(*cmp.Or(s.BackoffLimit, new(int32(-1))))}
+	if named := model.Trigger(strings.ToLower(trigger)); named == model.Periodic || named == model.Upgrade {
+		order.Trigger = named
+	}
+	if savepoint := s.Savepoint; savepoint != nil {
+		order.Path, order.Exists = strings.TrimSpace(savepoint.Path), savepoint.AlreadyExists
+		order.Native, order.Dispose = savepoint.FormatType == nativeFormat, *cmp.Or(savepoint.DisposeOnDelete, new(true))
+	} else if s.Checkpoint != nil {
+		order.Kind = model.FromCheckpoint
+	}
+	return order
+}
+
+func snapshotLabels(subject JobReference, kind model.RestoreKind, trigger model.Trigger) labels.Set {
+	return validLabels(labels.Set{
+		snapshotTypeLabel: upper(kind), triggerLabel: upper(trigger), subjectKindLabel: subject.Kind, subjectNameLabel: subject.Name,
+	})
+}
+
+// validLabels removes those that are empty, or fit no label.
+func validLabels(set labels.Set) labels.Set {
+	maps.DeleteFunc(set, func(_, value string) bool { return value == "" || len(validation.IsValidLabelValue(value)) > 0 })
+	return set
+}
+
+func upper[T ~string](word T) string { return strings.ToUpper(string(word)) }
+
+func savepointFormat(native bool) string {
+	if native {
+		return nativeFormat
+	}
+	return canonicalFormat
+}
+
+// snapshotMaker returns the function that makes the resources of a job's snapshots.
+func snapshotMaker(subject JobReference, dispose bool) func(model.Snapshot) model.Manifest {
+	return func(s model.Snapshot) model.Manifest {
+		spec := SnapshotSpec{JobReference: &subject}
+		if s.Path == "" {
+			spec.BackoffLimit = new(int32(model.MaxTries - 1))
+		}
+		if s.Path == "" && s.Kind == model.FromCheckpoint {
+			spec.Checkpoint = &CheckpointSpec{}
+		} else {
+			// Only a savepoint can be on record without being taken. A checkpoint's files are Flink's to delete.
+			spec.Savepoint = &SavepointSpec{
+				Path: s.Path, AlreadyExists: s.Path != "", FormatType: savepointFormat(s.Native),
+				DisposeOnDelete: new(dispose && s.Kind != model.FromCheckpoint),
+			}
+		}
+		return model.Manifest{Name: snapshotName(subject.Name, s), Labels: snapshotLabels(subject, s.Kind, s.Trigger), Spec: encode(spec)}
+	}
+}
+
+func snapshotName(job string, s model.Snapshot) string {
+	suffix := fmt.Sprintf("-%s-%s-%d", s.Kind, s.Trigger, s.DueAt.UnixMilli())
+	if room := validation.DNS1123SubdomainMaxLength - len(suffix); len(job) > room {
+		digest := "-" + model.Digest(8, job)
+		job = strings.TrimRight(job[:room-len(digest)], ".-") + digest
+	}
+	return job + suffix
+}

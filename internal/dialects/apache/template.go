@@ -1,0 +1,169 @@
+package apache
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/sluice-operator/sluice/internal/dialects"
+)
+
+const mainContainer = "flink-main-container"
+
+// template is a pod template in its JSON form, which alone tells a false or a zero from a field that is left out.
+type template struct {
+	field string
+	raw   json.RawMessage
+}
+
+// readTemplate returns an empty template in place of one that is no pod.
+func readTemplate(f *dialects.Findings, field string, raw json.RawMessage) template {
+	if len(raw) == 0 || string(raw) == "null" {
+		return template{field: field}
+	}
+	var own dialects.Findings
+	dialects.Decode[corev1.Pod](&own, field, raw)
+	f.Warnings = append(f.Warnings, own.Warnings...)
+	for _, problem := range own.Problems {
+		f.Refuse(problem.Field, "%s", problem.Message)
+		raw = nil
+	}
+	return template{field, raw}
+}
+
+// under returns the template with another merged over it. The problems of the result count as the other's.
+func (t template) under(over template, byName bool) template {
+	if over.raw == nil {
+		return t
+	}
+	return template{over.field, merge(t.raw, over.raw, byName)}
+}
+
+func merge(base, over json.RawMessage, byName bool) json.RawMessage {
+	switch {
+	case len(base) == 0 || base[0] != over[0]:
+		return over
+	case over[0] == '{':
+		merged := members(base)
+		for name, value := range members(over) {
+			merged[name] = merge(merged[name], value, byName)
+		}
+		return encode(merged)
+	case over[0] == '[':
+		return encode(mergeLists(elements(base), elements(over), byName))
+	default:
+		return over
+	}
+}
+
+func mergeLists(base, over []json.RawMessage, byName bool) []json.RawMessage {
+	baseNames, overNames := names(base), names(over)
+	matchNames := byName && !slices.Contains(baseNames, "") && !slices.Contains(overNames, "")
+	merged := slices.Clone(base)
+	for position, element := range over {
+		i := position
+		if matchNames {
+			i = slices.Index(baseNames, overNames[position])
+		}
+		if i < 0 || i >= len(base) {
+			merged = append(merged, element)
+			continue
+		}
+		// A name can come twice, as with two mounts of one volume, so each element is matched once.
+		merged[i], baseNames[i] = merge(base[i], element, byName), ""
+	}
+	return merged
+}
+
+func elements(list json.RawMessage) []json.RawMessage {
+	var all []json.RawMessage
+	_ = json.Unmarshal(list, &all) // The template has been decoded once.
+	return all
+}
+
+func names(list []json.RawMessage) []string {
+	all := make([]string, len(list))
+	for i, element := range list {
+		all[i] = string(members(element)["name"])
+	}
+	return all
+}
+
+// pod checks the template, whose containers may also mount the given volumes, and returns it with Flink's container first.
+func (t template) pod(f *dialects.Findings, added []corev1.Volume) corev1.PodTemplateSpec {
+	var pod corev1.Pod
+	if t.raw != nil {
+		pod = dialects.Decode[corev1.Pod](&dialects.Findings{}, t.field, t.raw)
+		t.check(f, &pod, added)
+	}
+
+	flink := corev1.Container{Name: mainContainer}
+	if i := slices.IndexFunc(pod.Spec.Containers, func(c corev1.Container) bool { return c.Name == mainContainer }); i >= 0 {
+		flink = pod.Spec.Containers[i]
+		pod.Spec.Containers = slices.Delete(pod.Spec.Containers, i, i+1)
+	}
+	// Whoever makes the pod decides these.
+	flink.Command, flink.Args, pod.Spec.RestartPolicy, pod.Spec.DeprecatedServiceAccount = nil, nil, "", ""
+	for _, amounts := range []corev1.ResourceList{flink.Resources.Requests, flink.Resources.Limits} {
+		maps.DeleteFunc(amounts, func(name corev1.ResourceName, _ quantity) bool { return isShared(name) })
+	}
+	pod.Spec.Containers = slices.Insert(pod.Spec.Containers, 0, flink)
+	return corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: pod.Labels, Annotations: pod.Annotations}, Spec: pod.Spec}
+}
+
+func (t template) check(f *dialects.Findings, pod *corev1.Pod, added []corev1.Volume) {
+	dialects.CheckLabels(f, t.field+".metadata.labels", pod.Labels)
+	dialects.CheckAnnotations(f, t.field+".metadata.annotations", pod.Annotations)
+
+	volumesField, volumes := t.field+".spec.volumes", slices.Clone(pod.Spec.Volumes)
+	for _, volume := range slices.Concat(added, []corev1.Volume{{Name: configVolume}, {Name: templateVolume}}) {
+		if i := slices.IndexFunc(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.Name == volume.Name }); i >= 0 {
+			f.Refuse(fmt.Sprintf("%s[%d].name", volumesField, i), "is that of a volume that Sluice adds")
+		} else {
+			volumes = append(volumes, volume)
+		}
+	}
+
+	named := map[string]bool{}
+	check := func(list string, containers []corev1.Container) {
+		for i, container := range containers {
+			field := fmt.Sprintf("%s.spec.%s[%d]", t.field, list, i)
+			if named[container.Name] {
+				f.Refuse(field+".name", "%.70q is used twice", container.Name)
+			} else if !isLabelName(container.Name) {
+				f.Refuse(field+".name", "must be 1 to 63 lower-case letters, digits and '-'")
+			}
+			named[container.Name] = true
+			checkContainer(f, field, &container)
+			dialects.CheckVolumes(f, volumesField, volumes, field+".volumeMounts", container.VolumeMounts)
+		}
+	}
+	dialects.CheckVolumes(f, volumesField, volumes, "", nil)
+	check("containers", pod.Spec.Containers)
+	named[mainContainer] = true
+	check("initContainers", pod.Spec.InitContainers)
+}
+
+func checkContainer(f *dialects.Findings, field string, container *corev1.Container) {
+	dialects.CheckEnv(f, field+".env", container.Env)
+	dialects.CheckResources(f, field+".resources", &container.Resources)
+	if container.Name != mainContainer {
+		if container.Image == "" {
+			f.Refuse(field+".image", "is required, as only %s gets Flink's", mainContainer)
+		}
+		return
+	}
+	if i := mountAt(container, configFolder); i >= 0 {
+		f.Refuse(fmt.Sprintf("%s.volumeMounts[%d].mountPath", field, i), "is where Sluice mounts Flink's settings")
+	}
+}
+
+// mountAt returns the index of the container's mount at a folder, or -1.
+func mountAt(container *corev1.Container, folder string) int {
+	return slices.IndexFunc(container.VolumeMounts, func(m corev1.VolumeMount) bool { return path.Clean(m.MountPath) == folder })
+}
