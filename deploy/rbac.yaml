@@ -17,6 +17,23 @@ rules:
   - apiGroups: [flink.k8s.io]
     resources: [flinkapplications/status, flinkapplications/finalizers]
     verbs: [update]
+  - apiGroups: [flink.apache.org]
+    resources: [flinksessionjobs, flinkbluegreendeployments]
+    verbs: [get, list, watch, patch]
+  # A blue/green pair makes the first kind, and a job's schedule the second.
+  - apiGroups: [flink.apache.org]
+    resources: [flinkdeployments, flinkstatesnapshots]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [flink.apache.org]
+    resources:
+      - flinkdeployments/status
+      - flinkdeployments/finalizers
+      - flinksessionjobs/status
+      - flinksessionjobs/finalizers
+      - flinkstatesnapshots/status
+      - flinkbluegreendeployments/status
+      - flinkbluegreendeployments/finalizers
+    verbs: [update]
   - apiGroups: [apps]
     resources: [deployments]
     verbs: [list, watch, create, patch, delete]
@@ -31,17 +48,17 @@ rules:
     verbs: [list, watch, create, patch, delete]
   - apiGroups: [""]
     resources: [pods]
-    verbs: [list, watch, create, delete]
+    verbs: [list, watch, create, patch, delete]
   - apiGroups: [""]
     resources: [configmaps]
-    verbs: [get, list, watch, create, delete]
+    verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [""]
     resources: [events]
     verbs: [create, patch]
   # Only for reaching Flink from outside the cluster.
   - apiGroups: [""]
     resources: [pods/proxy]
-    verbs: [get, create, patch]
+    verbs: [get, create, update, patch, delete]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

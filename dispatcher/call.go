@@ -13,10 +13,15 @@ import (
 	"github.com/sluice-operator/sluice/store"
 )
 
-// startCall starts a call that runs the job's main(), unless it is under way or there is
-// no room for it. The step does not wait: later steps go on watching, and ask for it again.
+// slow reports an action that runs the job's main(), or moves or deletes files.
+func slow(action model.Action) bool {
+	return action == model.Plan || action == model.Submit || action == model.Stage || action == model.Dispose
+}
+
+// startCall starts a slow action, unless it is under way or there is no room
+// for it. The step does not wait: later steps go on watching, and ask for it again.
 func (s *step) startCall(ctx context.Context, effect model.Effect) error {
-	revision, err := s.revision(ctx, effect.Revision)
+	spec, err := s.specOf(ctx, effect)
 	if err != nil {
 		return err
 	}
@@ -29,9 +34,9 @@ func (s *step) startCall(ctx context.Context, effect model.Effect) error {
 	}
 
 	own := *s
-	own.earlier = maps.Clone(s.earlier)
+	own.earlier, own.neighbours = maps.Clone(s.earlier), maps.Clone(s.neighbours)
 	started := s.Calls.TryGo(func() error {
-		if err := own.call(context.WithoutCancel(ctx), effect, revision.spec, unlock); err != nil {
+		if err := own.call(context.WithoutCancel(ctx), effect, spec, unlock); err != nil {
 			own.log().Warn("the answer to a call was not passed on", zap.Error(err))
 		}
 		return nil
@@ -46,7 +51,7 @@ func (s *step) call(ctx context.Context, effect model.Effect, spec model.Spec, u
 	defer s.recoverInto(&err)
 	// Until the answer is recorded, a step would find the call still to be made.
 	defer unlock()
-	outcome := s.classify(effect, s.runMain(ctx, effect, spec))
+	outcome := s.classify(effect, s.await(ctx, effect, spec))
 
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
@@ -56,21 +61,40 @@ func (s *step) call(ctx context.Context, effect model.Effect, spec model.Spec, u
 	return s.Bus.Publish(ctx, s.event(events.CallReturned))
 }
 
-func (s *step) runMain(ctx context.Context, effect model.Effect, spec model.Spec) error {
+func (s *step) await(ctx context.Context, effect model.Effect, spec model.Spec) error {
 	ctx, cancel := context.WithTimeout(ctx, spec.Intent.Timing.Progress)
 	defer cancel()
-	// A JobManager that has restarted since the pods were listed, or taken over the address, would accept the job a second time.
 	jobManager := s.jobManagers[effect.Cluster.Incarnation]
-	if err := s.children.CheckStillRuns(ctx, effect.Cluster, jobManager.process); err != nil {
-		return err
+	if effect.Action == model.Dispose {
+		return jobManager.DisposeSavepoint(ctx, effect.Path)
 	}
 	program := flinkclient.Program{
-		Jar: spec.Program.Jar, EntryClass: spec.Program.EntryClass, Args: spec.Program.Args, Parallelism: spec.Intent.Parallelism,
+		Jar: spec.Program.Jar, EntryClass: spec.Program.EntryClass, Args: spec.Program.Args,
+		Parallelism: spec.Intent.Parallelism, Settings: spec.Program.Settings,
+	}
+	if !effect.Cluster.Borrowed() {
+		return jobManager.runMain(ctx, effect, program)
+	}
+
+	var err error
+	if program.Jar, err = s.stage(ctx, jobManager.Client, effect.Revision, spec.Program); err != nil || effect.Action == model.Stage {
+		return err
+	}
+	if err = jobManager.runMain(ctx, effect, program); err == nil || errors.Is(err, flinkclient.ErrRefused) {
+		_ = jobManager.DeleteJar(ctx, program.Jar) // One that stays is removed with the next upload.
+	}
+	return err
+}
+
+func (j jobManager) runMain(ctx context.Context, effect model.Effect, program flinkclient.Program) error {
+	// A JobManager that has restarted since the pods were listed, or taken over the address, would accept the job a second time.
+	if err := j.recheck(ctx, j.process); err != nil {
+		return err
 	}
 	if effect.Action == model.Plan {
-		return jobManager.Plan(ctx, program)
+		return j.Plan(ctx, program)
 	}
-	err := jobManager.Run(ctx, flinkclient.Submission{
+	err := j.Run(ctx, flinkclient.Submission{
 		Program: program, JobID: effect.JobID, SavepointPath: effect.Path, AllowNonRestoredState: effect.AllowUnclaimed,
 	})
 	if errors.Is(err, flinkclient.ErrDuplicateJob) {

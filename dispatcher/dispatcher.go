@@ -50,9 +50,10 @@ type Dispatcher struct {
 	Kubernetes kube.API
 	// Flink returns a client for the JobManager in that very pod.
 	Flink func(pod *corev1.Pod, port int) *flinkclient.Client
+	Jars  Jars
 	Locks Locks
 	Bus   events.Publisher
-	// Calls awaits the calls that run a job's main(), which can take minutes.
+	// Calls awaits the calls that run a job's main() or move files, which can take minutes.
 	Calls Pool
 	// Notify tells users, as a Kubernetes Event.
 	Notify func(*kube.Resource, model.Notice)

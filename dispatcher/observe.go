@@ -3,6 +3,7 @@ package dispatcher
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/sluice-operator/sluice/internal/children"
@@ -12,32 +13,80 @@ import (
 
 // observe fails if Kubernetes does not answer. That Flink does not is itself an observation.
 func (s *step) observe(ctx context.Context, now time.Time) (observed model.Observed, err error) {
-	if s.children, err = children.Read(ctx, s.Kubernetes, s.resource, &s.spec, s.state.Retired); err != nil {
-		return observed, err
-	}
-	if s.children.Orphans {
-		if err := s.sweep(ctx); err != nil {
-			return observed, err
-		}
-	}
+	machine := s.state.Machine
 	if s.state.Attempt == 0 {
-		observed.Foreign, err = s.children.Foreign(ctx)
-	} else {
-		observed = s.children.Observe(s.state.Retired, now)
+		machine = s.spec.Intent.Machine
 	}
-	if err == nil && s.state.Phase == model.Updating {
-		observed.Recorded, err = s.recorded(ctx)
+	switch machine {
+	case model.Snapshotter:
+		err = s.observeSubject(ctx, &observed, now)
+	case model.Switcher:
+		if s.children, err = children.Read(ctx, s.Kubernetes, s.resource, &s.spec, nil); err == nil {
+			err = s.observeSides(ctx, &observed)
+		}
+	case model.Application, model.Session:
+		if observed, err = s.observeClusters(ctx, now); err == nil {
+			err = s.observeBookkeeping(ctx, &observed, now)
+		}
+	case model.Canary:
+	}
+	if err == nil {
+		observed.Claims, err = s.observeClaims(ctx)
 	}
 	if err != nil {
 		return observed, err
 	}
 	observed.Held = s.resource.Holds(s.dialect.Kind().Finalizer)
-
-	s.jobManagers = map[int]jobManager{}
-	for i := range observed.Clusters {
-		s.observeFlink(ctx, &observed.Clusters[i], now)
-	}
 	return observed, s.redactObserved(ctx, &observed)
+}
+
+// observeClusters looks at the children, and asks the JobManagers that versions use.
+func (s *step) observeClusters(ctx context.Context, now time.Time) (observed model.Observed, err error) {
+	if s.children, err = children.Read(ctx, s.Kubernetes, s.resource, &s.spec, s.state.Retired); err != nil || s.state.Attempt == 0 {
+		return observed, err
+	}
+	observed, s.jobManagers = s.children.Observe(s.state.Retired, now), map[int]jobManager{}
+	for i := range observed.Clusters {
+		seen, own := &observed.Clusters[i], s.children
+		users := slices.DeleteFunc(s.state.Versions(), func(v *model.Version) bool { return v.Cluster.Retired || !seen.Is(v.Cluster) })
+		if len(users) > 0 {
+			c := users[0].Cluster
+			s.observeFlink(ctx, seen, users, own.JobManagers(c), func(ctx context.Context, process string) error {
+				return own.CheckStillRuns(ctx, c, process)
+			}, now)
+		}
+	}
+	for _, v := range s.state.Versions() {
+		if v.Cluster.Borrowed() {
+			seat, err := s.observeSeat(ctx, v, now)
+			if err != nil {
+				return observed, err
+			}
+			observed.Clusters = append(observed.Clusters, seat)
+		}
+	}
+	return observed, nil
+}
+
+// observeBookkeeping adds what a resource with clusters has beside them.
+func (s *step) observeBookkeeping(ctx context.Context, observed *model.Observed, now time.Time) (err error) {
+	if s.children.Orphans {
+		err = s.sweep(ctx)
+	}
+	switch {
+	case err != nil:
+	case s.state.Attempt == 0:
+		observed.Foreign, err = s.children.Foreign(ctx)
+	case s.state.Phase == model.Updating:
+		observed.Recorded, err = s.recorded(ctx)
+	case s.state.Draining || s.state.Phase == model.Deleting:
+		observed.Guests, err = s.observeGuests(ctx, now)
+	}
+	if err == nil {
+		observed.Snapshot = s.askAboutSnapshot(ctx, &s.state)
+		observed.Snapshots, err = s.observeSnapshots(ctx)
+	}
+	return err
 }
 
 // redactObserved cleans the texts that come from a job's own code, which may quote its settings.
@@ -48,12 +97,16 @@ func (s *step) redactObserved(ctx context.Context, observed *model.Observed) err
 			texts = append(texts, text)
 		}
 	}
+	if observed.Snapshot != nil {
+		note(&observed.Snapshot.Failure)
+	}
 	for i := range observed.Searches {
 		note(&observed.Searches[i].Problem)
 	}
 	for i := range observed.Clusters {
 		cluster := &observed.Clusters[i]
 		note(&cluster.Blocker)
+		note(&cluster.Crash)
 		note(&cluster.Unreachable)
 		if cluster.Flink == nil {
 			continue

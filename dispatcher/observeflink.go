@@ -2,7 +2,9 @@ package dispatcher
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -20,14 +22,20 @@ const (
 	staleHeartbeat = 2 * time.Minute
 )
 
-// observeFlink adds what the cluster's JobManager says, if a version uses the cluster.
-func (s *step) observeFlink(ctx context.Context, seen *model.ObservedCluster, now time.Time) {
-	versions := slices.DeleteFunc(s.state.Versions(), func(v *model.Version) bool { return v.Cluster.Retired || !seen.Is(v.Cluster) })
-	if len(versions) == 0 {
-		return
-	}
+// jobManager is a process that has answered.
+type jobManager struct {
+	*flinkclient.Client
+	process string
+	// recheck fails unless the process is still one to submit to.
+	recheck func(ctx context.Context, process string) error
+}
+
+// observeFlink adds what one of the cluster's JobManagers says to the versions that use it.
+func (s *step) observeFlink(
+	ctx context.Context, seen *model.ObservedCluster, versions []*model.Version,
+	processes []children.Process, recheck func(context.Context, string) error, now time.Time,
+) {
 	// Under HA any JobManager can answer for the leader. The one that was given the job goes first.
-	processes := s.children.JobManagers(versions[0].Cluster)
 	if i := slices.IndexFunc(processes, func(p children.Process) bool {
 		return slices.ContainsFunc(versions, func(v *model.Version) bool { return v.Job.Live() && v.Job.JobManager == p.ID })
 	}); i > 0 {
@@ -37,10 +45,10 @@ func (s *step) observeFlink(ctx context.Context, seen *model.ObservedCluster, no
 	const mostAsked = 2
 	for _, process := range processes[:min(len(processes), mostAsked)] {
 		client := s.Flink(process.Pod, process.RESTPort)
-		flink, err := askJobManager(ctx, client, versions, now)
+		flink, err := s.askJobManager(ctx, client, versions, now)
 		if err == nil {
 			flink.Process = process.ID
-			seen.Flink, seen.Unreachable, s.jobManagers[seen.Incarnation] = flink, "", jobManager{client, process.ID}
+			seen.Flink, seen.Unreachable, s.jobManagers[seen.Incarnation] = flink, "", jobManager{client, process.ID, recheck}
 			return
 		}
 		seen.Unreachable = describeSilence(err)
@@ -48,36 +56,62 @@ func (s *step) observeFlink(ctx context.Context, seen *model.ObservedCluster, no
 }
 
 // askJobManager fails only if the jobs cannot be listed. Any other answer that is missing stays unknown.
-func askJobManager(ctx context.Context, client *flinkclient.Client, versions []*model.Version, now time.Time) (*model.ObservedFlink, error) {
+func (s *step) askJobManager(ctx context.Context, client *flinkclient.Client, versions []*model.Version, now time.Time) (*model.ObservedFlink, error) {
 	ctx, cancel := context.WithTimeout(ctx, flinkTimeout)
 	defer cancel()
 	jobs, err := client.Jobs(ctx)
 	if err != nil {
 		return nil, err
 	}
-	flink := &model.ObservedFlink{}
+	flink, first := &model.ObservedFlink{}, versions[0]
 	for _, job := range jobs {
+		if first.Cluster.Borrowed() && (first.Job == nil || job.ID != first.Job.ID) && !slices.Contains(s.state.Forsaken, job.ID) {
+			continue
+		}
 		flink.Jobs = append(flink.Jobs, model.ObservedJob{
-			ID: job.ID, Status: model.JobStatus(job.State), StartedAt: job.StartTime, ChangedAt: job.ModifiedTime,
+			ID: job.ID, Name: fmt.Sprintf("%.200s", job.Name), Status: model.JobStatus(job.State), StartedAt: job.StartTime, ChangedAt: job.ModifiedTime,
 			Tasks: model.Tasks{
 				Total: job.Tasks.Total, Running: job.Tasks.Running, Finished: job.Tasks.Finished,
 				Waiting: job.Tasks.Created + job.Tasks.Scheduled,
 			},
 		})
 	}
-	if taskManagers, err := client.TaskManagers(ctx); err == nil {
-		flink.Capacity = capacity(taskManagers, now)
+	if !first.Cluster.Borrowed() {
+		askAboutCluster(ctx, client, first, flink, now)
+	} else if !first.Job.Launched() {
+		jars, _ := client.Jars(ctx) // Staging would meet the same failure, and report it.
+		flink.Staged = slices.ContainsFunc(jars, func(jar flinkclient.Jar) bool { return jar.Name == s.jarName(first.Revision) })
 	}
+
 	for _, v := range versions {
 		if !v.Job.Launched() || v.Job.Audited {
 			continue
 		}
 		// A job that is being initialised has no graph yet, and Flink would cache that answer.
-		if seen := flink.Job(v.Job.ID); seen != nil && seen.Status != model.JobStatus(flinkclient.JobInitializing) {
-			askAboutJob(ctx, client, v.Job, seen, now)
+		seen := flink.Job(v.Job.ID)
+		if seen == nil || seen.Status == model.JobStatus(flinkclient.JobInitializing) {
+			continue
+		}
+		askAboutJob(ctx, client, v.Job, seen, now)
+		if s.spec.Intent.Recovery.MaxRestarts > 0 && s.state.Phase.Settled() {
+			if restarts, known, _ := client.Restarts(ctx, v.Job.ID); known {
+				seen.Restarts = &restarts
+			}
 		}
 	}
 	return flink, nil
+}
+
+func askAboutCluster(ctx context.Context, client *flinkclient.Client, v *model.Version, flink *model.ObservedFlink, now time.Time) {
+	if taskManagers, err := client.TaskManagers(ctx); err == nil {
+		flink.Capacity = capacity(taskManagers, now)
+	}
+	if v.Build.Version != "" {
+		return
+	}
+	if build, err := client.Build(ctx); err == nil {
+		flink.Build = model.Build{Version: fmt.Sprintf("%.100s", build.Version), Commit: fmt.Sprintf("%.100s", build.Revision)}
+	}
 }
 
 func capacity(taskManagers []flinkclient.TaskManager, now time.Time) *model.ClusterCounters {
@@ -96,9 +130,7 @@ func capacity(taskManagers []flinkclient.TaskManager, now time.Time) *model.Clus
 func askAboutJob(ctx context.Context, client *flinkclient.Client, job *model.Job, seen *model.ObservedJob, now time.Time) {
 	if job.Savepoint.ID != "" {
 		savepoint, err := client.Savepoint(ctx, job.ID, job.Savepoint.ID)
-		if unknown := errors.Is(err, flinkclient.ErrNotFound); unknown || err == nil {
-			seen.Savepoint = &model.ObservedSavepoint{Unknown: unknown, Path: savepoint.Path, Failure: savepoint.Failure}
-		}
+		seen.Savepoint = progress(savepoint, err)
 		// The stream stands still meanwhile, and nothing else is needed unless that lasts.
 		if err == nil && (savepoint.Path != "" || !savepoint.Done && now.Sub(job.Savepoint.At) < flinkTimeout) {
 			return
@@ -136,6 +168,7 @@ func checkpoints(stats flinkclient.Checkpoints, jobID string) *model.ObservedChe
 	seen := &model.ObservedCheckpoints{Completed: stats.Completed, Failed: stats.Failed, Restores: stats.Restored}
 	if c := stats.Latest; c != nil {
 		seen.Latest = model.RestorePoint{Kind: model.FromCheckpoint, Path: c.Path, Number: c.ID, At: c.Time}
+		seen.StateBytes = c.Bytes
 	}
 	if c := stats.LatestSavepoint; c != nil && c.Stopping {
 		seen.Final = model.RestorePoint{Kind: model.FromSavepoint, Path: c.Path, Number: c.ID, At: c.Time}
@@ -156,6 +189,10 @@ func describeSilence(err error) string {
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		return "the request timed out"
+	case errors.As(err, new(*tls.CertificateVerificationError)):
+		return "its certificate is not from a CA that Sluice trusts; see --flink-ca"
+	case strings.Contains(err.Error(), "remote error: tls:"):
+		return "it refuses Sluice's TLS connection; see --flink-cert"
 	case errors.Is(err, flinkclient.ErrTooLarge):
 		return err.Error()
 	case replied && (reply.Status == http.StatusUnauthorized || reply.Status == http.StatusForbidden):

@@ -1,6 +1,7 @@
 package dispatcher
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,9 +12,11 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/sluice-operator/sluice/flinkclient"
+	"github.com/sluice-operator/sluice/internal/artifact"
 	"github.com/sluice-operator/sluice/internal/children"
 	"github.com/sluice-operator/sluice/internal/kube"
 	"github.com/sluice-operator/sluice/internal/model"
+	"github.com/sluice-operator/sluice/internal/render"
 	"github.com/sluice-operator/sluice/internal/search"
 	"github.com/sluice-operator/sluice/store"
 )
@@ -23,7 +26,7 @@ func (s *step) perform(ctx context.Context, effects []model.Effect) error {
 	var outcomes []model.Outcome
 	for _, effect := range effects {
 		var err error
-		if effect.Action == model.Plan || effect.Action == model.Submit {
+		if slow(effect.Action) {
 			// The call records its own outcome, once it has one.
 			if err = s.startCall(ctx, effect); err == nil {
 				continue
@@ -48,8 +51,16 @@ func (s *step) apply(ctx context.Context, effect model.Effect) error {
 		return s.children.Unroute(ctx, effect.Cluster.Colour)
 	case model.EndSearch:
 		return s.children.EndSearch(ctx, effect.ID)
-	case model.Cancel, model.TakeSavepoint:
+	case model.Cancel, model.TakeSavepoint, model.TakeCheckpoint, model.Rescale:
 		return s.command(ctx, effect)
+	case model.Publish:
+		return s.publish(ctx, effect.Snapshot)
+	case model.Withdraw:
+		return s.removeMember(ctx, func(r *kube.Resource) bool { return r.Name == effect.ID })
+	case model.Assign, model.Ask, model.Park, model.Dismiss:
+		return s.editSide(ctx, effect)
+	case model.Lead:
+		return s.children.RouteIngress(ctx, "", effect.Side.Colour)
 	default:
 		return s.build(ctx, effect)
 	}
@@ -57,7 +68,11 @@ func (s *step) apply(ctx context.Context, effect model.Effect) error {
 
 // build performs the effects that need a cluster's layout.
 func (s *step) build(ctx context.Context, effect model.Effect) error {
-	cluster, err := s.layout(ctx, effect.Cluster)
+	revision := effect.Cluster.Revision
+	if effect.Action == model.Search {
+		revision = effect.Revision
+	}
+	cluster, err := s.layout(ctx, effect.Cluster, revision)
 	if err != nil {
 		return err
 	}
@@ -66,6 +81,10 @@ func (s *step) build(ctx context.Context, effect model.Effect) error {
 		return s.children.Provision(ctx, cluster, effect.Revision, effect.TaskManagers)
 	case model.Route:
 		return s.children.Route(ctx, cluster)
+	case model.Start:
+		return s.children.Start(ctx, cluster, effect.Process, render.Order{JobID: effect.JobID, Path: effect.Path, AllowUnclaimed: effect.AllowUnclaimed})
+	case model.Entrust:
+		return s.children.Entrust(ctx, cluster, effect.JobID)
 	case model.Search:
 		return s.children.Search(ctx, cluster, effect.ID, search.Request{JobID: effect.JobID, Folder: effect.Path})
 	default:
@@ -74,9 +93,16 @@ func (s *step) build(ctx context.Context, effect model.Effect) error {
 }
 
 func (s *step) command(ctx context.Context, effect model.Effect) error {
+	spec, err := s.specOf(ctx, effect)
+	if err != nil {
+		return err
+	}
 	ctx, cancel := context.WithTimeout(ctx, flinkTimeout)
 	defer cancel()
-	jobManager, request := s.jobManagers[effect.Cluster.Incarnation], flinkclient.SavepointRequest{TriggerID: effect.ID}
+	jobManager := s.jobManagers[effect.Cluster.Incarnation]
+	request := flinkclient.SavepointRequest{
+		TriggerID: effect.ID, Directory: cmp.Or(effect.Path, spec.Program.SavepointFolder), Native: effect.Native, Drain: effect.Drain,
+	}
 	switch {
 	case effect.Action == model.Cancel:
 		err := jobManager.Cancel(ctx, effect.JobID)
@@ -84,6 +110,10 @@ func (s *step) command(ctx context.Context, effect model.Effect) error {
 			return nil
 		}
 		return err
+	case effect.Action == model.Rescale:
+		return jobManager.Rescale(ctx, effect.JobID, spec.Intent.Vertices.Map())
+	case effect.Action == model.TakeCheckpoint:
+		return jobManager.TriggerCheckpoint(ctx, effect.JobID, flinkclient.CheckpointRequest{TriggerID: effect.ID, Incremental: effect.Incremental})
 	case effect.Stop:
 		return jobManager.Stop(ctx, effect.JobID, request)
 	default:
@@ -102,7 +132,7 @@ func (s *step) classify(effect model.Effect, err error) model.Outcome {
 	}
 	outcome.Error = s.redact(text)
 	outcome.Refused = errors.Is(err, flinkclient.ErrRefused) || apierrors.IsInvalid(err) ||
-		errors.Is(err, store.ErrNoRevision) || errors.Is(err, children.ErrForeignHAData)
+		errors.Is(err, store.ErrNoRevision) || errors.Is(err, children.ErrForeignHAData) || errors.Is(err, artifact.ErrRefused)
 
 	s.Metrics.effectErrors.WithLabelValues(s.ref.Kind, string(effect.Action)).Inc()
 	s.log().Warn("action failed", zap.String("action", string(effect.Action)), zap.String("error", outcome.Error))

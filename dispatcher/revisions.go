@@ -30,11 +30,27 @@ func (s *step) revision(ctx context.Context, name string) (*revision, error) {
 	if err != nil {
 		return nil, err
 	}
+	spec, err := s.translate(ctx, manifest)
+	if err != nil {
+		return nil, err
+	}
 	if s.earlier == nil {
 		s.earlier = map[string]*revision{}
 	}
-	s.earlier[name] = &revision{manifest, s.dialect.Translate(manifest)}
+	s.earlier[name] = &revision{manifest, spec}
 	return s.earlier[name], nil
+}
+
+// specOf returns the revision that an effect names, and else the manifest as it is.
+func (s *step) specOf(ctx context.Context, effect model.Effect) (model.Spec, error) {
+	if effect.Revision == "" {
+		return s.spec, nil
+	}
+	revision, err := s.revision(ctx, effect.Revision)
+	if err != nil {
+		return model.Spec{}, err
+	}
+	return revision.spec, nil
 }
 
 // recorded reports whether the manifest's revision is stored.
@@ -48,7 +64,7 @@ func (s *step) recorded(ctx context.Context) (bool, error) {
 
 // hold stores the manifest's revision, and keeps the resource from going before its job has.
 func (s *step) hold(ctx context.Context) error {
-	if intent := s.spec.Intent; intent.Invalid == "" {
+	if intent := s.spec.Intent; intent.Invalid == "" && intent.Machine != model.Snapshotter {
 		var inUse []string
 		for _, v := range s.state.Versions() {
 			inUse = append(inUse, v.Revision, v.Cluster.Revision)
@@ -62,25 +78,34 @@ func (s *step) hold(ctx context.Context) error {
 			return err
 		}
 	}
-	kind := s.dialect.Kind()
-	if s.resource.Holds(kind.Finalizer) {
+	finalizer := s.dialect.Kind().Finalizer
+	if s.resource.Holds(finalizer) {
 		return nil
 	}
-	finalizers := append(slices.Clone(s.resource.Finalizers), kind.Finalizer)
-	return kube.IgnoreOvertaken(s.Kubernetes.Resources.SetFinalizers(ctx, kind, s.resource, finalizers))
+	return s.setFinalizers(ctx, append(slices.Clone(s.resource.Finalizers), finalizer))
 }
 
 func (s *step) release(ctx context.Context) error {
-	kind := s.dialect.Kind()
-	finalizers := slices.DeleteFunc(slices.Clone(s.resource.Finalizers), func(name string) bool { return name == kind.Finalizer })
-	return kube.IgnoreOvertaken(s.Kubernetes.Resources.SetFinalizers(ctx, kind, s.resource, finalizers))
+	finalizer := s.dialect.Kind().Finalizer
+	return s.setFinalizers(ctx, slices.DeleteFunc(slices.Clone(s.resource.Finalizers), func(name string) bool { return name == finalizer }))
 }
 
-// layout lays a cluster out as the revision that it was made for has it.
-func (s *step) layout(ctx context.Context, c model.Cluster) (render.Cluster, error) {
-	revision, err := s.revision(ctx, c.Revision)
-	if err != nil {
-		return render.Cluster{}, err
+func (s *step) setFinalizers(ctx context.Context, finalizers []string) error {
+	changed := *s.resource
+	changed.Finalizers = finalizers
+	return kube.IgnoreOvertaken(s.Kubernetes.Resources.Update(ctx, s.dialect.Kind(), s.resource, &changed))
+}
+
+// layout lays a cluster out as a revision has it.
+func (s *step) layout(ctx context.Context, c model.Cluster, name string) (render.Cluster, error) {
+	cluster := render.Cluster{Owner: s.resource, Cluster: c}
+	revision, err := s.revision(ctx, name)
+	switch {
+	case err != nil:
+	case c.Borrowed():
+		cluster.Layout, err = s.borrowedLayout(ctx, c, revision.spec.Program)
+	default:
+		cluster.Layout = revision.spec.Layout(c)
 	}
-	return render.Cluster{Owner: s.resource, Cluster: c, Layout: revision.spec.Layout(c)}, nil
+	return cluster, err
 }

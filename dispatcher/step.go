@@ -11,7 +11,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/sluice-operator/sluice/events"
-	"github.com/sluice-operator/sluice/flinkclient"
 	"github.com/sluice-operator/sluice/functions"
 	"github.com/sluice-operator/sluice/internal/children"
 	"github.com/sluice-operator/sluice/internal/dialects"
@@ -39,11 +38,9 @@ type step struct {
 	jobManagers map[int]jobManager
 	// earlier holds the other revisions that the step has needed.
 	earlier map[string]*revision
-}
-
-type jobManager struct {
-	*flinkclient.Client
-	process string
+	// neighbours are the other resources that it has read by name, and members the snapshots or sides that it has seen.
+	neighbours map[model.Ref]*step
+	members    []*step
 }
 
 // run returns either when to look again or the event that is to follow. With neither, there is nothing left to watch.
@@ -82,6 +79,12 @@ func (s *step) run(ctx context.Context) (again time.Duration, next *events.Event
 		// The effects are asked for again, but the event would not be.
 		s.log().Warn("an outcome was not recorded", zap.Error(err))
 	}
+	if err := s.label(ctx); err != nil {
+		s.log().Warn("the resource was not labelled", zap.Error(err))
+	}
+	if after := &decision.State; after.Phase != before.Phase || after.Draining != before.Draining {
+		s.wakeRelated(ctx)
+	}
 	return max(decision.After, promptly), next, nil
 }
 
@@ -90,9 +93,12 @@ func (s *step) read(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("reading the resource: %w", err)
 	}
-	s.resource, s.spec = resource, s.dialect.Translate(resource)
+	s.resource, s.neighbours = resource, map[model.Ref]*step{}
+	if s.spec, err = s.translate(ctx, resource); err != nil {
+		return err
+	}
 	s.spec.Intent.SavepointToken = fmt.Sprintf("%.253s", resource.Annotations[model.SavepointAnnotation])
-	if s.state, err = store.ReadState(resource); err == nil && !functions.Handles(s.state.Phase) {
+	if s.state, err = store.ReadState(resource); err == nil && !functions.Handles(&s.state) {
 		err = fmt.Errorf("status.sluice names the unknown phase %.40q", s.state.Phase)
 	}
 	if err != nil && s.Scope.Selects(resource) {

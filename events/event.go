@@ -30,17 +30,19 @@ const (
 	ResourceChanged Type = "sluice.resource.changed.v1"
 	// ChildChanged reports a change to one of a resource's workloads, pods or Services.
 	ChildChanged Type = "sluice.child.changed.v1"
+	// RelatedChanged reports a new phase of a resource that this one waits for, such as a job's session cluster.
+	RelatedChanged Type = "sluice.related.changed.v1"
 	// PhaseEntered reports a transition, and asks for the first step of the new phase.
 	PhaseEntered Type = "sluice.phase.entered.v1"
 	// Noticed reports something that happened within a phase.
 	Noticed Type = "sluice.phase.noticed.v1"
-	// CallReturned reports that a call which ran the job's main() has been answered.
+	// CallReturned reports that a call which ran the job's main(), or moved files, has been answered.
 	CallReturned Type = "sluice.call.returned.v1"
 	// Resynced wakes an application for which no message was waiting.
 	Resynced Type = "sluice.resource.resynced.v1"
 )
 
-var types = []Type{ResourceChanged, ChildChanged, PhaseEntered, Noticed, CallReturned, Resynced}
+var types = []Type{ResourceChanged, ChildChanged, RelatedChanged, PhaseEntered, Noticed, CallReturned, Resynced}
 
 // The sources of events.
 const (

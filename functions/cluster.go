@@ -12,7 +12,7 @@ import (
 func (t *turn) newCluster() model.Cluster {
 	c := model.Cluster{
 		ID: t.spec.Revision, Revision: t.spec.Revision, Incarnation: t.nextAttempt(),
-		HighAvailability: t.spec.HighAvailability, Since: t.now,
+		HighAvailability: t.spec.HighAvailability, Style: t.spec.Style, Seat: model.Seat{Host: t.spec.Host}, Since: t.now,
 	}
 	current := t.state.Current
 	// The name can be taken: by an ended job of this revision, or after scaling in place.
@@ -32,6 +32,7 @@ func (t *turn) newCluster() model.Cluster {
 func (t *turn) rebuild(v *model.Version) {
 	c := &v.Cluster
 	c.Incarnation, c.Revision, c.Since, c.Retired = t.nextAttempt(), v.Revision, t.now, false
+	v.Process = ""
 	t.tell(reasonCreatingCluster, "rebuilding cluster %s", c.ID)
 }
 
@@ -41,7 +42,9 @@ func (t *turn) retire(c model.Cluster) {
 		return
 	}
 	c.Retired, c.Since = true, t.now
-	t.state.Retired = append(t.state.Retired, c)
+	if !c.Borrowed() {
+		t.state.Retired = append(t.state.Retired, c)
+	}
 	for _, v := range t.state.Versions() {
 		if v.Cluster.Incarnation == c.Incarnation {
 			v.Cluster = c
@@ -76,6 +79,9 @@ func (t *turn) awaitRemoval(c model.Cluster) *verdict {
 
 // awaitCluster is done when the version's cluster can take its job.
 func (t *turn) awaitCluster(v *model.Version) *verdict {
+	if v.Cluster.Borrowed() {
+		return t.awaitSeat(v)
+	}
 	if v.Cluster.Retired {
 		t.rebuild(v)
 	}
@@ -106,11 +112,18 @@ func (t *turn) lack(v *model.Version) string {
 	switch {
 	case len(t.predecessors(v)) > 0 && !seen.JobManager.Exists:
 		return fmt.Sprintf("cluster %s has to be removed first", t.predecessors(v)[0].ID)
+	case v.Cluster.Style.Embedded:
+		if len(seen.Processes) > 0 {
+			return ""
+		}
+		lack = "its JobManager has not started yet"
 	case seen.Flink == nil || seen.Flink.Capacity == nil:
 		lack = "its JobManager does not answer yet"
 		if seen.Unreachable != "" {
 			lack += " (" + seen.Unreachable + ")"
 		}
+	case v.Cluster.Style.Native:
+		return ""
 	case v.Counters.TaskManagers < v.TaskManagers || v.Counters.Slots < v.Parallelism:
 		lack = fmt.Sprintf("%d of %d TaskManagers have registered, with %d of %d slots",
 			v.Counters.TaskManagers, v.TaskManagers, v.Counters.Slots, v.Parallelism)

@@ -1,4 +1,4 @@
-// Package functions holds one pure function for each phase of an application.
+// Package functions holds one pure function for each phase of a resource.
 //
 // A function is given the manifest's intent, the stored state and what was
 // observed, and answers with the next state and the effects to perform. It does
@@ -11,26 +11,6 @@ import (
 	"github.com/sluice-operator/sluice/internal/model"
 )
 
-var phases = map[model.Phase]func(*turn) verdict{
-	model.New:             fresh,
-	model.Updating:        updating,
-	model.ClusterStarting: clusterStarting,
-	model.Rescaling:       rescaling,
-	model.Preflight:       preflight,
-	model.Savepointing:    savepointing,
-	model.Cancelling:      cancelling,
-	model.Recovering:      recovering,
-	model.SubmittingJob:   submittingJob,
-	model.Running:         running,
-	model.DualRunning:     dualRunning,
-	model.RollingBackJob:  rollingBackJob,
-	model.DeployFailed:    deployFailed,
-	model.Suspended:       suspended,
-	model.Finished:        finished,
-	model.Failed:          failed,
-	model.Deleting:        deleting,
-}
-
 // Decide makes at most one transition. It does not change its input.
 func Decide(in model.Input) model.Decision {
 	t := begin(in)
@@ -39,56 +19,23 @@ func Decide(in model.Input) model.Decision {
 	}
 	t.hear()
 
-	var v verdict
-	if t.spec.Deleting && t.state.Phase != model.Deleting {
-		v = startDeleting(t)
-	} else {
-		v = phases[t.state.Phase](t)
-	}
-	t.keepHouse(v.next)
-	v = t.backOff(v)
-	return t.conclude(v)
+	m := machines[t.state.Machine]
+	v := t.judge(m)
+	m.keepHouse(t, v.next)
+	return t.conclude(t.backOff(v))
 }
 
-// hear notes what has changed in the manifest, whatever the phase.
-func (t *turn) hear() {
-	s := t.state
-	if t.spec.Invalid != s.Invalid && t.spec.Invalid != "" {
-		t.warn(reasonInvalidSpec, "%s", t.spec.Invalid)
-	}
-	s.Invalid = t.spec.Invalid
-
-	if t.spec.Generation != s.Generation {
-		// An edit may be the remedy, so it does not wait out a backoff.
-		for _, v := range s.Versions() {
-			v.Relaunch.At = time.Time{}
-			if v.Job != nil {
-				hasten(&v.Job.Search)
-				hasten(&v.Job.Savepoint.Try)
-			}
+// judge calls the phase's function, unless something comes before every phase.
+func (t *turn) judge(m machine) verdict {
+	if t.state.Phase != model.Deleting {
+		if t.spec.Deleting {
+			return startDeleting(t)
+		}
+		if pending := t.vacate(); pending != nil {
+			return *pending
 		}
 	}
-	s.Generation = t.spec.Generation
-
-	if t.spec.Invalid == "" && t.spec.Restore.From != s.RestoreFrom {
-		t.hearRestoreFrom()
-	}
-}
-
-// hearRestoreFrom honours a new restore path before the first deploy has
-// succeeded, and when no job runs properly and none can be started. A path that is merely
-// left in the manifest never rewinds a job.
-func (t *turn) hearRestoreFrom() {
-	s, path := t.state, t.spec.Restore.From
-	if s.Restore != nil && s.Restore.Kind == model.FromManifest {
-		s.Restore = nil
-	}
-	s.RestoreFrom = path
-
-	stuck := s.Stall != "" || s.Phase == model.Failed || s.Phase == model.DeployFailed
-	if path != "" && (s.Current == nil || stuck && !working(s.Current) || s.Target == nil && t.troubled(s.Current.Job)) {
-		s.Restore = &model.RestorePoint{Kind: model.FromManifest, Path: path}
-	}
+	return m.phases[t.state.Phase](t)
 }
 
 func (t *turn) conclude(v verdict) model.Decision {

@@ -32,6 +32,12 @@ func deleting(t *turn) verdict {
 	if pending != nil {
 		return *pending
 	}
+	return t.farewell()
+}
+
+// farewell removes what is left, and releases the resource.
+func (t *turn) farewell() verdict {
+	s := t.state
 	for _, v := range s.Versions() {
 		t.retire(v.Cluster)
 	}
@@ -54,10 +60,14 @@ func (t *turn) endForGood(v *model.Version) *verdict {
 	job := v.Job
 	// When the namespace is deleted, the pods go whatever is owed to them.
 	jobManager := t.seen.Cluster(v.Cluster).JobManager
-	if !job.Live() || t.lost(v) || !jobManager.Exists || jobManager.Terminating || t.spec.OnDelete == model.DeleteAbruptly {
+	going := !jobManager.Exists || jobManager.Terminating
+	if host := t.host(v); v.Cluster.Borrowed() && v.Cluster.HighAvailability && !host.Deleting {
+		going = host.Gone // Otherwise it is restored, and recovers the job.
+	}
+	if !job.Live() || t.lost(v) || going || t.spec.OnDelete == model.DeleteAbruptly {
 		return nil
 	}
-	spent := job.Savepoint.Failures >= model.MaxTries || t.savepointUnanswered(v)
+	spent := t.savepointSpent(v)
 	owed := t.spec.OnDelete == model.DeleteWithSavepoint && job.Ran && job.Mode != model.Batch && job.CancelledAt.IsZero()
 	if !owed || spent && t.spec.Restore.Stateless {
 		return t.fence(v)

@@ -54,7 +54,7 @@ func TestDeleting(t *testing.T) {
 }
 
 func TestEveryPhaseHearsADeletion(t *testing.T) {
-	for phase := range phases {
+	for phase := range machines[model.Application].phases {
 		s := upgrading(phase)
 		s.Spec.Deleting, s.Spec.Invalid = true, "bad"
 		if next := Decide(s.Input).State.Phase; next != model.Deleting {

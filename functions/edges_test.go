@@ -3,9 +3,13 @@ package functions
 import (
 	"flag"
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/sluice-operator/sluice/internal/model"
 )
 
 var update = flag.Bool("update", false, "rewrite the diagram in docs/architecture.md")
@@ -21,7 +25,7 @@ func TestTheDiagramIsCurrent(t *testing.T) {
 
 	var diagram strings.Builder
 	diagram.WriteString("flowchart TD\n")
-	for _, row := range edges {
+	for _, row := range edges[model.Application] {
 		fmt.Fprintf(&diagram, "    %s --> %s\n", row.from, strings.ReplaceAll(strings.Trim(fmt.Sprint(row.to), "[]"), " ", " & "))
 	}
 	switch want := head + opening + diagram.String() + closing + tail; {
@@ -35,13 +39,13 @@ func TestTheDiagramIsCurrent(t *testing.T) {
 }
 
 func TestEveryPhaseIsOnTheMap(t *testing.T) {
-	for _, edge := range Edges() {
-		if phases[edge.From] == nil || phases[edge.To] == nil {
-			t.Errorf("%v names a phase without a function", edge)
+	for name, m := range machines {
+		mapped := map[model.Phase]bool{model.Deleting: true}
+		for _, edge := range Edges(name) {
+			mapped[edge.From], mapped[edge.To] = true, true
 		}
-	}
-	// Deleting leads nowhere.
-	if len(edges) != len(phases)-1 {
-		t.Errorf("%d phases have edges, of %d", len(edges), len(phases))
+		if onMap, served := slices.Sorted(maps.Keys(mapped)), slices.Sorted(maps.Keys(m.phases)); !slices.Equal(onMap, served) {
+			t.Errorf("machine %q has edges for %v, and functions for %v", name, onMap, served)
+		}
 	}
 }

@@ -1,13 +1,26 @@
 package functions
 
-import "fmt"
+import (
+	"fmt"
 
-// failed rests, with the root cause, until the manifest changes.
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+// failed rests, with the root cause, until the manifest changes or asks for restarts.
 func failed(t *turn) verdict {
 	if t.wanted() {
 		return t.update()
 	}
+	if t.interrupted(t.state.Current) {
+		return t.restartFailed()
+	}
+	t.linger()
 	return stay("%s", t.failure())
+}
+
+func (t *turn) restartFailed() verdict {
+	job := t.state.Current.Job
+	return move(model.Recovering, reasonJobFailed, "job %s has failed, and is run again: %s", job.ID, failureOf(job)).asWarning()
 }
 
 func (t *turn) failure() string {

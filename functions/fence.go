@@ -16,16 +16,12 @@ func (t *turn) fence(v *model.Version) *verdict {
 	if !job.Live() {
 		return nil
 	}
-	if job.Seen() && !t.lost(v) {
-		if job.CancelledAt.IsZero() {
-			job.CancelledAt = t.now
-		}
-		if !t.elapsed(job.CancelledAt, cancelGrace) {
-			if t.listed(v) != nil {
-				t.do(model.Effect{Action: model.Cancel, Cluster: v.Cluster, JobID: job.ID})
-			}
-			return wait("cancelling job %s", job.ID)
-		}
+	if v.Cluster.Borrowed() {
+		return t.fenceGuest(v)
+	}
+	if job.Seen() && !t.lost(v) && v.JobManager != model.Broken && (job.CancelledAt.IsZero() || !t.elapsed(job.CancelledAt, cancelGrace)) {
+		t.cancel(v)
+		return wait("cancelling job %s", job.ID)
 	}
 	t.retire(v.Cluster)
 	if pending := t.awaitRemoval(v.Cluster); pending != nil {
@@ -35,10 +31,22 @@ func (t *turn) fence(v *model.Version) *verdict {
 	return nil
 }
 
+func (t *turn) cancel(v *model.Version) {
+	if v.Job.CancelledAt.IsZero() {
+		v.Job.CancelledAt = t.now
+	}
+	if t.listed(v) != nil {
+		t.do(model.Effect{Action: model.Cancel, Cluster: v.Cluster, JobID: v.Job.ID})
+	}
+}
+
 // settle fences the version's job and finds the state that its successor starts from.
 func (t *turn) settle(v *model.Version) *verdict {
 	if t.stateDiesWithJob(v) && v.Job.Savepoint.Failures == 0 && !t.savepointUnanswered(v) {
 		return t.savepoint(v, true)
+	}
+	if v.Job.Live() && keptByHA(v) {
+		t.retire(v.Cluster)
 	}
 	if pending := t.fence(v); pending != nil {
 		return pending
@@ -55,6 +63,11 @@ func (t *turn) stateDiesWithJob(v *model.Version) bool {
 
 func retained(job *model.Job) bool {
 	return job.Counters.Checkpoint.Path != "" && job.Checkpointing.KeptOnCancel
+}
+
+// keptByHA reports a checkpoint that a cancellation would delete, but that outlives the removal of the cluster.
+func keptByHA(v *model.Version) bool {
+	return v.Cluster.HighAvailability && !v.Cluster.Borrowed() && v.Job.Counters.Checkpoint.Path != "" && !retained(v.Job)
 }
 
 // successorState is what follows a settled job.

@@ -19,7 +19,7 @@ func (t *turn) findState(v *model.Version) *verdict {
 	switch {
 	case job.Left != nil, t.state.Restore != nil, !job.Launched():
 		return nil
-	case job.Mode == model.Batch, job.Refusal != "" && !job.Seen():
+	case job.Mode == model.Batch, job.Refusal != "" && !job.Seen(), t.spec.Restore.Stateless && storesNothing(v):
 		t.leaveAsGiven(job)
 		return nil
 	}
@@ -27,6 +27,11 @@ func (t *turn) findState(v *model.Version) *verdict {
 		return pending
 	}
 
+	if v.Cluster.Borrowed() && job.Search.ID == "" {
+		if pending := t.awaitHost(v, t.host(v).Closed); pending != nil {
+			return pending
+		}
+	}
 	pending := t.search(v)
 	if pending == nil || job.Search.Failures < model.MaxTries {
 		return pending
@@ -44,7 +49,14 @@ func (t *turn) findState(v *model.Version) *verdict {
 	}
 	return stall(model.StallStateNotFound,
 		fmt.Sprintf("the newest state of job %s, which started from %s, cannot be found: %s", job.ID, job.From, job.Search.Cause),
-		fmt.Sprintf("Make it readable, set %s to the state to resume from, or set %s", t.spec.Fields.RestoreFrom, t.spec.Fields.AllowEmpty))
+		fmt.Sprintf("Make it readable, set %s to the state to resume from, or set %s", t.restoreField(), t.spec.Fields.AllowEmpty))
+}
+
+// storesNothing reports a job of which no search would find anything, or whose JobManager never came up.
+func storesNothing(v *model.Version) bool {
+	job := v.Job
+	inMemory := job.Counters.Checkpoint.Exists() && job.Counters.Checkpoint.Path == ""
+	return job.Crash != "" || inMemory || job.Checkpointing.Known && job.Checkpointing.Interval == 0 && !job.StopAsked
 }
 
 // awaitAudit is done when the JobManager has accounted for the ended job, or will not.
@@ -66,7 +78,7 @@ func (t *turn) search(v *model.Version) *verdict {
 		t.begin(try)
 	}
 
-	effect := model.Effect{Action: model.Search, Cluster: v.Cluster, JobID: job.ID, ID: try.ID, Path: t.state.CheckpointFolder}
+	effect := model.Effect{Action: model.Search, Cluster: v.Cluster, Revision: t.searcher(v), JobID: job.ID, ID: try.ID, Path: t.state.CheckpointFolder}
 	var result model.ObservedSearch
 	if i := slices.IndexFunc(t.seen.Searches, func(s model.ObservedSearch) bool { return s.ID == try.ID }); i >= 0 {
 		result = t.seen.Searches[i]
@@ -88,6 +100,22 @@ func (t *turn) search(v *model.Version) *verdict {
 		searching.reason += ": " + result.Problem
 	}
 	return searching
+}
+
+// searcher returns the revision whose pod makes the search. What kept an embedded job
+// from ever being seen may stop that pod too, so the revisions around it take turns.
+func (t *turn) searcher(v *model.Version) string {
+	revisions := []string{v.Revision}
+	if v.Cluster.Style.Embedded && !v.Job.Seen() {
+		if current := t.state.Current; current != nil {
+			revisions = append(revisions, current.Revision)
+		}
+		if t.spec.Invalid == "" {
+			revisions = append(revisions, t.spec.Revision)
+		}
+	}
+	revisions = slices.Compact(revisions)
+	return revisions[v.Job.Search.Failures%len(revisions)]
 }
 
 // judgeSearch accepts what was found, unless the job is known to have had something newer.

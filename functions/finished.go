@@ -5,5 +5,6 @@ func finished(t *turn) verdict {
 	if t.wanted() {
 		return t.update()
 	}
+	t.linger()
 	return stay("job %s has finished", t.state.Current.Job.ID)
 }

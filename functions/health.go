@@ -1,6 +1,7 @@
 package functions
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/sluice-operator/sluice/internal/model"
@@ -49,4 +50,26 @@ func (t *turn) troubled(job *model.Job) bool {
 func (t *turn) failing(job *model.Job) bool {
 	return job.Status == model.JobFailing || job.Status == model.JobRestarting ||
 		t.since(job.Counters.LastFailure.At) < recentFailure
+}
+
+// sickness says why the policy has a job replaced that Flink still runs, if it does.
+func (t *turn) sickness(v *model.Version) string {
+	job, seen, policy := v.Job, t.listed(v), t.spec.Recovery
+	if seen == nil || job.Counters.Checkpoint.Exists() && !retained(job) && !keptByHA(v) && !t.spec.Restore.Stateless {
+		return ""
+	}
+	if restarts, window := seen.Restarts, &job.Window; policy.MaxRestarts > 0 && restarts != nil {
+		over := t.since(window.Since) > policy.RestartWindow
+		switch {
+		case !over && *restarts-window.Restarts > policy.MaxRestarts:
+			return fmt.Sprintf("it has restarted more than %d times within %s", policy.MaxRestarts, policy.RestartWindow)
+		case over || *restarts < window.Restarts:
+			*window = model.RestartWindow{Since: t.now, Restarts: *restarts}
+		}
+	}
+	limit := max(policy.CheckpointWindow, 2*job.Checkpointing.Interval)
+	if policy.CheckpointWindow > 0 && job.Checkpointing.Interval > 0 && seen.Checkpoints != nil && t.since(job.CheckpointedAt()) > limit {
+		return fmt.Sprintf("it has completed no checkpoint for %s", limit)
+	}
+	return ""
 }

@@ -20,7 +20,12 @@ func (t *turn) keepHouse(next model.Phase) {
 		if t.wantsPods(v) && t.sizedFor(v) == v && !t.provisioned(v) {
 			t.do(provision(v))
 		}
+		t.entrust(v)
+		for _, id := range t.lateJobs(v) {
+			t.do(model.Effect{Action: model.Cancel, Cluster: v.Cluster, JobID: id})
+		}
 	}
+	t.keepSnapshots(next)
 	if t.spec.Deleting || len(s.Versions()) == 0 {
 		return
 	}
@@ -31,7 +36,7 @@ func (t *turn) keepHouse(next model.Phase) {
 	t.route()
 
 	// A choice of state lapses once it is clear that the job runs on without it.
-	if next.Settled() && working(s.Current) {
+	if next.Settled() && working(s.Current) && !t.rewinding() {
 		s.Restore = nil
 	}
 }
@@ -41,13 +46,13 @@ func (t *turn) removeClusters() {
 	for _, seen := range t.seen.Clusters {
 		inUse := slices.ContainsFunc(s.Versions(), func(v *model.Version) bool { return seen.Is(v.Cluster) && !v.Cluster.Retired })
 		// A worker that paused may create a cluster long after it was removed.
-		if !inUse && !slices.ContainsFunc(s.Retired, seen.Is) {
+		if !inUse && seen.Host == nil && !slices.ContainsFunc(s.Retired, seen.Is) {
 			s.Retired = append(s.Retired, model.Cluster{ID: seen.ID, Incarnation: seen.Incarnation, Since: t.now, Retired: true})
 		}
 	}
 	s.Retired = prune(s.Retired, func(c model.Cluster) bool {
 		seen := t.seen.Cluster(c)
-		if seen.Running() || seen.Service || seen.HAData {
+		if seen.Running() || seen.Service || seen.HAData || seen.ConfigMaps > 0 {
 			t.do(model.Effect{Action: model.Dismantle, Cluster: c})
 			return false
 		}
@@ -72,13 +77,33 @@ func (t *turn) endSearches() {
 }
 
 func (t *turn) wantsPods(v *model.Version) bool {
+	// An embedded job that has ended has no use for another JobManager.
+	if v.Cluster.Borrowed() || t.leftMissing(v) || v.Cluster.Style.Embedded && v.Job != nil && v.Job.End != "" {
+		return false
+	}
 	if t.spec.Deleting {
 		// A job that still owes its final savepoint needs its TaskManagers for that.
 		return !v.Cluster.Retired && t.seen.Cluster(v.Cluster).JobManager.Exists
 	}
-	waitsItsTurn := v.Rollout == model.Replace && v.Job == nil && !t.shareCluster()
+	waitsItsTurn := v.Rollout == model.Replace && !t.hasItsTurn(v) && !t.shareCluster()
 	started := t.seen.Cluster(v.Cluster).JobManager.Exists || v.Job.Launched()
 	return !v.Cluster.Retired && !waitsItsTurn && (started || len(t.predecessors(v)) == 0)
+}
+
+// hasItsTurn reports that any version before this one has made way for it.
+func (t *turn) hasItsTurn(v *model.Version) bool {
+	if s := t.state; s.Machine == model.Session {
+		return v == s.Current || s.Current == nil || s.Current.Cluster.Retired
+	}
+	return v.Job != nil
+}
+
+// entrust leaves the recovery of an embedded job to HA, once there is HA data of it.
+func (t *turn) entrust(v *model.Version) {
+	c, seen := v.Cluster, t.seen.Cluster(v.Cluster)
+	if c.Style.Embedded && c.HighAvailability && !c.Retired && v.Job.Live() && v.Job.Seen() && seen.ConfigMaps > 0 && seen.Entrusted != v.Job.ID {
+		t.do(model.Effect{Action: model.Entrust, Cluster: c, JobID: v.Job.ID})
+	}
 }
 
 func (t *turn) provisioned(v *model.Version) bool {
@@ -86,8 +111,8 @@ func (t *turn) provisioned(v *model.Version) bool {
 	fits := func(w model.ObservedWorkload, sized bool) bool {
 		return w.Terminating || w.Exists && sized && w.Revision == v.Revision
 	}
-	return seen.Service && fits(seen.JobManager, seen.JobManager.Replicas > 0) &&
-		fits(seen.TaskManagers, seen.TaskManagers.Replicas == v.TaskManagers)
+	return seen.Service && !seen.Unconfigured && fits(seen.JobManager, seen.JobManager.Replicas > 0) &&
+		(v.Cluster.Style.Native || fits(seen.TaskManagers, seen.TaskManagers.Replicas == v.TaskManagers))
 }
 
 // route has the stable Service of each colour follow the version that runs.
@@ -96,13 +121,13 @@ func (t *turn) route() {
 	serving := s.Versions()
 	if len(serving) == 2 && s.Current.Cluster.Colour == s.Target.Cluster.Colour {
 		serving = []*model.Version{s.Current}
-		if s.Target.Job != nil {
+		if t.hasItsTurn(s.Target) {
 			serving[0] = s.Target
 		}
 	}
 	for _, v := range serving {
 		want := model.ObservedRoute{Colour: v.Cluster.Colour, ID: v.Cluster.ID, Incarnation: v.Cluster.Incarnation}
-		if !v.Cluster.Retired && !slices.Contains(t.seen.Routes, want) {
+		if !v.Cluster.Retired && !v.Cluster.Borrowed() && !slices.Contains(t.seen.Routes, want) {
 			t.do(model.Effect{Action: model.Route, Cluster: v.Cluster})
 		}
 	}

@@ -21,7 +21,7 @@ func (t *turn) bringUp(v *model.Version) *verdict {
 	if pending != nil && pending.stall == "" && v.Relaunch.Failures >= model.MaxTries {
 		return stall(model.StallJobNotRunning,
 			fmt.Sprintf("revision %s does not start from %s: %s", v.Revision, v.Job.From, v.Relaunch.Cause),
-			fmt.Sprintf("Deploy a version that can read that state, or set %s to other state; Sluice keeps trying", t.spec.Fields.RestoreFrom))
+			fmt.Sprintf("Deploy a version that can read that state, or set %s to other state; Sluice keeps trying", t.restoreField()))
 	}
 	return pending
 }
@@ -35,7 +35,7 @@ func (t *turn) interrupted(v *model.Version) bool {
 	// Until its state is known, a job that finished may have obeyed a stop that came late.
 	doubtful := job.End == model.EndFinished && job.StopAsked && job.Left == nil && !job.Audited
 	return !job.Launched() || job.End == model.EndStopped || job.End == model.EndLost || t.lost(v) || doubtful ||
-		job.Live() && !job.CancelledAt.IsZero() || refused(job)
+		job.Live() && !job.CancelledAt.IsZero() || refused(job) && !job.Final || job.End == model.EndFailed && t.spec.Recovery.RestartFailed
 }
 
 // refused reports a job that Flink turned down before any task could run.
@@ -51,6 +51,8 @@ func failureOf(job *model.Job) string {
 		return "it was cancelled from outside Sluice"
 	case job.Counters.LastFailure.Cause != "":
 		return job.Counters.LastFailure.Cause
+	case job.Crash != "":
+		return job.Crash
 	default:
 		return "Flink gave no cause"
 	}
@@ -62,11 +64,18 @@ func (t *turn) relaunch(v *model.Version) *verdict {
 	if !job.Launched() || !t.interrupted(v) && !overruled {
 		return nil
 	}
+	if job.Crash != "" && job.Live() && !v.Cluster.Retired && !t.elapsed(job.ForgottenAt, t.pause(v.Relaunch.Failures+2)) {
+		// The pause comes before the removal, since the pod's log goes with it.
+		return wait("revision %s did not start: %s", v.Revision, job.Crash)
+	}
 	if pending := t.settle(v); pending != nil || job.End == model.EndFinished {
 		return pending
 	}
 	switch {
-	case refused(job):
+	case job.Crash != "":
+		t.miss(&v.Relaunch, job.Crash)
+		hasten(&v.Relaunch)
+	case refused(job), job.End == model.EndFailed && !job.Ran:
 		t.miss(&v.Relaunch, failureOf(job))
 	case job.End == model.EndLost && (!job.Ran || v == t.state.Target):
 		t.miss(&v.Relaunch, "its JobManager was lost")
@@ -83,6 +92,9 @@ func (t *turn) relaunch(v *model.Version) *verdict {
 
 // queueJob gives the version a job that is still to be launched.
 func (t *turn) queueJob(v *model.Version, from model.RestorePoint) {
+	if v.Cluster.Style.Embedded && v.Job.Launched() {
+		t.retire(v.Cluster)
+	}
 	v.Job = &model.Job{ID: t.newID(), From: from}
 	t.state.Restore = nil
 	if from.Kind == model.FromCheckpoint {
@@ -107,11 +119,16 @@ func (t *turn) launch(v *model.Version) *verdict {
 		JobID: job.ID, Path: job.From.Path, AllowUnclaimed: v.AllowUnclaimed,
 	}
 	switch flink, outcome := t.flink(v), t.outcome(submit); {
+	case v.Cluster.Style.Embedded:
+		if flink == nil && !t.replaced(v) {
+			submit.Action, submit.Process = model.Start, job.JobManager
+			t.do(submit)
+		}
 	case outcome.Refused:
 		job.Refusal = outcome.Error
 		t.warn(reasonJobSubmissionFailed, "Flink refused job %s: %s", job.ID, job.Refusal)
 		return hurry("Flink refused job %s", job.ID)
-	case flink != nil && flink.Process == job.JobManager && flink.Job(job.ID) == nil:
+	case flink != nil && flink.Process == job.JobManager && flink.Job(job.ID) == nil && !t.host(v).Draining:
 		t.do(submit)
 	}
 	if t.elapsed(job.LaunchedAt, t.spec.Timing.Progress) {
@@ -148,14 +165,18 @@ func (t *turn) bind(v *model.Version) *verdict {
 	if v == t.state.Target || v.Revision == t.spec.Revision {
 		v.AllowUnclaimed = t.spec.Restore.AllowUnclaimed
 	}
-	job.JobManager, job.LaunchedAt = t.flink(v).Process, t.now
+	if job.LaunchedAt = t.now; v.Cluster.Style.Embedded {
+		job.JobManager = t.seen.Cluster(v.Cluster).Processes[0]
+	} else {
+		job.JobManager = t.flink(v).Process
+	}
 	return nil
 }
 
 // strangers lists the active jobs on the version's cluster that Sluice has no record of.
 func (t *turn) strangers(v *model.Version) []string {
 	flink := t.flink(v)
-	if flink == nil {
+	if flink == nil || v.Cluster.Borrowed() {
 		return nil
 	}
 	var ids []string

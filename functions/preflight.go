@@ -12,7 +12,7 @@ func preflight(t *turn) verdict {
 
 	plan := model.Effect{Action: model.Plan, Cluster: target.Cluster, Revision: target.Revision}
 	outcome := t.outcome(plan)
-	passed := outcome.Key != "" && outcome.Error == "" || t.spec.Preflight == model.PreflightNone
+	passed := succeeded(outcome) || t.spec.Preflight == model.PreflightNone
 	if !passed && hopeless(outcome) {
 		return t.fail("%s", outcome.Error)
 	}

@@ -1,6 +1,7 @@
 package functions
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/sluice-operator/sluice/internal/model"
@@ -22,7 +23,7 @@ func recovering(t *turn) verdict {
 		if interrupted := t.interruption(); interrupted != nil {
 			return *interrupted
 		}
-		if objection := t.objectionToCancel(old.Job); objection != "" {
+		if objection := t.objectionToCancel(old); objection != "" {
 			return t.withoutFallback(objection)
 		}
 		if t.keepsOld() {
@@ -36,28 +37,36 @@ func recovering(t *turn) verdict {
 }
 
 // objectionToCancel says why a job at work must not be cancelled: it has no state to resume from.
-func (t *turn) objectionToCancel(job *model.Job) string {
-	checkpoint, limit := job.Counters.Checkpoint, t.spec.Restore.MaxCheckpointAge
+func (t *turn) objectionToCancel(v *model.Version) string {
+	job, policy := v.Job, t.spec.Restore
+	checkpoint := job.Counters.Checkpoint
 	switch {
 	case t.state.Restore != nil, job.Mode == model.Batch:
 		return ""
 	case !checkpoint.Exists() && (t.failing(job) || !tasksRun(job)):
 		// Each of its restarts already goes back to the state it was given.
 		return ""
+	case policy.SavepointOnly:
+		return t.spec.Fields.SavepointOnly + " lets no checkpoint stand in for it"
 	case !checkpoint.Exists():
 		return "it has no checkpoint"
-	case !retained(job):
+	case !retained(job) && !keptByHA(v):
 		return "its checkpoints are not retained on cancellation"
-	case t.since(checkpoint.At) > limit:
-		return fmt.Sprintf("its last checkpoint is older than %s (%s)", t.spec.Fields.MaxCheckpointAge, limit)
+	case t.tooOld(checkpoint) && !policy.PreferCheckpoint:
+		return fmt.Sprintf("its last checkpoint is older than %s (%s)", t.spec.Fields.MaxCheckpointAge, policy.MaxCheckpointAge)
 	default:
 		return ""
 	}
 }
 
+func (t *turn) tooOld(checkpoint model.RestorePoint) bool {
+	limit := t.spec.Restore.MaxCheckpointAge
+	return limit > 0 && t.since(checkpoint.At) > limit
+}
+
 func (t *turn) withoutFallback(objection string) verdict {
 	job := t.state.Current.Job
-	cause := fmt.Sprintf("job %s gives no savepoint (%s), and %s", job.ID, job.Savepoint.Cause, objection)
+	cause := fmt.Sprintf("job %s gives no savepoint (%s), and %s", job.ID, cmp.Or(job.Savepoint.Cause, t.trouble(t.state.Current)), objection)
 	if !t.spec.Restore.AllowEmpty {
 		t.warn(reasonRecoveryFailed, "%s", cause)
 		return t.fail("%s", cause)

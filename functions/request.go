@@ -24,7 +24,7 @@ func (t *turn) honourRequest(v *model.Version) *verdict {
 	switch {
 	case !job.Live():
 		request.Failure = "the job has ended"
-	case job.Savepoint.Failures >= model.MaxTries || t.savepointUnanswered(v):
+	case t.savepointSpent(v):
 		request.Failure = cmp.Or(job.Savepoint.Cause, "its JobManager does not answer")
 	default:
 		if pending := t.savepoint(v, false); pending != nil {

@@ -13,9 +13,14 @@ func (t *turn) miss(try *model.Try, cause string) {
 	*try = model.Try{Failures: try.Failures + 1, Cause: cause, At: t.now}
 }
 
-// due reports whether the pause after the last failure is over: 2 s, then twice as long each time.
+// due reports whether the pause after the last failure is over.
 func (t *turn) due(try model.Try) bool {
-	return try.Failures == 0 || t.elapsed(try.At, min(time.Second<<min(try.Failures, 16), t.spec.Timing.Progress))
+	return try.Failures == 0 || t.elapsed(try.At, t.pause(try.Failures))
+}
+
+// pause is 2 s after the first failure, and then twice as long each time.
+func (t *turn) pause(failures int) time.Duration {
+	return min(time.Second<<min(failures, 16), t.spec.Timing.Progress)
 }
 
 func hasten(try *model.Try) {
@@ -23,6 +28,9 @@ func hasten(try *model.Try) {
 		try.At = time.Time{}
 	}
 }
+
+// succeeded is for the actions whose success is recorded.
+func succeeded(outcome model.Outcome) bool { return outcome.Key != "" && outcome.Error == "" }
 
 func hopeless(outcome model.Outcome) bool {
 	return outcome.Refused || outcome.Failures > model.MaxRetries

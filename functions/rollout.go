@@ -15,7 +15,7 @@ func (t *turn) wanted() bool {
 	switch {
 	case spec.Suspend:
 		return end != model.EndSuspended && end != model.EndFinished
-	case s.Current.Revision != spec.Revision, end == model.EndSuspended:
+	case s.Current.Revision != spec.Revision, s.Current.Nonces != spec.Nonces, end == model.EndSuspended:
 		return true
 	default:
 		// A failed job runs again when the manifest comes back to it, or names new state.
@@ -44,7 +44,8 @@ func (t *turn) update() verdict {
 // superseded reports that the manifest no longer asks for the target.
 func (t *turn) superseded() bool {
 	target := t.state.Target
-	return t.spec.Invalid == "" && (target.Suspend != t.spec.Suspend || !target.Suspend && target.Revision != t.spec.Revision)
+	other := target.Revision != t.spec.Revision || target.Nonces != t.spec.Nonces
+	return t.spec.Invalid == "" && (target.Suspend != t.spec.Suspend || !target.Suspend && other)
 }
 
 // interruption returns what ends the rollout early, if anything does.
@@ -74,12 +75,14 @@ func (t *turn) stopOld() verdict {
 	switch {
 	case old == nil, !old.Job.Launched():
 		return t.handOver(t.successorState(old))
-	case target.Fresh && old.Job.Live() && !t.keepsOld():
+	case (target.Fresh || t.rewinding()) && old.Job.Live() && !t.keepsOld():
 		return move(model.Cancelling, reasonCancellingJob, "cancelling job %s without a savepoint", old.Job.ID)
-	case target.Fresh, old.Job.Left != nil:
+	case target.Fresh, t.rewinding(), old.Job.Left != nil:
 		return t.handOver(t.successorState(old))
-	case !working(old) || t.interrupted(old) || old.Job.Mode == model.Batch:
+	case !working(old) || t.interrupted(old) || old.Job.Mode == model.Batch || old.JobManager == model.Broken:
 		return move(model.Recovering, reasonRecovering, "job %s cannot take a savepoint, as it is no running stream", old.Job.ID)
+	case t.spec.Restore.PreferCheckpoint && retained(old.Job) && !t.tooOld(old.Job.Counters.Checkpoint) && (target.Suspend || old.Flink == target.Flink):
+		return move(model.Recovering, reasonCancellingJob, "cancelling job %s, to go on from its last checkpoint", old.Job.ID)
 	case t.keepsOld():
 		return move(model.Savepointing, reasonSavepointing, "taking a savepoint of job %s", old.Job.ID)
 	default:
@@ -97,13 +100,15 @@ func (t *turn) keepsOld() bool {
 func (t *turn) handOver(from model.RestorePoint) verdict {
 	s := t.state
 	old, target := s.Current, s.Target
-	if requested := s.Restore != nil && s.Restore.Kind == model.FromManifest; target.Fresh && !requested {
+	// A path that the manifest no longer names gives way to its wish for an empty start.
+	if requested := s.Restore != nil && s.Restore.Requested() && s.Restore.Path == s.RestoreFrom; target.Fresh && !requested {
 		from = model.RestorePoint{}
 	}
 	if target.Suspend {
 		return t.suspend(from)
 	}
 	t.queueJob(target, from)
+	target.Since = t.now
 	if target.Rollout == model.Replace && !t.shareCluster() {
 		t.release(old)
 		return t.startCluster()
@@ -118,60 +123,20 @@ func (t *turn) submit() verdict {
 
 func (t *turn) startCluster() verdict {
 	target := t.state.Target
+	if target.Cluster.Borrowed() {
+		return move(model.ClusterStarting, reasonCreatingCluster, "preparing revision %s on session cluster %s", target.Revision, target.Cluster.Seat.Host)
+	}
 	return move(model.ClusterStarting, reasonCreatingCluster, "creating cluster %s for revision %s", target.Cluster.ID, target.Revision)
-}
-
-// canGoBack reports whether giving up on the target leaves a job running.
-func (t *turn) canGoBack() bool {
-	old := t.state.Current
-	return old != nil && (old.Job.Live() || t.interrupted(old))
-}
-
-// orFail gives up on a stalled target if there is a version to go back to. With none, waiting costs nothing.
-func (t *turn) orFail(pending *verdict) verdict {
-	if pending.stall == "" || !t.canGoBack() {
-		return *pending
-	}
-	if pending.stall == model.StallClusterNotReady {
-		t.warn(reasonClusterCreationFailed, "%s", pending.reason)
-	}
-	return t.fail("%s", pending.reason)
-}
-
-// fail gives up on the target.
-func (t *turn) fail(format string, args ...any) verdict {
-	s := t.state
-	cause := stay("revision "+s.Target.Revision+" failed: "+format, args...).reason
-	s.Declined = &model.Declined{Revision: s.Target.Revision, Key: s.Target.Key, Cause: cause, At: t.now}
-	if !s.Target.Job.Launched() {
-		t.dropTarget()
-		if !t.interrupted(s.Current) || s.Phase == model.Updating {
-			return t.rest()
-		}
-	}
-	return move(model.RollingBackJob, reasonRollingBack, "%s", cause).asWarning()
-}
-
-// dropTarget forgets a target whose job cannot run. What that job left is the
-// newest state of all, unless it never shared the old job's.
-func (t *turn) dropTarget() {
-	s := t.state
-	if job := s.Target.Job; job != nil && s.Restore == nil && !t.keepsOld() {
-		if !s.Target.Fresh {
-			s.Restore = new(job.Newest())
-		} else if job.From.Exists() {
-			s.Restore = new(job.From)
-		}
-	}
-	t.release(s.Target)
-	s.Target = nil
 }
 
 // promote makes the target the current version.
 func (t *turn) promote() {
 	s := t.state
 	t.release(s.Current)
-	s.Current, s.Target, s.Declined, s.Restore = s.Target, nil, nil, nil
+	s.Current, s.Target, s.Declined = s.Target, nil, nil
+	if !t.rewinding() {
+		s.Restore = nil
+	}
 	s.Current.Relaunch = model.Try{}
 }
 

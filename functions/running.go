@@ -23,8 +23,14 @@ func (t *turn) watch() verdict {
 	current := t.state.Current
 	job := current.Job
 	switch {
+	case t.leftMissing(current):
+		return t.stallOnMissing()
 	case t.lost(current):
 		return move(model.Recovering, reasonRecovering, "job %s was lost with its JobManager", job.ID).asWarning()
+	case t.interrupted(current) && job.End == model.EndFailed:
+		return t.restartFailed()
+	case t.interrupted(current) && t.host(current).Draining:
+		return move(model.Recovering, reasonRecovering, "job %s was stopped, as session cluster %s is to go", job.ID, current.Cluster.Seat.Host)
 	case t.interrupted(current):
 		return move(model.Recovering, reasonRecovering, "job %s was stopped for a rollout that did not happen", job.ID).asWarning()
 	case t.troubled(job) && t.state.Restore != nil:
@@ -38,6 +44,10 @@ func (t *turn) watch() verdict {
 			return *pending
 		}
 		return move(model.Failed, reasonJobFailed, "%s", t.failure()).asWarning()
+	}
+	if sickness := t.sickness(current); sickness != "" {
+		job.CancelledAt = t.now
+		return move(model.Recovering, reasonJobUnhealthy, "job %s is replaced, as %s", job.ID, sickness).asWarning()
 	}
 	if pending := t.honourRequest(current); pending != nil {
 		return *pending

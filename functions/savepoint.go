@@ -26,7 +26,13 @@ func (t *turn) savepoint(v *model.Version, stop bool) *verdict {
 		job.StopAsked = job.StopAsked || stop
 	}
 
-	trigger := model.Effect{Action: model.TakeSavepoint, Cluster: v.Cluster, JobID: job.ID, ID: sp.ID, Stop: sp.Stop}
+	trigger := model.Effect{
+		Action: model.TakeSavepoint, Cluster: v.Cluster, JobID: job.ID, ID: sp.ID,
+		Stop: sp.Stop, Drain: sp.Stop && t.spec.Deleting && t.spec.Drain, Native: t.spec.Snapshots.Native,
+	}
+	if v.Cluster.Borrowed() {
+		trigger.Revision = v.Revision // It names the folder, in which a search would look too.
+	}
 	switch seen, outcome := t.listed(v), t.outcome(trigger); {
 	case outcome.Refused:
 		t.missSavepoint(job, outcome.Error)
@@ -39,6 +45,11 @@ func (t *turn) savepoint(v *model.Version, stop bool) *verdict {
 	return hurry("waiting for the savepoint of job %s", job.ID)
 }
 
+// savepointSpent reports that the job has had its chances to take one.
+func (t *turn) savepointSpent(v *model.Version) bool {
+	return v.Job.Savepoint.Failures >= model.MaxTries || t.savepointUnanswered(v)
+}
+
 // savepointUnanswered reports that Flink has not even acknowledged the request for
 // too long. One that is in progress is bounded by Flink's own checkpoint timeout.
 func (t *turn) savepointUnanswered(v *model.Version) bool {
@@ -48,9 +59,7 @@ func (t *turn) savepointUnanswered(v *model.Version) bool {
 
 // abandonHungStop has a job fenced whose stop wrote its savepoint long ago. Flink waits without
 // a limit for the tasks to finish then, and a sink that hangs in its commit never does.
-func (t *turn) abandonHungStop(v *model.Version) {
-	job := v.Job
-	stats := t.listed(v).Checkpoints
+func (t *turn) abandonHungStop(job *model.Job, stats *model.ObservedCheckpoints) {
 	if !job.Live() || !job.StopAsked || !job.CancelledAt.IsZero() || stats == nil {
 		return
 	}
@@ -74,6 +83,7 @@ func (t *turn) trackSavepoint(job *model.Job, seen *model.ObservedSavepoint) {
 	case seen.Path != "":
 		sp.Try, sp.Taken = model.Try{}, model.RestorePoint{Kind: model.FromSavepoint, Path: seen.Path, At: t.now}
 		if !sp.Stop {
+			t.noteSavepoint(job, model.Manual)
 			t.tell(reasonSavepointTaken, "job %s took %s", job.ID, sp.Taken)
 			return
 		}
@@ -81,6 +91,7 @@ func (t *turn) trackSavepoint(job *model.Job, seen *model.ObservedSavepoint) {
 		t.end(job, model.EndStopped)
 		job.Status, job.Audited = model.JobFinished, true
 		t.leave(job, sp.Taken)
+		t.noteSavepoint(job, model.Upgrade)
 		t.tell(reasonCanceledJob, "job %s stopped with %s", job.ID, sp.Taken)
 	case seen.Failure != "" && job.End == "":
 		t.missSavepoint(job, seen.Failure)

@@ -112,7 +112,7 @@ func (s *scene) addCluster(revision string, incarnation int) *model.Version {
 	return &model.Version{
 		Revision: revision, Shape: revision, Key: s.Spec.Key(), Rollout: model.Overlap, Parallelism: 1, TaskManagers: 1,
 		Cluster: model.Cluster{ID: revision, Incarnation: incarnation, Revision: revision, Since: ago(time.Second)},
-		Health:  model.Healthy, Counters: capacity,
+		Health:  model.Healthy, Counters: capacity, JobManager: model.Serving,
 	}
 }
 
@@ -121,6 +121,7 @@ func (s *scene) routeTo(v *model.Version) {
 }
 
 func (s *scene) run(v *model.Version, from, checkpoint model.RestorePoint) {
+	s.State.Ran = true
 	tasks, started := model.Tasks{Total: 2, Running: 2}, ago(time.Minute)
 	v.Job = &model.Job{
 		ID: v.Revision + "-job", From: from, JobManager: v.Revision + "-jm", LaunchedAt: started, StartedAt: started,

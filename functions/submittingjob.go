@@ -27,13 +27,13 @@ func submittingJob(t *turn) verdict {
 
 	switch {
 	case refused(job) && job.Refusal != "":
-		return t.fail("%s", job.Refusal)
+		return t.failJob(job)
 	case job.End == model.EndFailed || job.End == model.EndCancelled:
 		if pending := t.awaitAudit(target); pending != nil {
 			return *pending
 		}
 		t.warn(reasonJobSubmissionFailed, "job %s ended: %s", job.ID, failureOf(job))
-		return t.fail("%s", failureOf(job))
+		return t.failJob(job)
 	}
 
 	pending := t.bringUp(target)

@@ -57,7 +57,7 @@ func (r row) check(t *testing.T, phase model.Phase, decision model.Decision) {
 	if want := cmp.Or(r.next, phase); state.Phase != want || state.Stall != r.stall || !strings.Contains(state.Reason, r.says) {
 		t.Errorf("got  %s %s: %s\nwant %s %s: …%s…", state.Phase, state.Stall, state.Reason, want, r.stall, r.says)
 	}
-	if !Legal(phase, state.Phase) {
+	if !Legal(state.Machine, phase, state.Phase) {
 		t.Errorf("there is no edge from %s to %s", phase, state.Phase)
 	}
 	if diff := gocmp.Diff(r.does, name(decision.Effects)); diff != "" {

@@ -19,6 +19,7 @@ func (t *turn) track(v *model.Version) {
 		v.Counters = model.ClusterCounters{}
 	}
 	v.Health = clusterHealth(v, flink)
+	t.trackJobManager(v)
 
 	job := v.Job
 	if !job.Launched() {
@@ -30,7 +31,7 @@ func (t *turn) track(v *model.Version) {
 		t.trackCheckpoints(job, seen)
 		trackFailures(job, seen.Failures)
 		t.trackSavepoint(job, seen.Savepoint)
-		t.abandonHungStop(v)
+		t.abandonHungStop(job, seen.Checkpoints)
 		t.audit(v, seen)
 	}
 	job.Health = t.jobHealth(v)
@@ -50,11 +51,12 @@ func (t *turn) trackStatus(job *model.Job, seen *model.ObservedJob) {
 	if !job.Seen() {
 		t.tell(reasonJobSubmitted, "job %s was submitted, from %s", job.ID, job.From)
 	}
-	job.Status, job.StartedAt, job.Counters.Tasks = seen.Status, seen.StartedAt, seen.Tasks
+	job.Status, job.Name, job.StartedAt, job.Counters.Tasks = seen.Status, seen.Name, seen.StartedAt, seen.Tasks
 	if seen.Mode != "" {
 		job.Mode = seen.Mode
 	}
 	job.Ran = job.Ran || tasksRun(job)
+	t.state.Ran = t.state.Ran || job.Ran || seen.Status == model.JobFinished
 
 	switch {
 	case !seen.Status.Terminal():
@@ -83,7 +85,7 @@ func (t *turn) trackCheckpoints(job *model.Job, seen *model.ObservedJob) {
 	if stats == nil {
 		return
 	}
-	c.CompletedCheckpoints, c.FailedCheckpoints = stats.Completed, stats.Failed
+	c.CompletedCheckpoints, c.FailedCheckpoints, c.StateBytes = stats.Completed, stats.Failed, stats.StateBytes
 	c.Restores, c.RestorePath, c.RestoredAt = stats.Restores, stats.RestorePath, stats.RestoredAt
 	// A JobManager that took over under HA starts its statistics afresh.
 	if stats.Latest.Number > c.Checkpoint.Number {
@@ -99,6 +101,9 @@ func trackFailures(job *model.Job, newestFirst []model.Failure) {
 		if failure.At.After(job.Counters.LastFailure.At) {
 			job.Counters.Failures++
 			job.Counters.LastFailure = failure
+		}
+		if job.End == model.EndFailed && strings.Contains(failure.Cause, path.Base(model.NoHAData)) {
+			job.End = model.EndLost
 		}
 	}
 }
@@ -178,9 +183,10 @@ func (t *turn) listed(v *model.Version) *model.ObservedJob {
 func (t *turn) lost(v *model.Version) bool { return v.Job.Live() && t.forgotten(v) }
 
 func (t *turn) forgotten(v *model.Version) bool {
-	replaced := !slices.Contains(t.seen.Cluster(v.Cluster).Processes, v.Job.JobManager)
+	c, replaced := v.Cluster, t.replaced(v)
+	recovers := c.HighAvailability && (!c.Style.Embedded || v.Job.Seen())
 	unlisted := t.flink(v) != nil && t.listed(v) == nil
-	return v.Cluster.Retired || replaced && !v.Cluster.HighAvailability || unlisted && (replaced || v.Job.Seen())
+	return c.Retired || t.host(v).Gone || replaced && !recovers || unlisted && (replaced || v.Job.Seen())
 }
 
 // tasksRun reports whether the job was at work when last seen.

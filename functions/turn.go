@@ -26,8 +26,8 @@ type turn struct {
 
 func begin(in model.Input) *turn {
 	state := in.State.Clone()
-	if state.Phase == "" {
-		state = model.State{Format: model.StateFormat, Phase: model.New, Since: in.Now, StartedAt: in.Now}
+	if state.Phase == "" || state.Attempt == 0 && state.Machine != in.Spec.Machine {
+		state = model.State{Format: model.StateFormat, Machine: in.Spec.Machine, Phase: model.New, Since: in.Now, StartedAt: in.Now}
 	}
 	return &turn{spec: in.Spec, seen: in.Observed, now: in.Now, before: in.State, state: &state}
 }
@@ -65,10 +65,17 @@ func (t *turn) since(then time.Time) time.Duration { return t.now.Sub(then) }
 // elapsed reports whether the period is over, and otherwise asks to be woken when it is.
 func (t *turn) elapsed(start time.Time, period time.Duration) bool {
 	left := start.Add(period).Sub(t.now)
-	if left > 0 && (t.alarm == 0 || left < t.alarm) {
-		t.alarm = left
+	if left > 0 {
+		t.lookAgain(left)
 	}
 	return left <= 0
+}
+
+// lookAgain asks to be woken within that time.
+func (t *turn) lookAgain(within time.Duration) {
+	if t.alarm == 0 || within < t.alarm {
+		t.alarm = within
+	}
 }
 
 func latest(a, b time.Time) time.Time {

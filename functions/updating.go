@@ -10,19 +10,17 @@ func updating(t *turn) verdict {
 		return t.stallOnInvalid()
 	case !t.wanted():
 		return t.rest()
-	case !t.seen.Held || !t.seen.Recorded:
-		t.do(model.Effect{Action: model.Hold})
-		return *hurry("recording revision %s", spec.Revision)
+	}
+	if pending := t.awaitRecord(); pending != nil {
+		return *pending
+	}
+	if pending := t.awaitSavepoints(); pending != nil {
+		return *pending
 	}
 
 	old := s.Current
 	forgetSavepoint(old)
-	s.Declined, s.TornDown = nil, ""
-	s.Target = &model.Version{
-		Revision: spec.Revision, Shape: spec.Shape, Key: spec.Key(), Rollout: spec.Rollout,
-		Parallelism: spec.Parallelism, TaskManagers: spec.TaskManagers, Suspend: spec.Suspend,
-		Cluster: model.Cluster{Retired: true},
-	}
+	s.Declined, s.TornDown, s.Target = nil, "", t.newVersion()
 	switch {
 	case spec.Suspend:
 		return t.stopOld()
@@ -31,7 +29,7 @@ func updating(t *turn) verdict {
 	case old != nil && (old.Rollout == model.BlueGreen) != (spec.Rollout == model.BlueGreen):
 		return t.fail("%s cannot change to or from blue/green, as the Services would change their names", spec.Fields.Rollout)
 	case t.rescalesInPlace():
-		s.Target.Cluster, s.Target.RescaledFrom = old.Cluster, old.Revision
+		s.Target.Cluster, s.Target.RescaledFrom, s.Target.Scaling = old.Cluster, old.Revision, spec.Scaling
 		return move(model.Rescaling, reasonRescaling, "changing the parallelism from %d to %d on cluster %s",
 			old.Parallelism, spec.Parallelism, old.Cluster.ID)
 	}
@@ -43,8 +41,28 @@ func updating(t *turn) verdict {
 	return t.startCluster()
 }
 
+// awaitRecord is done when the resource has its finalizer, and its revision is stored.
+func (t *turn) awaitRecord() *verdict {
+	if t.seen.Held && t.seen.Recorded {
+		return nil
+	}
+	t.do(model.Effect{Action: model.Hold})
+	return hurry("recording revision %s", t.spec.Revision)
+}
+
+// newVersion returns the one that the manifest asks for, with no cluster.
+func (t *turn) newVersion() *model.Version {
+	spec := t.spec
+	return &model.Version{
+		Revision: spec.Revision, Shape: spec.Shape, Key: spec.Key(), Rollout: spec.Rollout, Flink: spec.Flink, Nonces: spec.Nonces,
+		Parallelism: spec.Parallelism, TaskManagers: spec.TaskManagers, Vertices: spec.Vertices, Suspend: spec.Suspend,
+		Since: t.now, Cluster: model.Cluster{Retired: true},
+	}
+}
+
 func (t *turn) rescalesInPlace() bool {
-	old := t.state.Current
-	return t.spec.RescaleInPlace && t.spec.Rollout != model.BlueGreen &&
-		working(old) && !t.interrupted(old) && old.Shape == t.spec.Shape
+	old, spec := t.state.Current, t.spec
+	able := spec.RescaleInPlace || spec.Scaling != "" && t.state.Restore == nil
+	return able && spec.Rollout != model.BlueGreen && working(old) && !t.interrupted(old) &&
+		old.Shape == spec.Shape && old.Nonces == spec.Nonces && spec.Vertices.Covers(old.Vertices)
 }

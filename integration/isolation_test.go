@@ -60,7 +60,8 @@ func TestF30PollingStarvesNoNewEvent(t *testing.T) {
 func TestPanicCostsOnlyItsStep(t *testing.T) {
 	s := newScene(t)
 	var mended atomic.Bool
-	direct := operator.Direct()
+	direct, err := operator.Direct(operator.TLSFiles{})
+	must(t, err)
 	o := s.startInside(func(pod *corev1.Pod, port int) *flinkclient.Client {
 		if owner, _ := render.OwnerOf(pod); owner.Name == "cursed" && !mended.Load() {
 			panic("a bug")

@@ -2,6 +2,7 @@ package children
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -20,22 +21,26 @@ const (
 	slowCreation = 20 * time.Second
 )
 
+// exception finds the first line of each in the end of a Java program's log. The last is the root cause.
+var exception = regexp.MustCompile(`(?m)^(?:Caused by: |Exception in thread "\w+" )?((?:[a-z]\w*\.)+\w*(?:Exception|Error)\b\PC*)`)
+
 // blocker names what keeps a cluster's pods from running. Its words stay the
 // same for as long as the cause does, since each change of them is a write.
-func (s *Set) blocker(c model.Cluster, now time.Time) string {
+// Broken is set for a JobManager that waiting is unlikely to help.
+func (s *Set) blocker(c model.Cluster, now time.Time) (cause string, broken bool) {
 	for _, role := range []string{render.RoleJobManager, render.RoleTaskManager} {
 		for _, workload := range of(s.workloads, c, role) {
 			if cause := creationFailure(workload); cause != "" {
-				return "no " + role + " pod can be created: " + cause
+				return "no " + role + " pod can be created: " + cause, role == render.RoleJobManager
 			}
 		}
 		for _, pod := range of(s.pods, c, role) {
-			if cause := podBlocker(pod, now); cause != "" && pod.DeletionTimestamp == nil && !ended(pod) {
-				return "a " + role + " pod " + cause
+			if cause, lasting := podBlocker(pod, now); cause != "" && pod.DeletionTimestamp == nil && !ended(pod) {
+				return "a " + role + " pod " + cause, lasting && role == render.RoleJobManager
 			}
 		}
 	}
-	return ""
+	return "", false
 }
 
 func creationFailure(workload *appsv1.Deployment) string {
@@ -51,22 +56,23 @@ func creationFailure(workload *appsv1.Deployment) string {
 	return ""
 }
 
-func podBlocker(pod *corev1.Pod, now time.Time) string {
+func podBlocker(pod *corev1.Pod, now time.Time) (cause string, lasting bool) {
 	for _, condition := range pod.Status.Conditions {
 		if condition.Type == corev1.PodScheduled && condition.Status == corev1.ConditionFalse {
 			cause, _, _ := strings.Cut(condition.Message, " preemption:")
-			return "cannot be scheduled: " + strings.TrimSuffix(cause, ".")
+			return "cannot be scheduled: " + strings.TrimSuffix(cause, "."), false
 		}
 	}
 	for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
 		if cause := containerBlocker(container, now); cause != "" {
-			return cause
+			// One crash is no loop.
+			return cause, container.State.Waiting != nil || container.RestartCount > 1
 		}
 	}
 	if pod.Status.Phase == corev1.PodPending && now.Sub(pod.CreationTimestamp.Time) > slowCreation {
-		return "is still being set up; its Events say whether for an image, a volume or the network"
+		return "is still being set up; its Events say whether for an image, a volume or the network", false
 	}
-	return ""
+	return "", false
 }
 
 func containerBlocker(container corev1.ContainerStatus, now time.Time) string {
@@ -80,9 +86,17 @@ func containerBlocker(container corev1.ContainerStatus, now time.Time) string {
 			return "cannot start: " + waiting.Message
 		}
 	}
+	return crash(container, now)
+}
+
+func crash(container corev1.ContainerStatus, now time.Time) string {
 	for _, exit := range []*corev1.ContainerStateTerminated{container.State.Terminated, container.LastTerminationState.Terminated} {
 		if exit != nil && exit.ExitCode != 0 && now.Sub(exit.FinishedAt.Time) < recentCrash {
-			return fmt.Sprintf("crashes: container %s ends with %s, and its log says why", container.Name, describeExit(exit))
+			why := "and its log says why"
+			if thrown := exception.FindAllStringSubmatch(exit.Message, -1); len(thrown) > 0 {
+				why = "after " + thrown[len(thrown)-1][1]
+			}
+			return fmt.Sprintf("crashes: container %s ends with %s, %s", container.Name, describeExit(exit), why)
 		}
 	}
 	return ""

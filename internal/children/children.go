@@ -14,6 +14,7 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/sluice-operator/sluice/internal/kube"
 	"github.com/sluice-operator/sluice/internal/model"
@@ -34,6 +35,7 @@ type Set struct {
 	pods      []*corev1.Pod
 	services  []*corev1.Service
 	ingresses []*networkingv1.Ingress
+	configs   []*corev1.ConfigMap
 	// haData is by incarnation, for the retired clusters.
 	haData map[int][]*corev1.ConfigMap
 }
@@ -42,47 +44,68 @@ type Set struct {
 // it, so that an absence is final: workloads, then their pods, then what pods write.
 func Read(ctx context.Context, api kube.API, owner *kube.Resource, spec *model.Spec, retired []model.Cluster) (*Set, error) {
 	s := &Set{api: api, family: render.Family(owner.Ref()), owner: owner, spec: spec, haData: map[int][]*corev1.ConfigMap{}}
-	var err error
-	if s.workloads, err = listOwn(ctx, s, api.Deployments); err != nil {
-		return nil, fmt.Errorf("listing Deployments: %w", err)
+	switch {
+	case spec.SideKind != "":
+		return s, listOwn(ctx, s, "Ingresses", api.Ingresses, &s.ingresses)
+	case spec.HostKind != "":
+		return s, listOwn(ctx, s, "pods", api.Pods, &s.pods)
 	}
-	if s.pods, err = listOwn(ctx, s, api.Pods); err != nil {
-		return nil, fmt.Errorf("listing pods: %w", err)
+
+	err := s.readPods(ctx)
+	if err == nil {
+		err = listOwn(ctx, s, "Services", api.Services, &s.services)
 	}
-	if s.services, err = listOwn(ctx, s, api.Services); err != nil {
-		return nil, fmt.Errorf("listing Services: %w", err)
+	if err == nil {
+		err = listOwn(ctx, s, "ConfigMaps", api.ConfigMaps, &s.configs)
+		s.configs = slices.DeleteFunc(s.configs, func(c *corev1.ConfigMap) bool { return c.Labels[render.RoleLabel] != render.RoleConfig })
 	}
-	if spec.Host("") != "" {
-		if s.ingresses, err = listOwn(ctx, s, api.Ingresses); err != nil {
-			return nil, fmt.Errorf("listing Ingresses: %w", err)
-		}
+	if err == nil && (spec.IngressOf("") != nil || slices.ContainsFunc(s.services, hasIngress)) {
+		err = listOwn(ctx, s, "Ingresses", api.Ingresses, &s.ingresses)
 	}
 	for _, c := range retired {
-		if !c.HighAvailability {
-			continue
+		if err == nil && c.HighAvailability {
+			var data []*corev1.ConfigMap
+			data, err = s.readHAData(ctx, c)
+			s.haData[c.Incarnation] = slices.DeleteFunc(data, s.predatesOwner)
 		}
-		data, err := s.readHAData(ctx, c)
-		if err != nil {
-			return nil, err
-		}
-		s.haData[c.Incarnation] = slices.DeleteFunc(data, s.predatesOwner)
 	}
-	return s, nil
+	return s, err
 }
 
-func listOwn[T metav1.Object](ctx context.Context, s *Set, client kube.Objects[T]) ([]T, error) {
+// ReadHost lists the workloads and pods of a session cluster for a guest. Its resource may be gone.
+func ReadHost(ctx context.Context, api kube.API, host model.Ref, uid string) (*Set, error) {
+	owner := &kube.Resource{ObjectMeta: metav1.ObjectMeta{Namespace: host.Namespace, UID: types.UID(uid)}}
+	s := &Set{api: api, family: render.Family(host), owner: owner}
+	return s, s.readPods(ctx)
+}
+
+func (s *Set) readPods(ctx context.Context) error {
+	if err := listOwn(ctx, s, "Deployments", s.api.Deployments, &s.workloads); err != nil {
+		return err
+	}
+	return listOwn(ctx, s, "pods", s.api.Pods, &s.pods)
+}
+
+func listOwn[T metav1.Object](ctx context.Context, s *Set, kind string, client kube.Objects[T], own *[]T) error {
 	family, err := client.List(ctx, s.owner.Namespace, s.family)
-	own := slices.DeleteFunc(family, func(child T) bool { return child.GetLabels()[render.UIDLabel] != string(s.owner.UID) })
-	s.Orphans = s.Orphans || len(own) < len(family)
-	return own, err
+	if err != nil {
+		return fmt.Errorf("listing %s: %w", kind, err)
+	}
+	*own = slices.DeleteFunc(family, func(child T) bool { return child.GetLabels()[render.UIDLabel] != string(s.owner.UID) })
+	s.Orphans = s.Orphans || len(*own) < len(family)
+	return nil
 }
 
 func (s *Set) readHAData(ctx context.Context, c model.Cluster) ([]*corev1.ConfigMap, error) {
+	if s.spec.HAIdentity == nil {
+		return nil, nil
+	}
 	data, err := s.api.ConfigMaps.List(ctx, s.owner.Namespace, labels.Set{"app": s.spec.HAIdentity(c), "type": "flink-native-kubernetes"})
 	if err != nil {
 		return nil, fmt.Errorf("listing the HA data of cluster %s: %w", c.ID, err)
 	}
-	return data, nil
+	// In native mode, Sluice's own ConfigMaps have those labels too.
+	return slices.DeleteFunc(data, func(c *corev1.ConfigMap) bool { return c.Labels[render.ApplicationLabel] != "" }), nil
 }
 
 // predatesOwner reports HA data that an earlier resource of this name left behind.

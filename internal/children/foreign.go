@@ -17,6 +17,9 @@ import (
 // resource without a state, which has started nothing: whatever is there is someone else's.
 func (s *Set) Foreign(ctx context.Context) ([]string, error) {
 	kin := labels.Set(s.spec.Kin)
+	if len(kin) == 0 {
+		return nil, nil
+	}
 	if _, invalid := kin.AsValidatedSelector(); invalid != nil {
 		kin = s.family // A name that fits no label has had no children.
 	}

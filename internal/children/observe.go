@@ -1,6 +1,7 @@
 package children
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,17 +21,7 @@ import (
 func (s *Set) Observe(retired []model.Cluster, now time.Time) model.Observed {
 	observed := model.Observed{Routes: s.routes()}
 	for _, c := range s.clusters(retired) {
-		seen := model.ObservedCluster{
-			ID: c.ID, Incarnation: c.Incarnation,
-			JobManager: s.workload(c, render.RoleJobManager), TaskManagers: s.workload(c, render.RoleTaskManager),
-			Service: len(of(s.services, c, render.RoleService)) > 0,
-			HAData:  len(s.haData[c.Incarnation]) > 0,
-			Blocker: s.blocker(c, now),
-		}
-		for _, process := range s.JobManagers(c) {
-			seen.Processes = append(seen.Processes, process.ID)
-		}
-		observed.Clusters = append(observed.Clusters, seen)
+		observed.Clusters = append(observed.Clusters, s.Cluster(c, now))
 	}
 	for _, pod := range s.pods {
 		if pod.Labels[render.RoleLabel] == render.RoleSearch && pod.DeletionTimestamp == nil {
@@ -38,6 +29,34 @@ func (s *Set) Observe(retired []model.Cluster, now time.Time) model.Observed {
 		}
 	}
 	return observed
+}
+
+// Cluster describes what exists of one cluster.
+func (s *Set) Cluster(c model.Cluster, now time.Time) model.ObservedCluster {
+	configs := of(s.configs, c, render.RoleConfig)
+	seen := model.ObservedCluster{
+		ID: c.ID, Incarnation: c.Incarnation,
+		JobManager: s.workload(c, render.RoleJobManager), TaskManagers: s.workload(c, render.RoleTaskManager),
+		Service: len(of(s.services, c, render.RoleService)) > 0,
+		HAData:  len(s.haData[c.Incarnation]) > 0, ConfigMaps: len(configs),
+	}
+	seen.Blocker, seen.Broken = s.blocker(c, now)
+	for _, workload := range of(s.workloads, c, render.RoleJobManager) {
+		needed, _ := strconv.Atoi(workload.Annotations[render.ConfigMapsAnnotation]) // One that needs none does not say.
+		seen.Unconfigured = len(configs) < needed
+	}
+	for _, pod := range of(s.pods, c, render.RoleJobManager) {
+		if cause := crash(flinkContainer(pod), now); cause != "" {
+			seen.Crash = "a " + render.RoleJobManager + " pod " + cause
+		}
+	}
+	for _, config := range configs {
+		seen.Entrusted = cmp.Or(seen.Entrusted, config.Annotations[render.JobAnnotation])
+	}
+	for _, process := range s.JobManagers(c) {
+		seen.Processes = append(seen.Processes, process.ID)
+	}
+	return seen
 }
 
 // clusters lists those of which anything exists.
@@ -63,6 +82,9 @@ func (s *Set) clusters(retired []model.Cluster) []model.Cluster {
 	}
 	for _, service := range s.services {
 		note(service)
+	}
+	for _, config := range s.configs {
+		note(config)
 	}
 	for _, c := range retired {
 		if len(s.haData[c.Incarnation]) > 0 {
@@ -111,10 +133,10 @@ func (s *Set) JobManagers(c model.Cluster) []Process {
 }
 
 // CheckStillRuns looks at the pods again, and fails unless the JobManager is still that very process.
-func (s *Set) CheckStillRuns(ctx context.Context, c model.Cluster, process string) (err error) {
+func (s *Set) CheckStillRuns(ctx context.Context, c model.Cluster, process string) error {
 	now := Set{owner: s.owner, family: s.family}
-	if now.pods, err = listOwn(ctx, &now, s.api.Pods); err != nil {
-		return fmt.Errorf("listing pods: %w", err)
+	if err := listOwn(ctx, &now, "pods", s.api.Pods, &now.pods); err != nil {
+		return err
 	}
 	if !slices.ContainsFunc(now.JobManagers(c), func(p Process) bool { return p.ID == process }) {
 		return errors.New("the JobManager has been replaced")
@@ -131,26 +153,6 @@ func flinkContainer(pod *corev1.Pod) corev1.ContainerStatus {
 	return corev1.ContainerStatus{}
 }
 
-func (s *Set) routes() []model.ObservedRoute {
-	var routes []model.ObservedRoute
-	for _, colour := range []model.Colour{"", model.Blue, model.Green} {
-		services := labelled(s.services, render.RoleRoute, render.ColourLabel, string(colour))
-		ingresses := labelled(s.ingresses, render.RoleRoute, render.ColourLabel, string(colour))
-		if len(services)+len(ingresses) == 0 {
-			continue
-		}
-		route, host := model.ObservedRoute{Colour: colour}, s.spec.Host(colour)
-		if len(services) > 0 {
-			route.ID, route.Incarnation = services[0].Labels[render.ClusterLabel], render.IncarnationOf(services[0])
-		}
-		if host != "" && (len(ingresses) == 0 || hostOf(ingresses[0]) != host || render.IncarnationOf(ingresses[0]) != route.Incarnation) {
-			route.Incarnation = 0
-		}
-		routes = append(routes, route)
-	}
-	return routes
-}
-
 // observeSearch goes by the container, since an injected sidecar keeps the pod running.
 func observeSearch(pod *corev1.Pod, now time.Time) model.ObservedSearch {
 	var seen model.ObservedSearch
@@ -164,7 +166,7 @@ func observeSearch(pod *corev1.Pod, now time.Time) model.ObservedSearch {
 	case ended(pod):
 		seen.Done, seen.Problem = true, "the pod to search with did not run: "+pod.Status.Reason
 	default:
-		seen.Problem = podBlocker(pod, now)
+		seen.Problem, _ = podBlocker(pod, now)
 	}
 	seen.ID = pod.Labels[render.SearchLabel]
 	return seen

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -36,7 +37,15 @@ func (s *Set) Provision(ctx context.Context, c render.Cluster, serving string, t
 	if err := s.provisionService(ctx, c, serving); err != nil {
 		return err
 	}
-	if err := s.provisionWorkload(ctx, c, render.RoleJobManager, c.JobManager, serving, c.Layout.JobManager.Replicas); err != nil {
+	for _, config := range c.ConfigMaps() {
+		if slices.ContainsFunc(of(s.configs, c.Cluster, render.RoleConfig), func(seen *corev1.ConfigMap) bool { return seen.Name == config.Name }) {
+			continue
+		}
+		if err := createAnchored(ctx, s, s.api.ConfigMaps, config); err != nil {
+			return err
+		}
+	}
+	if err := s.provisionWorkload(ctx, c, render.RoleJobManager, c.JobManager, serving, c.Layout.JobManager.Replicas); err != nil || c.Style.Native {
 		return err
 	}
 	return s.provisionWorkload(ctx, c, render.RoleTaskManager, c.TaskManagers, serving, taskManagers)
@@ -94,7 +103,7 @@ func (s *Set) Dismantle(ctx context.Context, c model.Cluster) error {
 	if pods := slices.DeleteFunc(of(s.pods, c, render.RoleJobManager, render.RoleTaskManager), ended); len(pods) > 0 {
 		return remove(ctx, s.api.Pods, pods)
 	}
-	if err := remove(ctx, s.api.ConfigMaps, s.haData[c.Incarnation]); err != nil {
+	if err := remove(ctx, s.api.ConfigMaps, slices.Concat(s.haData[c.Incarnation], of(s.configs, c, render.RoleConfig))); err != nil {
 		return err
 	}
 	return remove(ctx, s.api.Services, of(s.services, c, render.RoleService))

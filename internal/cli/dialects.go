@@ -1,9 +1,14 @@
 package cli
 
 import (
-	"github.com/spf13/pflag"
+	"errors"
 
+	"github.com/spf13/pflag"
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/sluice-operator/sluice/internal/artifact"
 	"github.com/sluice-operator/sluice/internal/dialects"
+	"github.com/sluice-operator/sluice/internal/dialects/apache"
 	"github.com/sluice-operator/sluice/internal/dialects/flinkapplication"
 	"github.com/sluice-operator/sluice/internal/model"
 )
@@ -18,8 +23,27 @@ func (f *dialectFlags) register(flags *pflag.FlagSet) {
 	flags.StringVar(&f.ContainerNameFormat, "container-name-format", "",
 		"`pattern` for the names of containers, with %s for the plain name; a change redeploys every application")
 	flags.StringVar(&f.SchedulerName, "scheduler-name", "", "`name` of the scheduler for all pods; a change redeploys every application")
+
+	f.Jars = artifact.DefaultPolicy()
+	flags.StringSliceVar(&f.Jars.Schemes, "jar-schemes", f.Jars.Schemes, "`schemes` by which the jar of a session job may be fetched: https, http or both")
+	flags.BoolVar(&f.Jars.AllowPrivate, "jar-private-hosts", false, "also fetch jars from loopback, link-local and private addresses")
+	flags.Var(size{&f.Jars.MaxBytes}, "jar-max-size", "`size` of the largest jar")
+}
+
+// size is a number of bytes, written as a quantity such as 500Mi.
+type size struct{ bytes *int64 }
+
+func (s size) Type() string { return "size" }
+
+func (s size) String() string { return resource.NewQuantity(*s.bytes, resource.BinarySI).String() }
+
+func (s size) Set(text string) error {
+	quantity, err := resource.ParseQuantity(text)
+	*s.bytes = quantity.Value()
+	return err
 }
 
 func (f *dialectFlags) dialects() (dialects.Set, error) {
-	return dialects.Set{flinkapplication.Dialect{Options: f.Options}}, f.Validate()
+	set := append(dialects.Set{flinkapplication.Dialect{Options: f.Options}}, apache.Dialects(f.Options)...)
+	return set, errors.Join(f.Validate(), f.Jars.Validate())
 }

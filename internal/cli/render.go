@@ -39,7 +39,7 @@ and labels made from the resource's UID. If any resource has a problem, nothing 
 	return cmd
 }
 
-func printObject(out io.Writer, object runtime.Object) error {
+func printObject(out io.Writer, object render.Object) error {
 	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object)
 	if err != nil {
 		return err

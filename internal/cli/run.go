@@ -30,6 +30,7 @@ type runFlags struct {
 	namespaces  []string
 	selector    string
 	flinkAccess string
+	flinkTLS    operator.TLSFiles
 }
 
 func runCommand() *cobra.Command {
@@ -66,6 +67,7 @@ func (f *runFlags) register(flags *pflag.FlagSet) {
 	flags.StringVar(&f.Instance, "instance", "", "`name` of the Lease, the stream and the keys in Redis; by default sluice, with a digest of any limits above")
 	flags.StringVar(&f.LeaseNamespace, "lease-namespace", "", "`namespace` of the Lease; by default the pod's own, else the first one operated in, else default")
 	flags.StringVar(&f.flinkAccess, "flink-access", "auto", "`way` to JobManagers: direct, proxy (through the API server), or auto for direct inside the cluster")
+	registerTLS(flags, "flink", "JobManagers", &f.flinkTLS)
 	flags.IntVar(&f.Workers, "workers", 16, "steps that are made at the same time")
 
 	flags.StringVar(&f.NATS.URL, "nats", "", "`URL` of NATS servers, separated by commas, with any user:password@ or token@; by default one is embedded")
@@ -126,7 +128,7 @@ func (f *runFlags) complete() (err error) {
 	if f.Scope, err = f.scope(); err != nil {
 		return err
 	}
-	f.Timing, f.Instance = f.dialect.Timing, cmp.Or(f.Instance, defaultInstance(f.Scope))
+	f.Timing, f.Jars, f.Instance = f.dialect.Timing, f.dialect.Jars, cmp.Or(f.Instance, defaultInstance(f.Scope))
 	if len(validation.IsDNS1123Label(f.Instance)) > 0 {
 		return fmt.Errorf("--instance is %q, and must be 1 to 63 lower-case letters, digits and '-'", f.Instance)
 	}
@@ -142,8 +144,11 @@ func (f *runFlags) complete() (err error) {
 	f.LeaseNamespace = cmp.Or(f.LeaseNamespace, defaultLeaseNamespace(target, f.Scope))
 	f.NATS.DataDir = cmp.Or(f.NATS.DataDir, defaultDataDir(f.Instance, target.config.Host))
 	if f.flinkAccess == "direct" || f.flinkAccess == "auto" && target.inside {
-		f.Flink = operator.Direct()
-		return nil
+		f.Flink, err = operator.Direct(f.flinkTLS)
+		return err
+	}
+	if f.flinkTLS != (operator.TLSFiles{}) {
+		return errors.New("--flink-ca, --flink-cert and --flink-key need --flink-access=direct, as the API server's proxy makes its own connection")
 	}
 	f.Flink, err = operator.Proxied(target.config)
 	return err

@@ -44,8 +44,11 @@ type Resources interface {
 	Get(ctx context.Context, kind Kind, namespace, name string) (*Resource, error)
 	// SetStatus replaces the status if the resource is still as seen, and returns the result.
 	SetStatus(ctx context.Context, kind Kind, seen *Resource, status json.RawMessage) (*Resource, error)
-	// SetFinalizers replaces the finalizers if the resource is still as seen.
-	SetFinalizers(ctx context.Context, kind Kind, seen *Resource, finalizers []string) error
+	// The others are as those of [Objects].
+	List(ctx context.Context, kind Kind, namespace string, labelled labels.Set) ([]*Resource, error)
+	Create(ctx context.Context, kind Kind, resource *Resource) error
+	Update(ctx context.Context, kind Kind, seen, changed *Resource) error
+	Delete(ctx context.Context, kind Kind, seen *Resource) error
 }
 
 // Overtaken reports that a write failed only because its object has changed or gone since it was seen.

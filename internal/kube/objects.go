@@ -88,10 +88,14 @@ func (o objects[T, List]) Update(ctx context.Context, seen, changed T) error {
 }
 
 func (o objects[T, List]) Delete(ctx context.Context, seen T) error {
-	return o.in(seen.GetNamespace()).Delete(ctx, seen.GetName(), metav1.DeleteOptions{
+	return o.in(seen.GetNamespace()).Delete(ctx, seen.GetName(), conditionalDelete(seen, o.propagation))
+}
+
+func conditionalDelete(seen metav1.Object, propagation metav1.DeletionPropagation) metav1.DeleteOptions {
+	return metav1.DeleteOptions{
 		Preconditions:     &metav1.Preconditions{UID: new(seen.GetUID()), ResourceVersion: new(seen.GetResourceVersion())},
-		PropagationPolicy: &o.propagation,
-	})
+		PropagationPolicy: &propagation,
+	}
 }
 
 func conditionalPatch(seen, changed metav1.Object) ([]byte, error) {

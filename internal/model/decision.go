@@ -52,17 +52,43 @@ const (
 	Unroute Action = "Unroute"
 	// Plan runs main() without starting a job.
 	Plan Action = "Plan"
-	// Submit starts a job.
+	// Stage fetches a guest's jar, and uploads it to the JobManager.
+	Stage Action = "Stage"
+	// Submit starts a job over REST.
 	Submit Action = "Submit"
+	// Start gives an embedded job to the JobManager that waits for it.
+	Start Action = "Start"
+	// Entrust lets later JobManagers of a cluster with HA recover its embedded job.
+	Entrust Action = "Entrust"
+	// Rescale tells the adaptive scheduler the parallelism that Revision gives to vertices.
+	Rescale Action = "Rescale"
 	// Cancel ends a job without a savepoint.
 	Cancel Action = "Cancel"
 	// TakeSavepoint takes a savepoint, and with Stop ends the job there.
 	TakeSavepoint Action = "TakeSavepoint"
+	// TakeCheckpoint takes a checkpoint out of turn.
+	TakeCheckpoint Action = "TakeCheckpoint"
+	// Dispose deletes the files of the savepoint at Path.
+	Dispose Action = "Dispose"
+	// Publish creates the resource of Snapshot, and Withdraw deletes the one named by ID.
+	Publish  Action = "Publish"
+	Withdraw Action = "Withdraw"
+	// Assign creates a pair's child, suspended, or gives it the manifest's template.
+	Assign Action = "Assign"
+	// Ask has a pair's child take a savepoint, Park suspends it, and Dismiss deletes it.
+	Ask     Action = "Ask"
+	Park    Action = "Park"
+	Dismiss Action = "Dismiss"
+	// Lead points a pair's Ingress at a child.
+	Lead Action = "Lead"
 	// Search starts a pod that looks for a job's newest state.
 	Search Action = "Search"
 	// EndSearch removes that pod.
 	EndSearch Action = "EndSearch"
 )
+
+// Unobservable reports whether only the answer to an action shows that it succeeded.
+func (a Action) Unobservable() bool { return a == Plan || a == Rescale || a == Dispose || a == Publish }
 
 // Effect is one thing to do to Kubernetes or Flink.
 type Effect struct {
@@ -72,17 +98,26 @@ type Effect struct {
 	Revision     string `json:"revision,omitempty"`
 	TaskManagers int32  `json:"taskManagers,omitempty"`
 	JobID        string `json:"jobID,omitempty"`
-	// ID is a savepoint's trigger id, or a search's id.
-	ID   string `json:"id,omitempty"`
-	Stop bool   `json:"stop,omitempty"`
-	// Path is the state to restore, or a further folder to search.
+	// Process is the JobManager to start.
+	Process string `json:"process,omitempty"`
+	// ID is a snapshot's trigger id, or else tells one attempt from another.
+	ID    string `json:"id,omitempty"`
+	Stop  bool   `json:"stop,omitempty"`
+	Drain bool   `json:"drain,omitempty"`
+	// Native is a savepoint's format, and Incremental a checkpoint's type.
+	Native      bool `json:"native,omitempty"`
+	Incremental bool `json:"incremental,omitempty"`
+	// Path is the state to restore, the folder to write into, or a further one to search.
 	Path           string `json:"path,omitempty"`
 	AllowUnclaimed bool   `json:"allowUnclaimed,omitempty"`
+
+	Snapshot Snapshot `json:"snapshot,omitzero"`
+	Side     Side     `json:"side,omitzero"`
 }
 
 // Key is the same for every repetition of an effect, and differs between attempts.
 func (e Effect) Key() string {
-	parts := []string{string(e.Action), string(e.Cluster.Colour), strconv.Itoa(e.Cluster.Incarnation), e.JobID, e.ID}
+	parts := []string{string(e.Action), string(e.Cluster.Colour + e.Side.Colour), strconv.Itoa(e.Cluster.Incarnation), e.JobID, e.ID}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" || part == "0" }), "/")
 }
 
@@ -115,7 +150,7 @@ func (s *State) Record(outcome Outcome) bool {
 	s.Outcomes = slices.DeleteFunc(slices.Clone(s.Outcomes), func(o Outcome) bool { return o.Key == outcome.Key })
 	if outcome.Error != "" {
 		outcome.Failures = earlier.Failures + 1
-	} else if outcome.Action != Plan {
+	} else if !outcome.Action.Unobservable() {
 		if len(s.Outcomes) == 0 {
 			s.Outcomes = nil
 		}

@@ -11,23 +11,46 @@ type Intent struct {
 	Generation int64  `json:"generation"`
 	Deleting   bool   `json:"deleting,omitempty"`
 
+	Machine Machine `json:"machine,omitempty"`
+
 	// Invalid says why the manifest cannot be deployed. The policy below still holds.
 	Invalid string `json:"invalid,omitempty"`
 
 	// Revision is the digest of everything that takes a new job to change.
 	Revision string `json:"revision"`
-	// Shape is the same digest without the parallelism.
+	// Shape is the same digest without what can be scaled in place.
 	Shape            string `json:"shape"`
 	Parallelism      int32  `json:"parallelism"`
 	TaskManagers     int32  `json:"taskManagers"`
 	HighAvailability bool   `json:"highAvailability,omitempty"`
+	Style            Style  `json:"style,omitzero"`
+	// Host names the session cluster on which the job is a guest. A guest's Rollout is Overlap.
+	Host string `json:"host,omitempty"`
+	// Flink is the version that the manifest declares, if checkpoints are not to be carried from one to another.
+	Flink    string   `json:"flink,omitempty"`
+	Vertices Vertices `json:"vertices,omitempty"`
+	Nonces   Nonces   `json:"nonces,omitzero"`
 
 	Rollout Rollout `json:"rollout"`
-	// RescaleInPlace keeps the cluster when only the parallelism changes.
+	// RescaleInPlace keeps the cluster, though not the job, when only the parallelism changes.
 	RescaleInPlace bool          `json:"rescaleInPlace,omitempty"`
 	Preflight      PreflightKind `json:"preflight"`
 	Restore        RestorePolicy `json:"restore"`
 	OnDelete       DeletePolicy  `json:"onDelete"`
+	// Drain has the final savepoint of a deletion flush timers and windows.
+	Drain   bool    `json:"drain,omitempty"`
+	Scaling Scaling `json:"scaling,omitempty"`
+	// NoRollback leaves a version in place that fails after the old job has stopped.
+	NoRollback bool           `json:"noRollback,omitempty"`
+	Recovery   RecoveryPolicy `json:"recovery,omitzero"`
+	// Linger is how long a cluster outlives a job that has finished or failed. Zero is for ever.
+	Linger    time.Duration  `json:"linger,omitempty"`
+	Snapshots SnapshotPolicy `json:"snapshots,omitzero"`
+
+	// Each of these is for one machine.
+	Session SessionPolicy `json:"session,omitzero"`
+	Order   SnapshotOrder `json:"order,omitzero"`
+	Pair    PairPolicy    `json:"pair,omitzero"`
 
 	Suspend bool `json:"suspend,omitempty"`
 	// Abort fails the rollout under way, and every later one.
@@ -45,8 +68,8 @@ type Intent struct {
 // the revision changes, or a policy that could make it succeed.
 func (i Intent) Key() string {
 	r := i.Restore
-	return Digest(8, i.Revision, string(i.Rollout), string(i.Preflight), r.From, r.MaxCheckpointAge.String(),
-		fmt.Sprint(i.Suspend, r.Stateless, r.AllowEmpty, r.AllowUnclaimed))
+	return Digest(8, i.Revision, string(i.Rollout), string(i.Preflight), r.From, r.MaxCheckpointAge.String(), i.Nonces.Restart, i.Nonces.Redeploy,
+		fmt.Sprint(i.Suspend, r.Stateless, r.AllowEmpty, r.AllowUnclaimed, r.PreferCheckpoint, r.SavepointOnly))
 }
 
 // Rollout is the way a new version takes over from the old one.
@@ -75,13 +98,19 @@ const (
 type RestorePolicy struct {
 	// From is the state for the first deploy. Later, a new value is the way out of a stall over state.
 	From string `json:"from,omitempty"`
+	// FirstOnly leaves that way out to [Nonces.Redeploy]: a new From counts only until a job has run.
+	FirstOnly bool `json:"firstOnly,omitempty"`
+	// PreferCheckpoint hands over from the last checkpoint, and takes a savepoint only if that is unfit.
+	PreferCheckpoint bool `json:"preferCheckpoint,omitempty"`
+	// SavepointOnly lets no checkpoint stand in for the savepoint of a job that has not ended.
+	SavepointOnly bool `json:"savepointOnly,omitempty"`
 	// Stateless makes every upgrade start empty.
 	Stateless bool `json:"stateless,omitempty"`
 	// AllowEmpty permits an empty start when no state can be had.
 	AllowEmpty bool `json:"allowEmpty,omitempty"`
 	// AllowUnclaimed drops state that no operator of the new job claims.
 	AllowUnclaimed bool `json:"allowUnclaimed,omitempty"`
-	// MaxCheckpointAge limits the checkpoint that may stand in for a failed savepoint.
+	// MaxCheckpointAge limits the checkpoint that may stand in for a savepoint. Zero is no limit.
 	MaxCheckpointAge time.Duration `json:"maxCheckpointAge"`
 }
 
@@ -105,6 +134,8 @@ type Timing struct {
 	TasksStart time.Duration `json:"tasksStart"`
 	// Stability is how long they must then run without a restart.
 	Stability time.Duration `json:"stability"`
+	// Ready, unless zero, bounds all that comes between a hand-over and running tasks, where a rollback can follow.
+	Ready time.Duration `json:"ready,omitempty"`
 	// Poll is the interval at which a settled application is looked at.
 	Poll time.Duration `json:"poll"`
 	// Refresh is the least time between two writes that only move counters.
@@ -150,4 +181,12 @@ type Fields struct {
 	Rollout          string `json:"rollout"`
 	Abort            string `json:"abort"`
 	TearDown         string `json:"tearDown"`
+	// Job is what tells an application from a session cluster.
+	Job            string `json:"job,omitempty"`
+	Flink          string `json:"flink,omitempty"`
+	Restart        string `json:"restart,omitempty"`
+	Redeploy       string `json:"redeploy,omitempty"`
+	SavepointOnly  string `json:"savepointOnly,omitempty"`
+	AwaitGuests    string `json:"awaitGuests,omitempty"`
+	AwaitStrangers string `json:"awaitStrangers,omitempty"`
 }

@@ -13,9 +13,14 @@ type Job struct {
 	LaunchedAt time.Time `json:"launchedAt,omitzero"`
 	// Refusal is Flink's reason for not accepting the job.
 	Refusal string `json:"refusal,omitempty"`
+	// Crash is how the JobManager ended that was to run the job, if it did before the tasks ran. A failed restore is such an end.
+	Crash string `json:"crash,omitempty"`
+	// Final marks a refusal that is not followed by another try.
+	Final bool `json:"final,omitempty"`
 
 	// Status is Flink's word for the job, and empty until Flink has listed it.
 	Status JobStatus `json:"status,omitempty"`
+	Name   string    `json:"name,omitempty"`
 	Mode   JobMode   `json:"mode,omitempty"`
 	Health Health    `json:"health,omitempty"`
 	// Ran is set once all tasks have been seen running.
@@ -27,8 +32,12 @@ type Job struct {
 	// ChangedAt is Flink's time of the status change that SteadySince followed.
 	ChangedAt time.Time `json:"changedAt,omitzero"`
 	// TroubledSince is when a job that ran was first seen not to, with no calm minute since.
-	TroubledSince time.Time   `json:"troubledSince,omitzero"`
-	Counters      JobCounters `json:"counters,omitzero"`
+	TroubledSince time.Time `json:"troubledSince,omitzero"`
+	// Window is where the present count of restarts began, if the policy limits them.
+	Window RestartWindow `json:"window,omitzero"`
+	// ForgottenAt is when the job was first missed, where the time since matters.
+	ForgottenAt time.Time   `json:"forgottenAt,omitzero"`
+	Counters    JobCounters `json:"counters,omitzero"`
 
 	Savepoint Savepoint `json:"savepoint,omitzero"`
 	// StopAsked is never cleared, since a request that timed out can take effect much later.
@@ -84,6 +93,16 @@ func (j *Job) Newest() RestorePoint {
 		return j.From
 	}
 }
+
+// RestartWindow is a moment, with the number of restarts until then.
+type RestartWindow struct {
+	Since    time.Time `json:"since"`
+	Restarts int32     `json:"restarts,omitempty"`
+}
+
+// NoHAData is the state that an embedded job is told to start from by every JobManager but its first. HA data
+// comes before it, and without any the job fails on this path, rather than going back to where it began.
+const NoHAData = "file:/sluice-found-no-ha-data"
 
 // JobStatus is a job's state as Flink reports it.
 type JobStatus string
@@ -143,6 +162,7 @@ type Checkpointing struct {
 type JobCounters struct {
 	Tasks                Tasks        `json:"tasks,omitzero"`
 	Checkpoint           RestorePoint `json:"checkpoint,omitzero"`
+	StateBytes           int64        `json:"stateBytes,omitempty"`
 	CompletedCheckpoints int32        `json:"completedCheckpoints,omitempty"`
 	FailedCheckpoints    int32        `json:"failedCheckpoints,omitempty"`
 	RestorePath          string       `json:"restorePath,omitempty"`
@@ -210,10 +230,15 @@ const (
 	FromCheckpoint RestoreKind = "checkpoint"
 	FromSavepoint  RestoreKind = "savepoint"
 	FromManifest   RestoreKind = "requested"
+	// FromRedeploy is requested too, in place of whatever state there is.
+	FromRedeploy RestoreKind = "redeploy"
 )
 
 // Exists reports whether p holds state at all.
 func (p RestorePoint) Exists() bool { return p.Kind != "" }
+
+// Requested reports whether a user named p.
+func (p RestorePoint) Requested() bool { return p.Kind == FromManifest || p.Kind == FromRedeploy }
 
 func (p RestorePoint) String() string {
 	switch {
@@ -221,7 +246,7 @@ func (p RestorePoint) String() string {
 		return "empty state"
 	case p.Path == "":
 		return "a checkpoint in the JobManager's memory"
-	case p.Kind == FromManifest:
+	case p.Requested():
 		return "the requested state " + p.Path
 	default:
 		return string(p.Kind) + " " + p.Path

@@ -14,6 +14,17 @@ type Observed struct {
 	Clusters []ObservedCluster `json:"clusters,omitempty"`
 	Routes   []ObservedRoute   `json:"routes,omitempty"`
 	Searches []ObservedSearch  `json:"searches,omitempty"`
+
+	// Snapshot is Flink's word on the one in the state that is in flight.
+	Snapshot *ObservedSavepoint `json:"snapshot,omitempty"`
+	// Snapshots are the resources of an application's snapshots.
+	Snapshots []ObservedSnapshot `json:"snapshots,omitempty"`
+	// Claims are those of the whole namespace. They are looked up only while the state has an expired snapshot.
+	Claims  []Claim         `json:"claims,omitempty"`
+	Subject ObservedSubject `json:"subject,omitzero"`
+	// Guests are looked up only while a session cluster is draining, or being deleted.
+	Guests []ObservedGuest `json:"guests,omitempty"`
+	Sides  []ObservedSide  `json:"sides,omitempty"`
 }
 
 // Cluster returns what exists of c: the zero value if nothing does.
@@ -34,8 +45,19 @@ type ObservedCluster struct {
 	TaskManagers ObservedWorkload `json:"taskManagers,omitzero"`
 	Service      bool             `json:"service,omitempty"`
 	HAData       bool             `json:"haData,omitempty"`
+	// ConfigMaps counts the cluster's own, and Unconfigured is set if one that its JobManager needs is missing.
+	ConfigMaps   int  `json:"configMaps,omitempty"`
+	Unconfigured bool `json:"unconfigured,omitempty"`
+	// Entrusted is the embedded job that any JobManager of the cluster may recover.
+	Entrusted string `json:"entrusted,omitempty"`
+	// Host is set for a borrowed cluster.
+	Host *ObservedHost `json:"host,omitempty"`
 	// Blocker names what keeps a pod from running.
 	Blocker string `json:"blocker,omitempty"`
+	// Broken is set if that is a JobManager, and waiting is unlikely to help.
+	Broken bool `json:"broken,omitempty"`
+	// Crash is how a JobManager's container last ended, if that was badly and not long ago.
+	Crash string `json:"crash,omitempty"`
 	// Processes identifies the running JobManagers. A restarted container is a new process.
 	Processes []string `json:"processes,omitempty"`
 
@@ -70,6 +92,10 @@ type ObservedFlink struct {
 	Process  string           `json:"process"`
 	Capacity *ClusterCounters `json:"capacity,omitempty"`
 	Jobs     []ObservedJob    `json:"jobs,omitempty"`
+	// Build is asked for until it is known.
+	Build Build `json:"build,omitzero"`
+	// Staged is set if it has the jar of a guest's job that is still to be launched.
+	Staged bool `json:"staged,omitempty"`
 }
 
 // Job returns the listed job with that id, or nil.
@@ -88,6 +114,7 @@ func (f *ObservedFlink) Job(id string) *ObservedJob {
 // ObservedJob is one listed job. Details are gathered for Sluice's own jobs only.
 type ObservedJob struct {
 	ID        string    `json:"id"`
+	Name      string    `json:"name,omitempty"`
 	Status    JobStatus `json:"status"`
 	Tasks     Tasks     `json:"tasks,omitzero"`
 	StartedAt time.Time `json:"startedAt,omitzero"`
@@ -99,6 +126,8 @@ type ObservedJob struct {
 	// Failures are the newest entries of the exception history, newest first.
 	Failures  []Failure          `json:"failures,omitempty"`
 	Savepoint *ObservedSavepoint `json:"savepoint,omitempty"`
+	// Restarts is asked for only if the policy limits them.
+	Restarts *int32 `json:"restarts,omitempty"`
 }
 
 // ObservedCheckpoints are a job's checkpoint statistics.
@@ -106,6 +135,7 @@ type ObservedCheckpoints struct {
 	Latest RestorePoint `json:"latest,omitzero"`
 	// Final is the savepoint of a stop, whoever asked for it.
 	Final       RestorePoint `json:"final,omitzero"`
+	StateBytes  int64        `json:"stateBytes,omitempty"`
 	Completed   int32        `json:"completed,omitempty"`
 	Failed      int32        `json:"failed,omitempty"`
 	Restores    int32        `json:"restores,omitempty"`
@@ -119,6 +149,8 @@ type ObservedSavepoint struct {
 	Unknown bool   `json:"unknown,omitempty"`
 	Path    string `json:"path,omitempty"`
 	Failure string `json:"failure,omitempty"`
+	// Pathless marks a checkpoint that is complete, and has no path.
+	Pathless bool `json:"pathless,omitempty"`
 }
 
 // ObservedRoute is the stable Service, with its Ingress, of one colour.

@@ -22,6 +22,8 @@ const (
 	Finished        Phase = "Finished"
 	Failed          Phase = "Failed"
 	Deleting        Phase = "Deleting"
+	// Draining is a session cluster's alone.
+	Draining Phase = "Draining"
 )
 
 // Settled reports whether an application stays in the phase until something changes.

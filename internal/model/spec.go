@@ -1,6 +1,6 @@
 package model
 
-import corev1 "k8s.io/api/core/v1"
+import "encoding/json"
 
 // Spec is a resource in the engine's terms.
 type Spec struct {
@@ -11,14 +11,51 @@ type Spec struct {
 	// Secrets are values that must not be repeated in a status, an event or a log.
 	Secrets []string
 
-	// Layout lays out one cluster of this revision.
+	// Layout lays out one cluster of this revision. It is nil for a resource that has no cluster of its own.
 	Layout func(Cluster) Layout
+	// Ingress returns that of a colour, or nil. A change to it restarts nothing. The function may be nil too.
+	Ingress func(Colour) *Ingress
 	// Kin are the labels of this resource's children, whichever operator made them.
 	Kin map[string]string
-	// Host returns the host name of a colour's Ingress, or "" for no Ingress.
-	Host func(Colour) string
 	// HAIdentity returns the name under which a cluster keeps its HA data in ConfigMaps.
 	HAIdentity func(Cluster) string
+
+	Relations
+}
+
+// IngressOf returns the Ingress of a colour, or nil if there is to be none.
+func (s *Spec) IngressOf(colour Colour) *Ingress {
+	if s.Ingress == nil {
+		return nil
+	}
+	return s.Ingress(colour)
+}
+
+// Relations lead from a resource to others in its namespace. Each is set only where it applies.
+type Relations struct {
+	// HostKind is the kind that [Intent.Host] names, and GuestKind that of the jobs on a session cluster.
+	HostKind, GuestKind string
+
+	// Subject is the application that a snapshot is of. It has no namespace.
+	Subject Ref
+	// SnapshotKind is that of an application's snapshots, and SnapshotManifest makes one:
+	// an order for a snapshot that has no path, and else its record. Its name follows from Kind, Trigger and DueAt.
+	SnapshotKind     string
+	SnapshotManifest func(Snapshot) Manifest
+
+	// SideKind is that of a pair's children. SideManifest makes one, and with held set a suspended one.
+	SideKind     string
+	SideManifest func(side Side, held bool) Manifest
+
+	// Labels returns those that the resource itself is to carry. Each must be valid.
+	Labels func(*State) map[string]string
+}
+
+// Manifest is a resource that Sluice makes.
+type Manifest struct {
+	Name   string
+	Labels map[string]string
+	Spec   json.RawMessage
 }
 
 // Problem is something wrong with one field of a manifest.
@@ -28,59 +65,16 @@ type Problem struct {
 
 func (p Problem) String() string { return p.Field + ": " + p.Message }
 
-// Program is what a job runs.
+// Program is what a job runs, if it is submitted over REST.
 type Program struct {
+	// Jar is a file in the JobManager's upload folder or, for a guest, a URL. A guest without one gets an empty jar.
 	Jar, EntryClass string
 	Args            []string
-}
 
-// Layout is a cluster's Kubernetes objects as its dialect names and shapes
-// them. The render package adds what the engine needs.
-type Layout struct {
-	JobManager, TaskManagers Workload
-	// Service is the cluster's own, by which TaskManagers find their JobManager.
-	Service Service
-	// Route is the Service that users address. It outlives the cluster.
-	Route   Service
-	Ingress *Ingress
-	// Tool is a pod with the job's image, volumes, identity and settings, but
-	// none of the labels or variables that make it part of the cluster.
-	Tool Pod
-	// RevisionLabel is the label on workloads and Service that names the revision they serve.
-	RevisionLabel string
-	RESTPort      int32
-}
-
-// Workload is a set of identical pods.
-type Workload struct {
-	Name                string
-	Labels, Annotations map[string]string
-	Selector            map[string]string
-	Replicas            int32
-	Pod                 Pod
-}
-
-// Pod is a pod template whose first container runs Flink.
-type Pod struct {
-	Template corev1.PodTemplateSpec
+	// The rest is for a guest. Headers go with the request for its jar.
+	Headers map[string]string
+	// Settings are laid over those of the cluster.
 	Settings map[string]string
-	// SettingsVariables are the variables of that container that receive the settings as text.
-	SettingsVariables []string
-	// FlatFile is set for a Flink before 1.19, whose file of settings is not nested.
-	FlatFile bool
-}
-
-// Service leads to a cluster's JobManager.
-type Service struct {
-	Name     string
-	Labels   map[string]string
-	Selector map[string]string
-	Ports    []corev1.ServicePort
-}
-
-// Ingress leads to the REST port of the route.
-type Ingress struct {
-	Name   string
-	Labels map[string]string
-	Host   string
+	// SavepointFolder is empty for that of the cluster.
+	SavepointFolder string
 }

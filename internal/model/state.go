@@ -14,6 +14,8 @@ const StateFormat = 1
 type State struct {
 	Format int   `json:"format"`
 	Phase  Phase `json:"phase"`
+	// Machine cannot change once Attempt is above zero.
+	Machine Machine `json:"machine,omitempty"`
 	// Since is when the phase was entered.
 	Since time.Time `json:"since,omitzero"`
 	// Reason says what is happening, in words that stay the same while it does.
@@ -48,6 +50,20 @@ type State struct {
 	// CheckpointFolder is where jobs were last seen to write, which main() may have chosen.
 	CheckpointFolder string `json:"checkpointFolder,omitempty"`
 
+	// Nonces are the last values seen.
+	Nonces Nonces `json:"nonces,omitzero"`
+	// Ran is set once any job has.
+	Ran bool `json:"ran,omitempty"`
+	// Forsaken holds the ids of a guest's submissions that were given up on. They are cancelled on sight.
+	Forsaken []string `json:"forsaken,omitempty"`
+	// Draining is set while a session cluster takes no job, and waits for its guests to leave.
+	Draining bool `json:"draining,omitempty"`
+	Pair     Pair `json:"pair,omitzero"`
+
+	// Snapshots are those of an application that have no resource, oldest first, or the one that a [Snapshotter] stands for.
+	Snapshots   []Snapshot `json:"snapshots,omitempty"`
+	Savepoints  Scheduled  `json:"savepoints,omitzero"`
+	Checkpoints Scheduled  `json:"checkpoints,omitzero"`
 	// Request is the last savepoint that a user asked for.
 	Request SavepointRequest `json:"savepointRequest,omitzero"`
 
@@ -79,6 +95,8 @@ const (
 	StallPodsRemain      Stall = "PodsRemain"
 	StallSavepointFailed Stall = "SavepointFailed"
 	StallActionFailed    Stall = "ActionFailed"
+	StallHostNotReady    Stall = "SessionClusterNotReady"
+	StallJobsRemain      Stall = "JobsRemain"
 )
 
 // Declined keeps a deploy from being tried again and again.
@@ -92,12 +110,19 @@ type Declined struct {
 
 // Version is one revision on one cluster.
 type Version struct {
-	Revision     string  `json:"revision"`
-	Shape        string  `json:"shape"`
-	Key          string  `json:"key"`
-	Rollout      Rollout `json:"rollout"`
-	Parallelism  int32   `json:"parallelism"`
-	TaskManagers int32   `json:"taskManagers"`
+	Revision     string   `json:"revision"`
+	Shape        string   `json:"shape"`
+	Key          string   `json:"key"`
+	Rollout      Rollout  `json:"rollout"`
+	Parallelism  int32    `json:"parallelism"`
+	TaskManagers int32    `json:"taskManagers"`
+	Flink        string   `json:"flink,omitempty"`
+	Vertices     Vertices `json:"vertices,omitempty"`
+	Nonces       Nonces   `json:"nonces,omitzero"`
+	// Since is when the version was asked for, and then when the old one had made way for it.
+	Since time.Time `json:"since,omitzero"`
+	// Scaling is set for a target that takes over the running job.
+	Scaling Scaling `json:"scaling,omitempty"`
 	// RescaledFrom is the revision whose cluster this one took over.
 	RescaledFrom string `json:"rescaledFrom,omitempty"`
 	// Suspend marks a target that stops the old job and starts none.
@@ -107,13 +132,42 @@ type Version struct {
 	AllowUnclaimed bool `json:"allowUnclaimed,omitempty"`
 
 	Cluster Cluster `json:"cluster"`
-	// Job is nil until the state to start from is known.
+	// Job is nil until the state to start from is known, and for a session cluster.
 	Job *Job `json:"job,omitempty"`
 	// Relaunch counts the jobs in a row that were lost or never got going.
 	Relaunch Try `json:"relaunch,omitzero"`
 
+	// Process is the one JobManager with which a session cluster without HA serves its guests.
+	Process string `json:"process,omitempty"`
+
+	JobManager Presence `json:"jobManager,omitempty"`
+	// DownSince is when it was first seen not to serve.
+	DownSince time.Time `json:"downSince,omitzero"`
+	// Fault is what keeps a JobManager that is Broken from running.
+	Fault    string          `json:"fault,omitempty"`
+	Build    Build           `json:"build,omitzero"`
 	Health   Health          `json:"health,omitempty"`
 	Counters ClusterCounters `json:"counters,omitzero"`
+}
+
+// Presence is how far a JobManager has got. The zero value is that it has no workload.
+type Presence string
+
+// The stages.
+const (
+	// Pending has a workload, and no running container.
+	Pending Presence = "pending"
+	// Booting has one, which does not answer.
+	Booting Presence = "booting"
+	Serving Presence = "serving"
+	// Broken crashes, or cannot get its image or its pod.
+	Broken Presence = "broken"
+)
+
+// Build is what a JobManager says of its Flink.
+type Build struct {
+	Version string `json:"version"`
+	Commit  string `json:"commit,omitempty"`
 }
 
 // Cluster identifies one set of Flink pods.
@@ -124,12 +178,18 @@ type Cluster struct {
 	Incarnation      int    `json:"incarnation"`
 	Colour           Colour `json:"colour,omitempty"`
 	HighAvailability bool   `json:"highAvailability,omitempty"`
+	Style            Style  `json:"style,omitzero"`
+	// Seat is set for a guest, whose cluster is not its own to make or remove.
+	Seat Seat `json:"seat,omitzero"`
 	// Revision is the one that the pod templates come from.
 	Revision string `json:"revision,omitempty"`
 	// Since is when the cluster was asked for or, once Retired, told to go.
 	Since   time.Time `json:"since,omitzero"`
 	Retired bool      `json:"retired,omitempty"`
 }
+
+// Borrowed reports whether the cluster is another resource's.
+func (c Cluster) Borrowed() bool { return c.Seat.Host != "" }
 
 // Colour tells the sides of a blue/green pair apart. It is empty for other rollouts.
 type Colour string
@@ -174,6 +234,8 @@ func (s *State) Clone() State {
 	c.Restore = clone(s.Restore)
 	c.Retired = slices.Clone(s.Retired)
 	c.Outcomes = slices.Clone(s.Outcomes)
+	c.Forsaken, c.Snapshots = slices.Clone(s.Forsaken), slices.Clone(s.Snapshots)
+	c.Pair.Active, c.Pair.Next, c.Pair.Aborted = clone(s.Pair.Active), clone(s.Pair.Next), clone(s.Pair.Aborted)
 	return c
 }
 

@@ -1,16 +1,20 @@
 package operator
 
 import (
+	"crypto/tls"
+	"crypto/x509"
 	"fmt"
 	"net"
 	"net/http"
 	"strconv"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/rest"
 
 	"github.com/sluice-operator/sluice/flinkclient"
+	"github.com/sluice-operator/sluice/internal/render"
 )
 
 // FlinkAccess returns a client for the JobManager in a pod. It never goes by a
@@ -18,11 +22,43 @@ import (
 type FlinkAccess func(pod *corev1.Pod, port int) *flinkclient.Client
 
 // Direct reaches pods at their own addresses, as only a process in the cluster can.
-func Direct() FlinkAccess {
-	client := &http.Client{Transport: &http.Transport{IdleConnTimeout: time.Minute}}
-	return func(pod *corev1.Pod, port int) *flinkclient.Client {
-		return flinkclient.New("http://"+net.JoinHostPort(pod.Status.PodIP, strconv.Itoa(port)), client)
+// The files are for JobManagers that serve over TLS.
+func Direct(files TLSFiles) (FlinkAccess, error) {
+	config, err := files.config()
+	if err != nil {
+		return nil, err
 	}
+	client := &http.Client{Transport: &http.Transport{IdleConnTimeout: time.Minute, TLSClientConfig: anyName(config)}}
+	return func(pod *corev1.Pod, port int) *flinkclient.Client {
+		return flinkclient.New(restScheme(pod)+"://"+net.JoinHostPort(pod.Status.PodIP, strconv.Itoa(port)), client)
+	}, nil
+}
+
+// anyName checks a certificate against the given CA, but not its names: none is issued for a pod's address.
+// Without a CA the usual check stays, since anyone can get a certificate from a public one.
+func anyName(config *tls.Config) *tls.Config {
+	if config == nil || config.RootCAs == nil {
+		return config
+	}
+	config.InsecureSkipVerify = true
+	config.VerifyConnection = func(state tls.ConnectionState) error {
+		options := x509.VerifyOptions{Roots: config.RootCAs, Intermediates: x509.NewCertPool()}
+		for _, certificate := range state.PeerCertificates[1:] {
+			options.Intermediates.AddCert(certificate)
+		}
+		if _, err := state.PeerCertificates[0].Verify(options); err != nil {
+			return &tls.CertificateVerificationError{UnverifiedCertificates: state.PeerCertificates, Err: err}
+		}
+		return nil
+	}
+	return config
+}
+
+func restScheme(pod *corev1.Pod) string {
+	if pod.Annotations[render.RESTSchemeAnnotation] == "https" {
+		return "https"
+	}
+	return "http"
 }
 
 // Proxied reaches pods through the API server.
@@ -36,7 +72,8 @@ func Proxied(config *rest.Config) (FlinkAccess, error) {
 		return nil, err
 	}
 	return func(pod *corev1.Pod, port int) *flinkclient.Client {
-		proxy := server.JoinPath("api/v1/namespaces", pod.Namespace, "pods", fmt.Sprintf("%s:%d", pod.Name, port), "proxy")
+		target := strings.TrimPrefix(fmt.Sprintf("%s:%s:%d", restScheme(pod), pod.Name, port), "http:")
+		proxy := server.JoinPath("api/v1/namespaces", pod.Namespace, "pods", target, "proxy")
 		return flinkclient.New(proxy.String(), client)
 	}, nil
 }

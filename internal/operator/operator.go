@@ -37,6 +37,7 @@ type Config struct {
 	NATS           NATSConfig
 	Redis          RedisConfig
 	Flink          FlinkAccess
+	Jars           dispatcher.Jars
 
 	Workers      int
 	ResyncPeriod time.Duration
@@ -104,7 +105,7 @@ func (o *operator) operate(ctx context.Context, inTurn func(context.Context, wor
 
 	consumer := &dispatcher.Consumer{Stream: stream, Workers: o.Workers, Dispatcher: &dispatcher.Dispatcher{
 		Dialects: o.Dialects, Scope: o.Scope, Timing: o.Timing,
-		Kubernetes: o.cluster.api, Flink: o.Flink, Locks: locks, Bus: stream, Calls: calls,
+		Kubernetes: o.cluster.api, Flink: o.Flink, Jars: o.Jars, Locks: locks, Bus: stream, Calls: calls,
 		Notify: o.cluster.notify, Now: time.Now, Log: o.Log, Metrics: o.metrics,
 	}}
 	o.status.backends.Store(&backends{consumer: consumer, redis: locks})

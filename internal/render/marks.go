@@ -23,12 +23,27 @@ const (
 	RevisionLabel    = "sluice/revision"
 	ColourLabel      = "sluice/colour"
 	SearchLabel      = "sluice/search"
+	// SubjectLabel is on a snapshot's resource, and has the value of its application's ApplicationLabel.
+	SubjectLabel = "sluice/subject"
 
 	// OwnerAnnotation is the resource's kind and name, for pods too, which it owns only indirectly.
 	OwnerAnnotation = "sluice/owner"
 	// ContainerAnnotation names Flink's container among any that are injected beside it.
-	ContainerAnnotation = "sluice/container"
-	RESTPortAnnotation  = "sluice/rest-port"
+	ContainerAnnotation  = "sluice/container"
+	RESTPortAnnotation   = "sluice/rest-port"
+	RESTSchemeAnnotation = "sluice/rest-scheme"
+	// OrderAnnotation gives a JobManager its job, and JobAnnotation names the job of a ConfigMap's standing order.
+	OrderAnnotation    = "sluice/order"
+	JobAnnotation      = "sluice/job"
+	SettingsAnnotation = "sluice/settings"
+	// ConfigMapsAnnotation is the number of those of its cluster that a JobManager needs.
+	ConfigMapsAnnotation = "sluice/config-maps"
+	// AppliedAnnotation holds what Sluice has set of an Ingress. IngressAnnotation is on a route that has one.
+	AppliedAnnotation = "sluice/applied"
+	IngressAnnotation = "sluice/ingress"
+	// TemplateAnnotation and HeldAnnotation say what a pair has given its child.
+	TemplateAnnotation = "sluice/template"
+	HeldAnnotation     = "sluice/held"
 )
 
 // The values of RoleLabel.
@@ -40,6 +55,8 @@ const (
 	RoleSearch      = "search"
 	RoleAnchor      = "anchor"
 	RoleRevision    = "revision"
+	RoleConfig      = "config"
+	RoleSide        = "side"
 )
 
 // Family returns the label of all children that a resource of this name has ever had.

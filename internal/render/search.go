@@ -13,6 +13,9 @@ import (
 func (c Cluster) Search(id string, request search.Request) *corev1.Pod {
 	template := withSettings(c.Layout.Tool)
 	c.markPod(&template, RoleSearch)
+	if c.Layout.Tool.SettingsFile != "" {
+		carrySettings(&template, c.Layout.Tool)
+	}
 	template.Labels[SearchLabel] = id
 	template.Spec.RestartPolicy = corev1.RestartPolicyNever
 	template.Spec.TerminationGracePeriodSeconds = new(int64(1))
@@ -23,12 +26,12 @@ func (c Cluster) Search(id string, request search.Request) *corev1.Pod {
 	for _, arg := range args {
 		flink.Args = append(flink.Args, literal(arg))
 	}
-	flink.Args = append(flink.Args, overrides(c.Layout.Tool.Settings)...)
+	flink.Args = append(flink.Args, options(c.Layout.Tool)...)
 	flink.Env = append(flink.Env, literalVariables(env)...)
 
 	return &corev1.Pod{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Pod"},
-		ObjectMeta: c.meta(c.Owner.Name+"-search-"+model.Digest(8, id), RoleSearch, template.Labels, template.Annotations),
+		ObjectMeta: c.meta(childName(c.Owner, "search-"+model.Digest(8, id)), RoleSearch, template.Labels, template.Annotations),
 		Spec:       template.Spec,
 	}
 }

@@ -27,8 +27,11 @@ var javaOptions = map[string]string{
 	"env.java.opts.taskmanager": "FLINK_ENV_JAVA_OPTS_TM",
 }
 
-// withSettings returns a copy of the pod's template with the settings in its variables.
+// withSettings returns a copy of the pod's template, with the settings in its variables unless they are in a file.
 func withSettings(pod model.Pod) corev1.PodTemplateSpec {
+	if pod.SettingsFile != "" {
+		return *pod.Template.DeepCopy()
+	}
 	var text strings.Builder
 	for _, key := range slices.Sorted(maps.Keys(pod.Settings)) {
 		// A second line would be taken for another setting.
@@ -52,6 +55,14 @@ func withSettings(pod model.Pod) corev1.PodTemplateSpec {
 
 func variableIndex(container *corev1.Container, name string) int {
 	return slices.IndexFunc(container.Env, func(variable corev1.EnvVar) bool { return variable.Name == name })
+}
+
+// options returns the arguments for the settings that would not reach Flink whole otherwise.
+func options(pod model.Pod) []string {
+	if pod.SettingsFile != "" {
+		return fileOverrides(pod)
+	}
+	return overrides(pod.Settings)
 }
 
 // overrides returns the arguments that restore what the entrypoint would alter.

@@ -4,17 +4,17 @@ import (
 	"context"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sluice-operator/sluice/dispatcher"
 	"github.com/sluice-operator/sluice/events"
-	"github.com/sluice-operator/sluice/internal/dialects"
 	"github.com/sluice-operator/sluice/internal/kube"
 	"github.com/sluice-operator/sluice/internal/model"
+	"github.com/sluice-operator/sluice/internal/render"
 	"github.com/sluice-operator/sluice/store"
 )
 
@@ -41,12 +41,19 @@ type bus struct {
 	// unacked are the messages that will be delivered again.
 	unacked   []*message
 	published int
-	// noticed holds the kinds of change that the watcher is about to report.
-	noticed []events.Type
+	// noticed holds the changes that the watcher is about to report.
+	noticed []change
 
 	locks map[string]*task
-	// waiting is when the waiting message was stored, and lapses is until when that note holds.
-	waiting, lapses time.Time
+	// waiting says for each resource when its waiting message was stored, and until when that note holds.
+	waiting map[model.Ref]claim
+}
+
+type claim struct{ stored, lapses time.Time }
+
+type change struct {
+	kind events.Type
+	ref  model.Ref
 }
 
 type message struct {
@@ -58,13 +65,13 @@ type message struct {
 
 func newBus(w *world) *bus {
 	b := &bus{
-		world: w, context: context.Background(), locks: map[string]*task{},
+		world: w, context: context.Background(), locks: map[string]*task{}, waiting: map[model.Ref]claim{},
 		latency:      pick(w, []time.Duration{2 * time.Millisecond, 10 * time.Millisecond, 50 * time.Millisecond}),
 		sluggishness: pick(w, []time.Duration{0, time.Second, 2 * time.Second, 2 * time.Second, 4 * time.Second}),
 	}
 	b.dispatcher = &dispatcher.Dispatcher{
-		Dialects: dialects.Set{newDialect(w)}, Timing: timing,
-		Kubernetes: w.cluster.api(), Flink: w.cluster.flinkIn, Locks: b, Bus: b, Calls: b,
+		Dialects: newDialects(w), Timing: timing,
+		Kubernetes: w.cluster.api(), Flink: w.cluster.flinkIn, Jars: jarServer{w}, Locks: b, Bus: b, Calls: b,
 		Notify: func(_ *kube.Resource, notice model.Notice) { w.coverage[Item{groupEvent, notice.Reason}]++ },
 		Now:    func() time.Time { return w.now },
 		Log:    zap.New(panicAlarm{w: w}), Metrics: metrics,
@@ -73,28 +80,34 @@ func newBus(w *world) *bus {
 	return b
 }
 
-func (b *bus) ref() model.Ref {
-	return model.Ref{Kind: b.dispatcher.Dialects[0].Kind().Kind, Namespace: namespace, Name: appName}
-}
-
 // watch reports a change, together with others of its kind that come at the same time.
-func (b *bus) watch(kind events.Type) {
-	if slices.Contains(b.noticed, kind) {
+func (b *bus) watch(kind events.Type, ref model.Ref) {
+	c := change{kind, ref}
+	if slices.Contains(b.noticed, c) {
 		return
 	}
-	b.noticed = append(b.noticed, kind)
+	b.noticed = append(b.noticed, c)
 	b.after(25*time.Millisecond+b.sluggishness/2, func() {
-		b.noticed = slices.DeleteFunc(b.noticed, func(other events.Type) bool { return other == kind })
-		b.store(events.Event{Type: kind, Data: events.Data{Resource: events.Ref(b.ref())}})
+		b.noticed = slices.DeleteFunc(b.noticed, func(other change) bool { return other == c })
+		b.store(events.Event{Type: kind, Data: events.Data{Resource: events.Ref(ref)}})
 	})
 }
 
 // resync also stands for the watcher's next start, which reports an anchor whose resource is gone.
 func (b *bus) resync() {
-	anchored := slices.ContainsFunc(b.cluster.configMaps.items, func(c *corev1.ConfigMap) bool { return !isHAData(c.Name) })
-	if (b.cluster.resources.current() != nil || anchored) && !b.now.Before(b.lapses) {
-		b.waiting, b.lapses = time.Time{}, b.now.Add(resyncLapse)
-		b.watch(events.Resynced)
+	wake := func(ref model.Ref) {
+		if !b.now.Before(b.waiting[ref].lapses) {
+			b.waiting[ref] = claim{lapses: b.now.Add(resyncLapse)}
+			b.watch(events.Resynced, ref)
+		}
+	}
+	for _, resource := range b.cluster.resources.items {
+		wake(resource.Ref())
+	}
+	for _, configMap := range b.cluster.configMaps.items {
+		if ref, owned := render.OwnerOf(configMap); owned {
+			wake(ref)
+		}
 	}
 	b.after(resyncPeriod, b.resync)
 }
@@ -114,7 +127,7 @@ func (b *bus) store(event events.Event) {
 	b.published++
 	event.ID = strconv.Itoa(b.published)
 	m := &message{event: event, stored: b.now.Add(time.Duration(b.published))}
-	if b.unacked = append(b.unacked, m); len(b.unacked) > mostMessages {
+	if b.unacked = append(b.unacked, m); len(b.unacked) > mostMessages*max(len(b.cluster.resources.items), 1) {
 		b.violate("%d messages are waiting", len(b.unacked))
 	}
 	b.redeliver(m, 0)
@@ -165,14 +178,14 @@ func (b *bus) wipe() { b.unacked = nil }
 
 func (b *bus) flushRedis() {
 	clear(b.locks)
-	b.waiting, b.lapses = time.Time{}, time.Time{}
+	clear(b.waiting)
 }
 
 // TryGo implements dispatcher.Pool. The call takes over the lock that the step took for it.
 func (b *bus) TryGo(call func() error) bool {
 	t := &task{crashed: b.working.crashed, silent: b.working.silent, reads: 1}
 	for name, holder := range b.locks {
-		if holder == b.working && name != b.ref().String() {
+		if holder == b.working && strings.Count(name, "/") > 2 {
 			b.locks[name] = t
 		}
 	}
@@ -199,10 +212,10 @@ func (b *bus) Lock(_ context.Context, name string) (unlock func(), err error) {
 }
 
 // Claim implements dispatcher.Locks.
-func (b *bus) Claim(_ context.Context, _ model.Ref, stored time.Time, lapse time.Duration) (claimed bool, err error) {
+func (b *bus) Claim(_ context.Context, ref model.Ref, stored time.Time, lapse time.Duration) (claimed bool, err error) {
 	err = b.call(false, func() error {
-		if claimed = !b.now.Before(b.lapses) || !b.waiting.After(stored); claimed {
-			b.waiting, b.lapses = stored, b.now.Add(lapse)
+		if claimed = !b.now.Before(b.waiting[ref].lapses) || !b.waiting[ref].stored.After(stored); claimed {
+			b.waiting[ref] = claim{stored, b.now.Add(lapse)}
 		}
 		return nil
 	})

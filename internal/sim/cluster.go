@@ -40,8 +40,10 @@ type cluster struct {
 }
 
 func newCluster(w *world) *cluster {
-	c := &cluster{world: w, kubelet: kubelet{containers: map[types.UID]*container{}, processes: map[string]*process{}}}
-	c.resources.table = newTable(c, "resource", c.resources.remember)
+	c := &cluster{world: w, kubelet: kubelet{
+		containers: map[types.UID]*container{}, processes: map[string]*process{}, parsed: map[string]map[string]string{},
+	}}
+	c.resources = resources{newTable(c, "resource", c.resources.remember), map[string][]*kube.Resource{}}
 	c.deployments = newTable[appsv1.Deployment](c, "Deployment", nil)
 	c.pods = newTable(c, "Pod", c.podChanged)
 	c.services = newTable[corev1.Service](c, "Service", nil)
@@ -58,8 +60,8 @@ func newTable[T any, P object[T]](c *cluster, kind string, react func(P)) table[
 		if react != nil {
 			react(item)
 		}
-		if watched && item.GetLabels()[render.ApplicationLabel] != "" {
-			c.bus.watch(events.ChildChanged)
+		if owner, owned := render.OwnerOf(item); watched && owned {
+			c.bus.watch(events.ChildChanged, owner)
 		}
 		c.reconcileSoon()
 	}}
@@ -91,9 +93,15 @@ func (c *cluster) reconcileDeployment(deployment *appsv1.Deployment) {
 	owned := slices.DeleteFunc(slices.Clone(c.pods.items), func(pod *corev1.Pod) bool { return !metav1.IsControlledBy(pod, deployment) })
 	replicas := int(*deployment.Spec.Replicas)
 	if deployment.DeletionTimestamp != nil {
-		if replicas = 0; len(owned) == 0 {
+		// Its dependents include the pods that a native JobManager has made.
+		dependents := slices.DeleteFunc(slices.Clone(c.pods.items), func(pod *corev1.Pod) bool { return !ownedBy(pod, deployment.UID) })
+		for _, pod := range dependents {
+			c.pods.delete(pod)
+		}
+		if len(dependents) == 0 {
 			c.deployments.remove(deployment.Name)
 		}
+		return
 	}
 	// A pod that is ending is replaced at once.
 	active := slices.DeleteFunc(owned, func(pod *corev1.Pod) bool { return pod.DeletionTimestamp != nil })
@@ -113,8 +121,10 @@ func (c *cluster) collectGarbage() {
 	var solid []types.UID
 	resource := c.resources.current()
 	foreground := resource != nil && resource.Holds(metav1.FinalizerDeleteDependents)
-	if resource != nil && !foreground {
-		solid = append(solid, resource.UID)
+	for _, other := range c.resources.items {
+		if other != resource || !foreground {
+			solid = append(solid, other.UID)
+		}
 	}
 	for _, configMap := range c.configMaps.items {
 		solid = append(solid, configMap.UID)
@@ -124,7 +134,13 @@ func (c *cluster) collectGarbage() {
 	}
 
 	collected := collect(&c.deployments, solid) + collect(&c.pods, solid) + collect(&c.services, solid) +
-		collect(&c.ingresses, solid) + collect(&c.revisions, solid)
+		collect(&c.ingresses, solid) + collect(&c.revisions, solid) + collect(&c.configMaps, solid)
+	for _, side := range slices.Clone(c.resources.items) {
+		if len(side.OwnerReferences) > 0 && !ownedBy(side, solid...) {
+			c.resources.deleteNamed(side.Name)
+			collected++
+		}
+	}
 	if foreground && collected == 0 {
 		c.resources.change(func(r *kube.Resource) {
 			r.Finalizers = slices.DeleteFunc(slices.Clone(r.Finalizers), func(name string) bool { return name == metav1.FinalizerDeleteDependents })
@@ -134,8 +150,7 @@ func (c *cluster) collectGarbage() {
 
 func collect[T any, P object[T]](t *table[T, P], solid []types.UID) (collected int) {
 	for _, item := range slices.Clone(t.items) {
-		owners := item.GetOwnerReferences()
-		if len(owners) > 0 && !slices.ContainsFunc(owners, func(owner metav1.OwnerReference) bool { return slices.Contains(solid, owner.UID) }) {
+		if len(item.GetOwnerReferences()) > 0 && !ownedBy(item, solid...) {
 			t.delete(item)
 			collected++
 		}
@@ -143,14 +158,18 @@ func collect[T any, P object[T]](t *table[T, P], solid []types.UID) (collected i
 	return collected
 }
 
+func ownedBy(item metav1.Object, anyOf ...types.UID) bool {
+	return slices.ContainsFunc(item.GetOwnerReferences(), func(owner metav1.OwnerReference) bool { return slices.Contains(anyOf, owner.UID) })
+}
+
 // configMapChanged makes Flink forget what a deleted ConfigMap held.
 func (c *cluster) configMapChanged(configMap *corev1.ConfigMap) {
-	if still, _ := c.configMaps.find(configMap.Name); still == nil && configMap.Labels["app"] != "" {
+	if still, _ := c.configMaps.find(configMap.Name); still == nil && isHAData(configMap.Name) {
 		c.flink.DeleteHAData(configMap.Labels["app"])
 	}
 }
 
-// leftovers names all that is in the namespace but the resource.
+// leftovers names all that is in the namespace but the resources.
 func (c *cluster) leftovers() []string {
 	return slices.Concat(namesIn(&c.deployments), namesIn(&c.pods), namesIn(&c.services),
 		namesIn(&c.ingresses), namesIn(&c.configMaps), namesIn(&c.revisions))

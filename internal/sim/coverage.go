@@ -29,8 +29,8 @@ type Item struct{ Group, Name string }
 
 var stepItem = Item{"total", "deliveries"}
 
-func edgeItem(edge functions.Edge) Item {
-	return Item{groupEdge, string(edge.From + " → " + edge.To)}
+func edgeItem(machine model.Machine, edge functions.Edge) Item {
+	return Item{groupEdge, strings.TrimPrefix(fmt.Sprintf("%s: %s → %s", machine, edge.From, edge.To), ": ")}
 }
 
 // Coverage counts how often each item happened.
@@ -46,8 +46,14 @@ func (c Coverage) Add(other Coverage) {
 // Holes lists the edges, faults and deeds that never happened.
 func (c Coverage) Holes() []Item {
 	var possible []Item
-	for _, edge := range functions.Edges() {
-		possible = append(possible, edgeItem(edge), edgeItem(functions.Edge{From: edge.From, To: model.Deleting}))
+	for _, machine := range []model.Machine{model.Application, model.Session, model.Snapshotter, model.Switcher} {
+		for _, edge := range functions.Edges(machine) {
+			possible = append(possible, edgeItem(machine, edge))
+			// A pair has no finalizer, so only a deletion in the foreground is ever seen.
+			if machine != model.Switcher {
+				possible = append(possible, edgeItem(machine, functions.Edge{From: edge.From, To: model.Deleting}))
+			}
+		}
 	}
 	for _, fault := range callFaults {
 		possible = append(possible, Item{groupFault, fault})

@@ -1,11 +1,27 @@
 package sim
 
 import (
+	"github.com/sluice-operator/sluice/internal/artifact"
 	"github.com/sluice-operator/sluice/internal/dialects"
+	"github.com/sluice-operator/sluice/internal/dialects/apache"
 	"github.com/sluice-operator/sluice/internal/dialects/flinkapplication"
 	"github.com/sluice-operator/sluice/internal/kube"
 	"github.com/sluice-operator/sluice/internal/model"
 )
+
+// The kinds that a run can be about, and one more that it may meet.
+const (
+	lyftKind       = "FlinkApplication"
+	deploymentKind = "FlinkDeployment"
+	guestKind      = "FlinkSessionJob"
+	pairKind       = "FlinkBlueGreenDeployment"
+	snapshotKind   = "FlinkStateSnapshot"
+)
+
+// kindOf gives the kinds their shares of the seeds.
+func kindOf(seed uint64) string {
+	return [...]string{lyftKind, deploymentKind, guestKind, lyftKind, deploymentKind, guestKind, lyftKind, pairKind}[seed%8]
+}
 
 // remembering is a real dialect that translates each manifest only once, to save time.
 type remembering struct {
@@ -14,24 +30,45 @@ type remembering struct {
 }
 
 type translation struct {
-	uid, spec string
+	uid, spec, hostSpec string
 }
 
-func newDialect(w *world) dialects.Dialect {
-	options := dialects.Options{Timing: timing}
+func newDialects(w *world) dialects.Set {
+	options := dialects.Options{Timing: timing, Jars: artifact.DefaultPolicy()}
 	if w.chance(0.2) {
 		options.IngressHostFormat = "{{$jobCluster}}.example.com"
 	}
-	return remembering{flinkapplication.Dialect{Options: options}, map[translation]model.Spec{}}
+	set := append(dialects.Set{flinkapplication.Dialect{Options: options}}, apache.Dialects(options)...)
+	for i, dialect := range set {
+		d := remembering{dialect, map[translation]model.Spec{}}
+		set[i] = d
+		if guest, inherits := dialect.(dialects.Guest); inherits {
+			set[i] = rememberingGuest{d, guest}
+		}
+	}
+	return set
 }
 
 func (d remembering) Translate(r *kube.Resource) model.Spec {
-	key := translation{string(r.UID), string(r.Spec)}
+	return d.recall(r, "", func() model.Spec { return d.Dialect.Translate(r) })
+}
+
+func (d remembering) recall(r *kube.Resource, hostSpec string, translate func() model.Spec) model.Spec {
+	key := translation{string(r.UID), string(r.Spec), hostSpec}
 	spec, known := d.translated[key]
 	if !known {
-		spec = d.Dialect.Translate(r)
+		spec = translate()
 		d.translated[key] = spec
 	}
 	spec.Intent.Generation, spec.Intent.Deleting = r.Generation, r.DeletionTimestamp != nil
 	return spec
+}
+
+type rememberingGuest struct {
+	remembering
+	guest dialects.Guest
+}
+
+func (d rememberingGuest) TranslateOn(r, host *kube.Resource) model.Spec {
+	return d.recall(r, string(host.Spec), func() model.Spec { return d.guest.TranslateOn(r, host) })
 }

@@ -16,22 +16,30 @@ func (w *world) checkQuiet() {
 	w.runFor(time.Minute + timing.Poll)
 	w.settle()
 	w.runFor(timing.Poll)
-	if w.violation != nil {
+	if w.violation != nil || w.user.scheduled() {
 		return
 	}
 	writes, actions, published := w.cluster.statusWrites, w.cluster.actions, w.bus.published
 	w.runFor(watched)
 	writes, actions, published = w.cluster.statusWrites-writes, w.cluster.actions-actions, w.bus.published-published
 
-	allowedWrites, allowedActions := int(watched/timing.Refresh)+1, 0
-	if stall := w.state().Stall; stall != "" && stall != model.StallInvalidSpec && stall != model.StallUnknownHistory {
-		// These try again from time to time, so that they end by themselves when their cause does.
-		allowedWrites, allowedActions = 30, 30
+	// Some stalls try again from time to time, so that they end by themselves when their cause does. An embedded job takes a new cluster for that.
+	retrying := 30
+	if w.user.kind == deploymentKind || w.user.kind == pairKind {
+		retrying = 120
+	}
+	var allowedWrites, allowedActions int
+	resources := w.cluster.resources.items
+	for _, r := range resources {
+		allowedWrites += int(watched/timing.Refresh) + 1
+		if stall := w.stateOf(r).Stall; stall != "" && stall != model.StallInvalidSpec && stall != model.StallUnknownHistory {
+			allowedWrites, allowedActions = allowedWrites+retrying, allowedActions+retrying
+		}
 	}
 	switch {
 	case writes > allowedWrites || actions > allowedActions || published > allowedActions:
 		w.violate("in %s at rest, Sluice wrote the status %d times, acted %d times and published %d events", watched, writes, actions, published)
-	case len(w.bus.unacked) > 1+allowedActions/5:
+	case len(w.bus.unacked) > max(len(resources), 1)+allowedActions/5:
 		w.violate("%d messages wait for an application at rest", len(w.bus.unacked))
 	}
 	w.coverage[Item{groupCheck, "at rest, only counters are written"}]++
@@ -44,7 +52,7 @@ func (w *world) checkRepair() {
 		return
 	}
 	w.tell("calm", "the user puts things right")
-	if state := w.state(); state.Current != nil && (state.Current.Rollout == model.BlueGreen) != (u.DeploymentMode == "BlueGreen") {
+	if state := w.state(); u.kind == lyftKind && state.Current != nil && (state.Current.Rollout == model.BlueGreen) != (u.DeploymentMode == "BlueGreen") {
 		u.DeploymentMode = map[bool]string{true: "BlueGreen", false: "Dual"}[state.Current.Rollout == model.BlueGreen]
 	}
 	u.suspend, u.ForceRollback, u.AllowNonRestoredState, u.MaxCheckpointRestoreAgeSeconds = false, false, true, nil
@@ -52,7 +60,9 @@ func (w *world) checkRepair() {
 
 	// Each round is a way out that the status names.
 	for range 5 {
-		u.apply()
+		if u.apply(); u.kind == guestKind {
+			u.mendHost()
+		}
 		if w.settle(); w.violation != nil {
 			return
 		}
@@ -76,6 +86,8 @@ func (u *user) followWayOut(state model.State) bool {
 		u.TearDownVersionHash = state.Current.Revision
 	case state.Stall == model.StallUnknownHistory, state.Stall == model.StallClusterNotReady && u.forced:
 		u.clearAway()
+	case u.kind != lyftKind:
+		return u.followApacheWayOut(state, requestedIsThere)
 	case state.Stall == model.StallStateNotFound, strings.Contains(state.Reason, "gives no savepoint") && u.cannotRun(state.Current):
 		u.FallbackWithoutState = true
 	case strings.Contains(state.Reason, "FileNotFoundException") && u.SavepointPath != "" && !requestedIsThere:
@@ -89,9 +101,34 @@ func (u *user) followWayOut(state model.State) bool {
 	return true
 }
 
+func (u *user) followApacheWayOut(state model.State, requestedIsThere bool) bool {
+	own := u.stateOf(u.application())
+	stuck := slices.ContainsFunc(own.Versions(), u.cannotRun)
+	unreadable := slices.ContainsFunc(own.Versions(), func(v *model.Version) bool { return v.Job != nil && v.Job.From.Exists() && u.cannotRun(v) })
+	switch {
+	case state.Stall == model.StallStateNotFound, stuck && strings.Contains(state.Reason, "gives no savepoint"), unreadable:
+		u.SavepointDisabled = true
+		if !requestedIsThere {
+			u.SavepointPath = ""
+		}
+	case u.kind == guestKind && u.hostIsAway():
+	case strings.Contains(state.Reason, "not ready within"): // A slow start may go better the next time.
+	default:
+		return false
+	}
+	u.newVersion(sound)
+	return true
+}
+
 // clearAway follows the way out of an unknown history: remove what runs, name the state, and remove the finalizer.
 func (u *user) clearAway() {
 	c := u.cluster
+	for _, side := range slices.Clone(c.resources.items) {
+		if u.kind == pairKind && side.Kind == deploymentKind {
+			c.resources.changeNamed(side.Name, func(r *kube.Resource) { r.Finalizers = nil })
+			u.forced = true
+		}
+	}
 	for _, deployment := range slices.Clone(c.deployments.items) {
 		c.deployments.delete(deployment)
 	}
@@ -121,7 +158,14 @@ func (w *world) checkDeletion() {
 		return
 	}
 	w.tell("calm", "the user deletes the resource")
+	others := []string{hostName, bystanderName}
+	w.random.Shuffle(len(others), func(i, j int) { others[i], others[j] = others[j], others[i] })
+	for _, name := range others {
+		w.after(w.between(0, 3*time.Second), func() { w.cluster.resources.deleteNamed(name) })
+	}
+	w.runFor(w.between(0, 3*time.Second))
 	u.delete()
+	w.runFor(3 * time.Second)
 	if w.settle(); u.resource() != nil && w.violation == nil {
 		u.DeleteMode = "ForceCancel"
 		u.apply()

@@ -43,10 +43,10 @@ type faults struct {
 
 func (w *world) chooseFaults() faults {
 	f := faults{rates: map[string]float64{}, ambushed: map[model.Phase]bool{}}
-	for _, edge := range functions.Edges() {
+	for _, edge := range functions.Edges(model.Application) {
 		f.ambushed[edge.To] = f.ambushed[edge.To] || w.chance(0.04)
 	}
-	for _, phase := range []model.Phase{model.Rescaling, model.Savepointing, model.Cancelling, model.Recovering, model.DualRunning} {
+	for _, phase := range []model.Phase{model.Rescaling, model.Savepointing, model.Cancelling, model.Recovering, model.DualRunning, model.Draining} {
 		f.ambushed[phase] = w.chance(0.5)
 	}
 	for _, fault := range callFaults {
@@ -157,6 +157,12 @@ var strikes = []struct {
 	{"TaskManager crashes", func(w *world) bool { return w.cluster.crashContainer(taskManagerRole) }},
 	{"Deployment deleted", func(w *world) bool { w.faults.lastLoss = w.now; return w.cluster.deployments.dropAny() }},
 	{"Service deleted", func(w *world) bool { return w.cluster.services.dropAny() }},
+	{"ConfigMap of settings deleted", func(w *world) bool { return w.cluster.dropConfig() }},
+	{"jars cannot be fetched", func(w *world) bool {
+		w.jarsAway++
+		w.after(w.lasting(), func() { w.jarsAway-- })
+		return w.user.kind == guestKind
+	}},
 	{"savepoints fail", troubling(flink.Faults{SavepointsFail: true})},
 	{"savepoints fail", troubling(flink.Faults{SavepointsFail: true})},
 	{"savepoints are slow", troubling(flink.Faults{SavepointDelay: 15 * time.Second})},
@@ -229,7 +235,7 @@ func (w *world) toRunningJob(do func(*flink.JobManager, flink.Run)) bool {
 func (w *world) runningJobs() []flink.Run {
 	var running []flink.Run
 	for _, run := range w.flink.Runs() {
-		if run.Processing() && run.Outcome == "" {
+		if run.Processing() && run.Outcome == "" && ownerOf(run) == appName {
 			running = append(running, run)
 		}
 	}

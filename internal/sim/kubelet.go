@@ -8,14 +8,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/sluice-operator/sluice/internal/render"
 	"github.com/sluice-operator/sluice/internal/sim/flink"
 )
 
-// The first argument of a container tells its role, as it does to the image's entrypoint.
-const (
-	jobManagerRole  = "jobmanager"
-	taskManagerRole = "taskmanager"
-)
+const jobManagerRole, taskManagerRole = render.RoleJobManager, render.RoleTaskManager
 
 // missingImage cannot be pulled.
 const missingImage = "missing:1"
@@ -23,7 +20,9 @@ const missingImage = "missing:1"
 type kubelet struct {
 	containers map[types.UID]*container
 	// processes holds every one that has ever run, by its name.
-	processes   map[string]*process
+	processes map[string]*process
+	// parsed holds settings by their text.
+	parsed      map[string]map[string]string
 	flinkFaults flink.Faults
 	// unsearchable is above zero while search pods fail.
 	unsearchable int
@@ -33,13 +32,16 @@ type kubelet struct {
 type container struct {
 	pod      *corev1.Pod
 	restarts int32
+	lastExit *corev1.ContainerStateTerminated
 	// process is nil while nothing is running, or Flink is still starting.
 	process *process
 	// ending is set once the pod is deleted, and ended once nothing can start in it.
 	ending, ended bool
+	// orderUsed outlasts a restart.
+	orderUsed bool
 }
 
-func (c *container) role() string { return c.pod.Spec.Containers[0].Args[0] }
+func (c *container) role() string { return c.pod.Labels[render.RoleLabel] }
 
 func (c *cluster) podChanged(pod *corev1.Pod) {
 	ct := c.containers[pod.UID]
@@ -70,6 +72,10 @@ func (c *cluster) startContainer(ct *container) {
 		c.report(ct, corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ImagePullBackOff"}})
 		return
 	}
+	if c.settingsOf(ct.pod) == nil {
+		c.after(time.Second, func() { c.startContainer(ct) }) // Its ConfigMap cannot be mounted.
+		return
+	}
 	c.report(ct, corev1.ContainerState{Running: &corev1.ContainerStateRunning{}})
 	c.after(c.between(300*time.Millisecond, 1200*time.Millisecond), func() {
 		switch {
@@ -89,7 +95,7 @@ func (c *cluster) report(ct *container, state corev1.ContainerState) {
 	c.pods.edit(ct.pod.Name, func(pod *corev1.Pod) {
 		flink := pod.Spec.Containers[0]
 		pod.Status = corev1.PodStatus{Phase: corev1.PodRunning, PodIP: "192.0.2.1", ContainerStatuses: []corev1.ContainerStatus{
-			{Name: flink.Name, Image: flink.Image, State: state, RestartCount: ct.restarts},
+			{Name: flink.Name, Image: flink.Image, State: state, LastTerminationState: corev1.ContainerState{Terminated: ct.lastExit}, RestartCount: ct.restarts},
 		}}
 	})
 }
@@ -133,10 +139,15 @@ func (c *cluster) crashContainer(role string) bool {
 // crash ends a process without a word. The kubelet notices a moment later, and starts it again in the same pod.
 func (c *cluster) crash(ct *container) {
 	c.noteLoss(ct)
+	c.exit(ct, 137)
+}
+
+func (c *cluster) exit(ct *container, code int32) {
 	c.endProcess(ct, true)
 	c.after(c.between(0, time.Second), func() {
-		c.report(ct, corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: 137, FinishedAt: metav1.NewTime(c.now)}})
-		c.after(c.between(0, 3*time.Second), func() {
+		ct.lastExit = &corev1.ContainerStateTerminated{ExitCode: code, FinishedAt: metav1.NewTime(c.now)}
+		c.report(ct, corev1.ContainerState{Terminated: ct.lastExit})
+		c.after(c.between(0, 3*time.Second)*time.Duration(min(ct.restarts+1, 10)), func() {
 			ct.restarts++
 			c.startContainer(ct)
 		})

@@ -1,7 +1,9 @@
 package sim
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/sluice-operator/sluice/internal/kube"
@@ -17,14 +19,14 @@ func (w *world) stateOf(r *kube.Resource) model.State {
 	if r == nil {
 		return model.State{}
 	}
-	if r != w.lastRead.resource {
+	if r != w.lastRead[r.Name].resource {
 		state, err := store.ReadState(r)
 		if err != nil {
 			w.violate("%v", err)
 		}
-		w.lastRead.resource, w.lastRead.state = r, state
+		w.lastRead[r.Name] = reading{r, state}
 	}
-	return w.lastRead.state
+	return w.lastRead[r.Name].state
 }
 
 func (w *world) state() model.State { return w.stateOf(w.cluster.resources.current()) }
@@ -46,10 +48,21 @@ func (w *world) settle() {
 
 // objection says why things cannot stay as they are.
 func (w *world) objection() string {
-	resource, state := w.cluster.resources.current(), w.state()
-	switch {
+	switch resource, others := w.cluster.resources.current(), cmp.Or(w.objectionToSession(), w.objectionToSnapshots()); {
+	case others != "":
+		return others
 	case resource == nil:
 		return w.objectionToDeleted()
+	case resource.Kind == pairKind:
+		return w.objectionToPair(resource)
+	default:
+		return w.objectionToApplication(resource, false)
+	}
+}
+
+// objectionToApplication takes it as given, if declined is set, that another version runs than was asked for.
+func (w *world) objectionToApplication(resource *kube.Resource, declined bool) string {
+	switch state := w.stateOf(resource); {
 	case state.Generation != resource.Generation:
 		return "the last edit is not heard"
 	case state.Stall != "":
@@ -63,12 +76,18 @@ func (w *world) objection() string {
 	case w.awaitsSavepoint(state):
 		return "a requested savepoint is not taken"
 	default:
-		return w.objectionToRest(state)
+		return w.objectionToRest(state, declined)
 	}
 }
 
 func (w *world) objectionToDeleted() string {
-	left := w.cluster.leftovers()
+	if w.user.kind == pairKind && w.objectionToOrphans() == "" {
+		return ""
+	}
+	left := slices.DeleteFunc(w.cluster.leftovers(), func(name string) bool {
+		return strings.Contains(name, hostName) && w.cluster.resources.named(hostName) != nil ||
+			strings.Contains(name, bystanderName) && w.cluster.resources.named(bystanderName) != nil
+	})
 	// Flink's HA data has no owner, so it outlives a resource that has lost its finalizer or its status.
 	if w.user.forced {
 		left = slices.DeleteFunc(left, isHAData)
@@ -108,24 +127,27 @@ func (w *world) lastRun(v *model.Version) (flink.Run, bool) {
 // endedByItself reports a job that Sluice owes no successor.
 func (w *world) endedByItself(v *model.Version) bool {
 	run, known := w.lastRun(v)
+	if v.Job.Final && w.cannotRun(v) {
+		return true
+	}
 	return known && (run.Outcome == flink.Finished || run.Outcome == flink.Failed ||
 		run.Outcome != "" && slices.Contains(w.user.endedByHand, run.JobID))
 }
 
-func (w *world) objectionToRest(state model.State) string {
+func (w *world) objectionToRest(state model.State, declined bool) string {
 	asked, running := w.user.manifest, w.runningJobs()
 	for _, v := range state.Versions() {
 		if !w.processing(v.Job.ID) && !w.endedByItself(v) && v.Job.End != model.EndSuspended {
 			return "revision " + v.Revision + " has no job, and should have"
 		}
 	}
-	if len(running) > len(state.Versions()) || len(w.cluster.deployments.items) > 2*len(state.Versions()) {
+	if len(running) > len(state.Versions()) || len(w.cluster.deployments.items) > 2*len(state.Versions()) && w.user.ownsPods() {
 		return "more is running than the status says"
 	}
 
 	switch tornDown := state.Declined != nil && state.Declined.Key == ""; {
-	case state.Phase == model.DualRunning, state.Phase == model.DeployFailed, asked.flaw == invalid:
-	case state.Phase == model.Suspended && (!asked.suspend || len(w.cluster.pods.items) > 0):
+	case state.Phase == model.DualRunning, state.Phase == model.DeployFailed, asked.flaw == invalid, declined:
+	case state.Phase == model.Suspended && (!asked.suspend || len(running) > 0 || len(w.cluster.pods.items) > 0 && w.user.ownsPods()):
 		return "it is suspended, and the manifest or the pods say otherwise"
 	case state.Phase != model.Suspended && asked.suspend && len(running) > 0:
 		return "it runs, and should be suspended"
@@ -138,13 +160,15 @@ func (w *world) objectionToRest(state model.State) string {
 }
 
 func (w *world) runsAsAsked(run flink.Run) bool {
-	return w.user.versionOf(run).version == w.user.version && run.Parallelism == int(w.user.parallelism)
+	return w.user.versionOf(run).version == w.user.version && run.Parallelism == int(w.user.parallelism) && !w.cameLate(run)
 }
 
 func (w *world) objectionToRoutes(running []flink.Run) string {
 	for _, run := range running {
 		jobManager, name := w.cluster.processes[run.JobManager], appName
-		if colour := jobManager.colour(); colour != "" {
+		if app := jobManager.pod.Labels["app"]; app != "" {
+			name = app + "-rest"
+		} else if colour := jobManager.colour(); colour != "" {
 			name += "-" + colour
 		}
 		if service, _ := w.cluster.services.find(name); service == nil || !hasLabels(jobManager.pod, service.Spec.Selector) {
@@ -163,12 +187,14 @@ func (w *world) objectionToStall(state model.State) string {
 	case model.StallUnknownHistory:
 		justified = w.user.amnesia || w.user.forced && slices.ContainsFunc(w.cluster.leftovers(), isHAData)
 	case model.StallClusterNotReady:
-		justified = len(w.runningJobs()) == 0 && (w.pullsInVain() || w.user.forced && slices.ContainsFunc(w.cluster.leftovers(), isHAData))
+		justified = len(w.runningJobs()) == 0 && (w.pullsInVain() || slices.ContainsFunc(state.Versions(), w.lacksJar) || w.user.forced && slices.ContainsFunc(w.cluster.leftovers(), isHAData))
 	case model.StallJobNotRunning, model.StallSavepointFailed:
 		justified = slices.ContainsFunc(state.Versions(), w.cannotRun)
 	case model.StallStateNotFound:
 		justified = slices.ContainsFunc(state.Versions(), w.stateIsGone)
-	case model.StallUnknownJob, model.StallPodsRemain, model.StallActionFailed:
+	case model.StallHostNotReady:
+		justified = w.hostIsAway()
+	case model.StallUnknownJob, model.StallPodsRemain, model.StallActionFailed, model.StallJobsRemain:
 	}
 	if justified {
 		return ""
@@ -185,16 +211,23 @@ func (w *world) pullsInVain() bool {
 	return false
 }
 
+func (w *world) manifestOf(v *model.Version) manifest {
+	return w.user.history[slices.IndexFunc(w.user.history, func(m manifest) bool { return m.revision == v.Revision })]
+}
+
+func (w *world) lacksJar(v *model.Version) bool {
+	return v.Cluster.Borrowed() && w.manifestOf(v).flaw == noImage
+}
+
 // cannotRun reports a version that fails on every record, or whose code cannot start from the state that is due.
 func (w *world) cannotRun(v *model.Version) bool {
 	if v.Job == nil {
 		return false
 	}
-	i := slices.IndexFunc(w.user.history, func(m manifest) bool { return m.revision == v.Revision })
-	version := w.user.history[i]
+	version := w.manifestOf(v)
 	from, stored := w.flink.Storage().Lookup(v.Job.From.Path)
 	unfit := v.Job.From.Exists() && (!stored || from.Operator != version.operator && !v.AllowUnclaimed)
-	return version.flaw == poisoned || version.flaw == endlessMain || unfit
+	return version.flaw == poisoned || version.flaw == endlessMain || version.flaw == noClass && version.kind != lyftKind || unfit
 }
 
 // stateIsGone is false if Sluice itself destroyed the state, by cancelling a job that could have saved it.

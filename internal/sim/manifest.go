@@ -41,6 +41,7 @@ var flaws = []flaw{invalid, noImage, noClass, poisoned, poisoned, renamed, slowM
 // manifest is what the user has asked for, in the terms that the checks need.
 type manifest struct {
 	flinkapplication.Policy
+	apacheOptions
 	// version is passed to the job, so that the record shows which one ran.
 	version     int
 	revision    string
@@ -54,40 +55,46 @@ type manifest struct {
 }
 
 func (m manifest) encode() json.RawMessage {
-	args := []string{"--note", strconv.Itoa(m.version), "--uid", m.operator, "--fail-if", flakyFile}
+	if m.kind != lyftKind {
+		return m.encodeApache()
+	}
 	spec := flinkapplication.Spec{Policy: m.Policy, Parallelism: m.parallelism, FlinkVersion: "1.20"}
-	spec.Image, spec.JarName, spec.EntryClass = "flink:1.20", ledger.Jar, new(ledger.Class)
+	spec.Image, spec.JarName, spec.EntryClass, spec.ProgramArgs = "flink:1.20", ledger.Jar, new(m.class()), strings.Join(m.args(), " ")
 	spec.TaskManagerConfig.TaskSlots = new(int32(2))
 	spec.FlinkConfig = dialects.Settings{dialects.SuspendKey: strconv.FormatBool(m.suspend)}
 	maps.Copy(spec.FlinkConfig, m.settings)
-
-	switch m.flaw {
-	case invalid:
+	if m.flaw == invalid {
 		spec.FlinkConfig["sluice.no-such-key"] = "true"
-	case noImage:
-		spec.Image = missingImage
-	case noClass:
-		spec.EntryClass = new("Missing")
-	case poisoned:
-		args = append(args, "--fail-if", poisonFile)
-	case slowMain:
-		args = append(args, "--main-millis", "7000")
-	case endlessMain:
-		args = append(args, "--main-millis", "50000")
-	case finite:
-		args = append(args, "--records", strconv.Itoa(m.records))
-	case batch:
-		args = append(args, "--records", strconv.Itoa(m.records), "--batch", "true")
-	case sound, renamed:
 	}
-	spec.ProgramArgs = strings.Join(args, " ")
-	encoded, _ := json.Marshal(spec) // It holds nothing that could fail to encode.
-	return encoded
+	if m.flaw == noImage {
+		spec.Image = missingImage
+	}
+	return encode(spec)
+}
+
+func (m manifest) class() string {
+	if m.flaw == noClass {
+		return "Missing"
+	}
+	return ledger.Class
+}
+
+func (m manifest) args() []string {
+	return append([]string{"--note", strconv.Itoa(m.version), "--uid", m.operator, "--fail-if", flakyFile}, map[flaw][]string{
+		poisoned:    {"--fail-if", poisonFile},
+		slowMain:    {"--main-millis", "7000"},
+		endlessMain: {"--main-millis", "50000"},
+		finite:      {"--records", strconv.Itoa(m.records)},
+		batch:       {"--records", strconv.Itoa(m.records), "--batch", "true"},
+	}[m.flaw]...)
 }
 
 func (m manifest) String() string {
 	policy, _ := json.Marshal(m.Policy)
 	text := fmt.Sprintf("version %d (%s) × %d is revision %s %s", m.version, m.flaw, m.parallelism, m.revision, policy)
+	if m.kind != lyftKind {
+		text += fmt.Sprintf(" %+v", m.apacheOptions)
+	}
 	if m.suspend {
 		text += ", suspended"
 	}
@@ -95,7 +102,7 @@ func (m manifest) String() string {
 }
 
 // firstManifest chooses what stays the same for most of a run.
-func firstManifest(w *world) manifest {
+func firstManifest(w *world, kind string) manifest {
 	m := manifest{flaw: sound, operator: "count", parallelism: 1 + w.random.Int32N(3), settings: dialects.Settings{
 		savepointFolderKey: "file:/savepoints", checkpointFolderKey: "file:/checkpoints",
 		"execution.checkpointing.interval": pick(w, []string{"1s", "2s", "5s", "20s"}),
@@ -108,19 +115,28 @@ func firstManifest(w *world) manifest {
 	if w.chance(0.1) {
 		m.MaxCheckpointRestoreAgeSeconds = new(int32(4))
 	}
-	for _, option := range []struct {
-		probability float64
-		key, value  string
-	}{
+	m.chooseSettings(w, []option{
 		{0.3, "high-availability.type", "kubernetes"},
 		{0.25, "restart-strategy.type", "none"},
 		{0.25, dialects.PreflightKey, "none"},
 		{0.05, "execution.checkpointing.interval", ""},
 		{0.05, "execution.checkpointing.externalized-checkpoint-retention", "DELETE_ON_CANCELLATION"},
-	} {
+	})
+	if m.kind = kind; kind != lyftKind {
+		m.chooseApacheOptions(w, kind)
+	}
+	return m
+}
+
+type option struct {
+	probability float64
+	key, value  string
+}
+
+func (m *manifest) chooseSettings(w *world, options []option) {
+	for _, option := range options {
 		if w.chance(option.probability) {
 			m.settings[option.key] = option.value
 		}
 	}
-	return m
 }

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -30,38 +31,76 @@ type process struct {
 	joined     []*flink.JobManager
 }
 
-func (p *process) haID() string { return p.settings["kubernetes.cluster-id"] }
+func (p *process) haID() string {
+	if p.settings["high-availability.type"] == "" {
+		return ""
+	}
+	return p.settings["kubernetes.cluster-id"]
+}
 
-func settingsOf(pod *corev1.Pod) map[string]string {
-	settings := map[string]string{}
+// settingsOf returns nil while the ConfigMap that holds them is missing.
+func (c *cluster) settingsOf(pod *corev1.Pod) map[string]string {
+	text := cmp.Or(pod.Annotations[render.SettingsAnnotation], c.file(configName(pod), "flink-conf.yaml"))
 	for _, variable := range pod.Spec.Containers[0].Env {
 		if variable.Name == "FLINK_PROPERTIES" {
-			for line := range strings.Lines(variable.Value) {
-				key, value, _ := strings.Cut(line, ":")
-				settings[key] = strings.TrimSpace(value)
-			}
+			text = variable.Value
 		}
 	}
-	return settings
+	if _, parsed := c.parsed[text]; !parsed && text != "" {
+		c.parsed[text] = map[string]string{}
+		for line := range strings.Lines(text) {
+			key, value, _ := strings.Cut(line, ":")
+			c.parsed[text][key] = strings.TrimSpace(value)
+		}
+	}
+	return c.parsed[text]
 }
 
 func (c *cluster) startProcess(ct *container) {
-	p := &process{name: fmt.Sprintf("%s/%d", ct.pod.Name, ct.restarts), pod: ct.pod, settings: settingsOf(ct.pod)}
-	if ct.role() == jobManagerRole {
-		var err error
-		if p.jobManager, err = c.flink.StartJobManager(flink.Config{Name: p.name, Settings: p.settings}); err != nil {
-			c.violate("%v", err)
-			return
-		}
-		p.jobManager.SetFaults(c.flinkFaults)
-		if id := p.haID(); id != "" {
-			_, _ = c.configMaps.create(&corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{ // An earlier leader may have made it.
-				Name: id + "-cluster-config-map", Labels: map[string]string{"app": id, "type": "flink-native-kubernetes"},
-			}})
-		}
+	p := &process{name: fmt.Sprintf("%s/%d", ct.pod.Name, ct.restarts), pod: ct.pod, settings: c.settingsOf(ct.pod)}
+	config := flink.Config{Name: p.name, Settings: p.settings}
+	var order []string
+	if awaitsOrder(ct.pod) && p.settings != nil {
+		order = c.order(ct)
+		config.Application = applicationOf(p, order)
+	}
+	if p.settings == nil || awaitsOrder(ct.pod) && order == nil {
+		c.after(tick, func() {
+			if !ct.ended {
+				c.startProcess(ct)
+			}
+		})
+		return
+	}
+	if ct.role() == jobManagerRole && !c.startJobManager(ct, p, config) {
+		return
 	}
 	ct.process, c.processes[p.name] = p, p
 	c.connectTaskManagers()
+}
+
+func (c *cluster) startJobManager(ct *container, p *process, config flink.Config) (started bool) {
+	var err error
+	switch p.jobManager, err = c.flink.StartJobManager(config); {
+	case errors.Is(err, flink.ErrNoSuchClass):
+		c.exit(ct, 1)
+		return false
+	case err != nil:
+		c.violate("%v", err)
+		return false
+	case config.Application != nil:
+		c.tell("cluster", "%s starts with %+v", p.name, *config.Application)
+	}
+	p.jobManager.SetFaults(c.flinkFaults)
+	if id := p.haID(); id != "" {
+		_, _ = c.configMaps.create(&corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{ // An earlier leader may have made it.
+			Name: id + "-cluster-config-map", Labels: map[string]string{"app": id, "type": "flink-native-kubernetes"},
+		}})
+	}
+	if config.Application != nil || p.native() {
+		c.attend(ct, p)
+	}
+	return true
 }
 
 func (c *cluster) endProcess(ct *container, abruptly bool) {
@@ -87,7 +126,7 @@ func (c *cluster) connectTaskManagers() {
 	jobManagers := c.running(jobManagerRole)
 	for _, ct := range c.running(taskManagerRole) {
 		tm := ct.process
-		service, _ := c.services.find(tm.settings["jobmanager.rpc.address"])
+		service, _ := c.services.find(strings.TrimSuffix(tm.settings["jobmanager.rpc.address"], "."+namespace))
 		for _, candidate := range jobManagers {
 			jm := candidate.process
 			found := tm.haID() != "" && tm.haID() == jm.haID() || service != nil && !candidate.ending && hasLabels(jm.pod, service.Spec.Selector)
@@ -111,7 +150,7 @@ func (c *cluster) search(pod *corev1.Pod) string {
 	if c.unsearchable > 0 {
 		return `{"format":1,"problem":"the storage does not answer"}`
 	}
-	args, settings := pod.Spec.Containers[0].Args, settingsOf(pod)
+	args, settings := pod.Spec.Containers[0].Args, c.settingsOf(pod)
 	jobID, hint := args[4], args[5]
 	folders := slices.DeleteFunc([]string{settings[checkpointFolderKey], hint, settings[savepointFolderKey]}, func(f string) bool { return f == "" })
 	newest := "null"
@@ -145,7 +184,7 @@ func (t *podTransport) RoundTrip(request *http.Request) (*http.Response, error) 
 	var response *http.Response
 	var body []byte
 	changes := request.Method != http.MethodGet
-	if changes {
+	if changes && request.Body != nil {
 		body, _ = io.ReadAll(request.Body) // It is in memory.
 	}
 	err := t.call(changes, func() (err error) {
@@ -155,7 +194,8 @@ func (t *podTransport) RoundTrip(request *http.Request) (*http.Response, error) 
 		}
 		if changes {
 			t.actions++
-			t.tell("sluice", "%s %s to %s %s", request.Method, request.URL.Path, p.name, body)
+			t.noteDisposal(request, body)
+			t.tell("sluice", "%s %s to %s %s", request.Method, request.URL.Path, p.name, body[:min(len(body), 400)])
 			// A call that arrives late has outlived its caller's context.
 			request = request.WithContext(t.bus.context)
 			request.Body = io.NopCloser(bytes.NewReader(body))
@@ -180,4 +220,8 @@ func (t *podTransport) beyondThePromise(p *process, request *http.Request, body 
 	return repeats
 }
 
-func (p *process) colour() string { return p.pod.Labels[render.ColourLabel] }
+// colour is that of a cluster of Lyft's kind, or of a pair's child.
+func (p *process) colour() string {
+	_, side, _ := strings.Cut(p.pod.Labels["app"], "-")
+	return cmp.Or(p.pod.Labels[render.ColourLabel], side)
+}

@@ -6,37 +6,66 @@ import (
 	"encoding/json"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
 	"github.com/sluice-operator/sluice/events"
 	"github.com/sluice-operator/sluice/functions"
 	"github.com/sluice-operator/sluice/internal/kube"
 	"github.com/sluice-operator/sluice/internal/model"
 )
 
-// resources holds the one custom resource of a run, and implements kube.Resources.
+// resources holds the custom resources of all kinds, no two of which share a name, and implements kube.Resources.
 type resources struct {
 	table[kube.Resource, *kube.Resource]
-	// earlier holds the last few versions, for stale reads.
-	earlier []*kube.Resource
+	// earlier holds the last few versions of each, for stale reads.
+	earlier map[string][]*kube.Resource
 }
 
-func (r *resources) current() *kube.Resource {
-	resource, _ := r.find(appName)
+// current returns the resource that the run is about.
+func (r *resources) current() *kube.Resource { return r.named(appName) }
+
+func (r *resources) named(name string) *kube.Resource {
+	resource, _ := r.find(name)
 	return resource
 }
 
 func (r *resources) remember(resource *kube.Resource) {
 	const kept = 4
-	r.earlier = append(r.earlier[max(len(r.earlier)-kept, 0):], resource)
+	earlier := r.earlier[resource.Name]
+	r.earlier[resource.Name] = append(earlier[max(len(earlier)-kept, 0):], resource)
 }
 
-// change is an edit of anything but the status, which the watcher reports.
-func (r *resources) change(edit func(*kube.Resource)) {
-	resource := r.edit(appName, edit)
-	if resource != nil && resource.DeletionTimestamp != nil && len(resource.Finalizers) == 0 {
-		r.remove(appName)
-		r.tell("cluster", "the resource is gone")
+func (r *resources) add(resource *kube.Resource) (*kube.Resource, error) {
+	resource.Namespace, resource.Generation = namespace, 1
+	created, err := r.create(resource)
+	if err == nil {
+		r.bus.watch(events.ResourceChanged, created.Ref())
 	}
-	r.bus.watch(events.ResourceChanged)
+	return created, err
+}
+
+func (r *resources) change(edit func(*kube.Resource)) { r.changeNamed(appName, edit) }
+
+// changeNamed is an edit of anything but the status, which the watcher reports.
+func (r *resources) changeNamed(name string, edit func(*kube.Resource)) {
+	resource := r.edit(name, edit)
+	if resource == nil {
+		return
+	}
+	if resource.DeletionTimestamp != nil && len(resource.Finalizers) == 0 {
+		r.remove(name)
+		r.tell("cluster", "resource %s is gone", name)
+	}
+	r.bus.watch(events.ResourceChanged, resource.Ref())
+}
+
+func (r *resources) deleteNamed(name string) {
+	if resource := r.named(name); resource != nil && resource.DeletionTimestamp == nil {
+		r.changeNamed(name, func(resource *kube.Resource) {
+			resource.DeletionTimestamp, resource.Generation = &metav1.Time{Time: r.now}, resource.Generation+1
+		})
+	}
 }
 
 // Get may answer a step's first read from the past, as a cache would.
@@ -44,23 +73,62 @@ func (r *resources) Get(ctx context.Context, _ kube.Kind, namespace, name string
 	t := r.working
 	resource, err := r.table.Get(ctx, namespace, name)
 	if t.reads++; t.reads == 1 && err == nil && r.suffers(staleRead, 0.5) {
-		return pick(r.world, r.earlier), nil
+		return pick(r.world, r.earlier[name]), nil
 	}
 	return resource, err
+}
+
+func (r *resources) List(ctx context.Context, kind kube.Kind, namespace string, labelled labels.Set) ([]*kube.Resource, error) {
+	all, err := r.table.List(ctx, namespace, labelled)
+	return slices.DeleteFunc(all, func(resource *kube.Resource) bool { return resource.Kind != kind.Kind }), err
+}
+
+func (r *resources) Create(_ context.Context, _ kube.Kind, wanted *kube.Resource) error {
+	return r.write("create", wanted, func() error {
+		_, err := r.add(wanted)
+		return err
+	})
+}
+
+func (r *resources) Update(_ context.Context, _ kube.Kind, seen, changed *kube.Resource) error {
+	return r.write("update", seen, func() error {
+		err := r.stillAs(seen)
+		if err == nil {
+			r.changeNamed(seen.Name, func(resource *kube.Resource) {
+				if *resource = *changed; !bytes.Equal(seen.Spec, changed.Spec) {
+					resource.Generation++
+				}
+			})
+		}
+		return err
+	})
+}
+
+func (r *resources) Delete(_ context.Context, _ kube.Kind, seen *kube.Resource) error {
+	return r.write("delete", seen, func() error {
+		err := r.stillAs(seen)
+		if err == nil {
+			r.deleteNamed(seen.Name)
+		}
+		return err
+	})
 }
 
 func (r *resources) SetStatus(_ context.Context, _ kube.Kind, seen *kube.Resource, status json.RawMessage) (written *kube.Resource, err error) {
 	err = r.call(true, func() error {
 		if r.suffers(writeConflict, 1) {
-			r.edit(appName, func(*kube.Resource) {})
+			r.edit(seen.Name, func(*kube.Resource) {})
 		}
 		if err := r.stillAs(seen); err != nil {
 			return err
 		}
-		before := r.current()
-		written = r.edit(appName, func(resource *kube.Resource) { resource.Status = status })
+		before := r.named(seen.Name)
+		written = r.edit(seen.Name, func(resource *kube.Resource) { resource.Status = status })
 		r.statusWrites++
-		r.checkEdge(phaseIn(before.Status), phaseIn(status))
+		r.checkEdge(model.Machine(stateField(status, "machine")), phaseIn(before.Status), phaseIn(status))
+		if bytes.Contains(status, []byte(`"forsaken"`)) {
+			r.noteForsaken(r.stateOf(written))
+		}
 		if r.timeline != nil {
 			r.tellStatus(before, written)
 		}
@@ -69,40 +137,36 @@ func (r *resources) SetStatus(_ context.Context, _ kube.Kind, seen *kube.Resourc
 	return written, err
 }
 
-func (r *resources) SetFinalizers(_ context.Context, _ kube.Kind, seen *kube.Resource, finalizers []string) error {
-	return r.write("set the finalizer", seen, func() error {
-		err := r.stillAs(seen)
-		if err == nil {
-			r.change(func(resource *kube.Resource) { resource.Finalizers = slices.Clone(finalizers) })
-		}
-		return err
-	})
+// stateField finds a text without decoding the status, which would double the cost of a write.
+func stateField(status []byte, name string) string {
+	_, rest, _ := bytes.Cut(status, []byte(`"`+name+`":"`))
+	text, _, _ := bytes.Cut(rest, []byte(`"`))
+	return string(text)
 }
 
-// phaseIn finds the phase without decoding the status, which would double the cost of a write.
 func phaseIn(status []byte) model.Phase {
-	_, rest, found := bytes.Cut(status, []byte(`"phase":"`))
-	if !found {
-		return model.New
+	if phase := stateField(status, "phase"); phase != "" {
+		return model.Phase(phase)
 	}
-	phase, _, _ := bytes.Cut(rest, []byte(`"`))
-	return model.Phase(phase)
+	return model.New
 }
 
-func (w *world) checkEdge(from, to model.Phase) {
+func (w *world) checkEdge(machine model.Machine, from, to model.Phase) {
 	if from == to {
 		return
 	}
-	w.coverage[edgeItem(functions.Edge{From: from, To: to})]++
-	if !functions.Legal(from, to) {
-		w.violate("there is no edge from %s to %s", from, to)
+	w.coverage[edgeItem(machine, functions.Edge{From: from, To: to})]++
+	if !functions.Legal(machine, from, to) {
+		w.violate("there is no edge from %s to %s in machine %q", from, to, machine)
 	}
-	w.ambush(to)
+	if machine != model.Snapshotter {
+		w.ambush(to)
+	}
 }
 
 func (w *world) tellStatus(before, after *kube.Resource) {
 	old, now := w.stateOf(before), w.stateOf(after)
 	if old.Phase != now.Phase || old.Reason != now.Reason {
-		w.tell("status", "%s %s: %s", now.Phase, now.Stall, now.Reason)
+		w.tell("status", "%s: %s %s: %s", after.Name, now.Phase, now.Stall, now.Reason)
 	}
 }

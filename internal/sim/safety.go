@@ -2,6 +2,7 @@ package sim
 
 import (
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/sluice-operator/sluice/internal/render"
@@ -10,6 +11,12 @@ import (
 
 // checkRuns holds Flink's own record of the whole run to the first two promises.
 func (w *world) checkRuns() {
+	w.checkBystander()
+	for _, run := range w.flink.Runs() {
+		if w.cameLate(run) && len(run.Executions) > 0 {
+			w.coverage[Item{groupLimit, "a submission reached a session cluster after it was given up on"}]++
+		}
+	}
 	ran := w.ran()
 	for i, run := range ran {
 		w.tell("record", "%s: %s, %d snapshots, %+v", describe(run), run.Outcome, len(run.Snapshots), spans(run))
@@ -28,8 +35,10 @@ func (w *world) checkRuns() {
 const subsumed = "checkpoint subsumed"
 
 // ran returns the runs that processed records, in the order in which they began to.
-func (w *world) ran() []flink.Run {
-	ran := slices.DeleteFunc(w.flink.Runs(), func(run flink.Run) bool { return len(run.Executions) == 0 })
+func (w *world) ran() []flink.Run { return w.ranFor(appName) }
+
+func (w *world) ranFor(owner string) []flink.Run {
+	ran := slices.DeleteFunc(w.flink.Runs(), func(run flink.Run) bool { return len(run.Executions) == 0 || ownerOf(run) != owner || w.cameLate(run) })
 	slices.SortStableFunc(ran, func(a, b flink.Run) int { return a.Executions[0].Start.Compare(b.Executions[0].Start) })
 	return ran
 }
@@ -63,6 +72,10 @@ func (w *world) paired(a, b flink.Run) bool {
 
 // lifeOf goes by the pod that the job ran in, since a job can start after its resource has gone.
 func (w *world) lifeOf(run flink.Run) *life {
+	if !w.user.ownsPods() {
+		i, _ := strconv.Atoi(run.Args[len(run.Args)-1])
+		return w.user.lives[i]
+	}
 	pod := w.cluster.processes[run.JobManager].pod
 	for _, life := range slices.Backward(w.user.lives) {
 		if life.uid == pod.Labels[render.UIDLabel] && !pod.CreationTimestamp.Time.Before(life.since) {

@@ -49,34 +49,40 @@ type world struct {
 	cluster *cluster
 	bus     *bus
 	user    *user
+	// jarsAway is above zero while no jar can be fetched.
+	jarsAway int
+	forsaken map[string]time.Time
 
 	// lastRead saves decoding a status that has not changed.
-	lastRead struct {
-		resource *kube.Resource
-		state    model.State
-	}
+	lastRead map[string]reading
+}
+
+type reading struct {
+	resource *kube.Resource
+	state    model.State
 }
 
 // Run plays one seed. If timeline is not nil, it is told what happens.
 func Run(seed uint64, timeline io.Writer) Result {
-	w := newWorld(seed, timeline)
+	w := newWorld(seed, kindOf(seed), timeline)
 	defer w.close()
 	w.play()
 	return Result{Violation: w.violation, Coverage: w.coverage}
 }
 
-func newWorld(seed uint64, timeline io.Writer) *world {
+func newWorld(seed uint64, kind string, timeline io.Writer) *world {
 	w := &world{agenda: agenda{now: epoch}, random: rand.New(rand.NewPCG(seed, 0x51)), timeline: timeline, coverage: Coverage{}}
+	w.forsaken, w.lastRead = map[string]time.Time{}, map[string]reading{}
 	w.flink = flink.NewWorld(flink.Options{Now: func() time.Time { return w.now }, Wait: w.awaitFlink, Seed: seed})
 	w.cluster = newCluster(w)
 	w.bus = newBus(w)
-	w.user = newUser(w)
+	w.user = newUser(w, kind)
 	return w
 }
 
 // play tells the story of every run: turmoil, then calm, then a user who puts things right.
 func (w *world) play() {
-	w.user.create()
+	w.user.begin()
 	// Most of what can go wrong takes a job that has state.
 	if w.chance(0.7) {
 		w.runFor(w.between(10*time.Second, 25*time.Second))

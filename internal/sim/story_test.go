@@ -19,16 +19,24 @@ type story struct {
 // tell plays a story under several seeds, which vary its timing. It begins with a job at work that has a checkpoint.
 func tell(t *testing.T, settings dialects.Settings, plot func(story)) {
 	t.Helper()
+	tellOf(t, apacheOptions{kind: lyftKind}, settings, plot)
+}
+
+func tellOf(t *testing.T, options apacheOptions, settings dialects.Settings, plot func(story)) {
+	t.Helper()
 	for seed := range uint64(3) {
 		var timeline strings.Builder
-		s := story{newWorld(seed, &timeline)}
+		s := story{newWorld(seed, options.kind, &timeline)}
 		s.bus.sluggishness = 0
-		s.user.manifest = manifest{flaw: sound, operator: "count", parallelism: 1, settings: dialects.Settings{
+		s.user.manifest = manifest{apacheOptions: options, flaw: sound, operator: "count", parallelism: 1, settings: dialects.Settings{
 			savepointFolderKey: "file:/savepoints", checkpointFolderKey: "file:/checkpoints", "execution.checkpointing.interval": "2s",
 		}}
+		if options.kind != lyftKind {
+			s.user.settings["high-availability.storageDir"], s.user.settings["taskmanager.numberOfTaskSlots"] = "file:/ha", "2"
+		}
 		maps.Copy(s.user.settings, settings)
 
-		s.user.create()
+		s.user.begin()
 		s.rests(model.Running)
 		s.runFor(5 * time.Second)
 		plot(s)

@@ -20,6 +20,7 @@ import (
 type user struct {
 	*world
 	manifest
+	host host
 	// history holds each version that was applied.
 	history  []manifest
 	versions int
@@ -48,27 +49,31 @@ type life struct {
 	blueGreen bool
 }
 
-func newUser(w *world) *user {
+func newUser(w *world, kind string) *user {
 	w.flink.Storage().Touch(poisonFile)
-	u := &user{world: w, manifest: firstManifest(w)}
+	u := &user{world: w, manifest: firstManifest(w, kind)}
 	if w.chance(0.15) {
 		u.newVersion(pick(w, flaws))
 	}
 	u.suspend = w.chance(0.03)
-	w.tell("manifest", "%v", u.settings)
+	w.tell("manifest", "%s %v", kind, u.settings)
 	return u
 }
 
 func (u *user) resource() *kube.Resource { return u.cluster.resources.current() }
 
+// begin creates all that the run starts with.
+func (u *user) begin() {
+	if u.kind == guestKind {
+		u.openSession()
+		u.cancelStrays()
+	}
+	u.create()
+}
+
 func (u *user) create() {
-	kind := u.bus.dispatcher.Dialects[0].Kind()
-	created, _ := u.cluster.resources.create(&kube.Resource{ // Callers see to it that the name is free.
-		TypeMeta:   metav1.TypeMeta{APIVersion: kind.GroupVersion().String(), Kind: kind.Kind},
-		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: appName}, Spec: u.encode(),
-	})
-	u.amnesia = false
-	u.beginLife(created)
+	u.amnesia, u.life = false, len(u.lives)
+	u.beginLife(u.add(u.kind, appName, u.encode()))
 	u.apply()
 }
 
@@ -82,14 +87,14 @@ func (u *user) apply() {
 		return
 	}
 	life := u.lives[len(u.lives)-1]
-	if last := len(u.history) - 1; last < 0 || u.history[last].SavepointPath != u.SavepointPath {
+	if last := len(u.history) - 1; last < 0 || u.history[last].SavepointPath != u.SavepointPath || u.history[last].redeploys != u.redeploys {
 		life.requested[u.SavepointPath] = u.now
 	}
-	life.blueGreen = life.blueGreen || u.DeploymentMode == "BlueGreen"
+	life.blueGreen = life.blueGreen || u.DeploymentMode == "BlueGreen" || u.kind == pairKind
 
 	u.cluster.resources.change(func(r *kube.Resource) { r.Spec, r.Generation = u.encode(), r.Generation+1 })
 	u.applied = u.now
-	u.revision = u.bus.dispatcher.Dialects[0].Translate(u.resource()).Intent.Revision
+	u.revision = u.bus.dispatcher.Dialects.For(u.kind).Translate(u.resource()).Intent.Revision
 	if u.history = append(u.history, u.manifest); u.timeline != nil {
 		u.tell("manifest", "%s", u.manifest)
 	}
@@ -117,8 +122,25 @@ var deeds = []struct {
 	})},
 	{"scaling", 20, editing(func(u *user) { u.parallelism = 1 + (u.parallelism+u.random.Int32N(3))%4 })},
 	{"suspension, or its end", 5, editing(func(u *user) { u.suspend = !u.suspend })},
-	{"forced rollback, or its end", 4, editing(func(u *user) { u.ForceRollback = !u.ForceRollback })},
-	{"change of mode", 1, editing(func(u *user) { u.DeploymentMode = pick(u.world, []string{"Dual", "Single", "BlueGreen"}) })},
+	{"forced rollback, or its end", 4, lyftOnly(editing(func(u *user) { u.ForceRollback = !u.ForceRollback }))},
+	{"change of mode", 1, editing(func(u *user) {
+		if u.kind == lyftKind {
+			u.DeploymentMode = pick(u.world, []string{"Dual", "Single", "BlueGreen"})
+		} else if u.kind != guestKind {
+			u.standalone = !u.standalone
+		}
+	})},
+	{"restart nonce", 4, editing(func(u *user) { u.restarts++ })},
+	{"snapshot ordered", 10, (*user).orderSnapshot},
+	{"snapshot deleted", 8, (*user).deleteSnapshot},
+	{"session cluster edited", 24, editingHost(func(u *user) { u.host.version, u.host.broken = u.host.version+1, u.chance(0.25) })},
+	{"session cluster and its job edited together", 12, editingHost(func(u *user) {
+		u.host.version++
+		u.newVersion(sound)
+		u.apply()
+	})},
+	{"session cluster resized", 6, editingHost(func(u *user) { u.host.replicas = 7 - u.host.replicas })},
+	{"session cluster deleted", 6, (*user).deleteHost},
 	{"upgrades without state, or with", 2, editing(func(u *user) { u.SavepointDisabled = !u.SavepointDisabled })},
 	{"savepointPath set to older state", 2, (*user).nameOlderState},
 	{"teardown", 16, (*user).tearDown},
@@ -166,16 +188,25 @@ func editing(edit func(*user)) func(*user) bool {
 	}
 }
 
+func lyftOnly(deed func(*user) bool) func(*user) bool {
+	return func(u *user) bool { return u.kind == lyftKind && deed(u) }
+}
+
+// ownsPods is false where removing a finalizer by force leaves a job running, as the docs warn.
+func (u *user) ownsPods() bool { return u.kind == lyftKind || u.kind == deploymentKind }
+
 func (u *user) nameOlderState() bool {
 	var savepoints []string
 	for _, run := range u.flink.Runs() {
 		for _, snapshot := range run.Snapshots {
-			if snapshot.Kind != flink.Checkpoint {
+			if _, there := u.flink.Storage().Lookup(snapshot.Path); there && snapshot.Kind != flink.Checkpoint && ownerOf(run) == appName {
 				savepoints = append(savepoints, snapshot.Path)
 			}
 		}
 	}
-	return len(savepoints) > 0 && editing(func(u *user) { u.SavepointPath = pick(u.world, savepoints) })(u)
+	return len(savepoints) > 0 && editing(func(u *user) {
+		u.SavepointPath, u.redeploys = pick(u.world, savepoints), u.redeploys+u.random.Int64N(2)
+	})(u)
 }
 
 func (u *user) tearDown() bool {
@@ -184,6 +215,9 @@ func (u *user) tearDown() bool {
 }
 
 func (u *user) requestSavepoint() bool {
+	if u.kind == pairKind {
+		return false
+	}
 	u.cluster.resources.change(func(r *kube.Resource) {
 		r.Annotations = map[string]string{model.SavepointAnnotation: u.cluster.nextVersion()}
 	})
@@ -208,7 +242,7 @@ func (u *user) delete() bool {
 	if r := u.resource(); r == nil || r.DeletionTimestamp != nil {
 		return false
 	}
-	if state := u.state(); u.DeleteMode == "Savepoint" && state.Phase.Settled() && state.TornDown == "" {
+	if state := u.state(); u.DeleteMode == "Savepoint" && state.Phase.Settled() && state.TornDown == "" && u.kind != pairKind {
 		for _, run := range u.runningJobs() {
 			u.owed = append(u.owed, debt{run.JobID, u.now})
 		}
@@ -235,6 +269,9 @@ func (u *user) recreate() bool {
 }
 
 func (u *user) forceDeletion() bool {
+	if !u.ownsPods() {
+		return false
+	}
 	if u.delete(); u.resource() == nil {
 		return false
 	}
@@ -249,7 +286,7 @@ func (u *user) forceDeletion() bool {
 
 func (u *user) dropStatus() bool {
 	r := u.resource()
-	if r == nil || len(r.Finalizers) == 0 || r.DeletionTimestamp != nil {
+	if r == nil || len(r.Finalizers) == 0 || r.DeletionTimestamp != nil || !u.ownsPods() {
 		return false
 	}
 	u.amnesia, u.forced = true, true

@@ -74,7 +74,7 @@ func (d Dialect) Translate(r *kube.Resource) model.Spec {
 		Secrets:    a.secrets(),
 		Layout:     a.layout,
 		Kin:        map[string]string{appLabel: a.name},
-		Host:       func(colour model.Colour) string { return d.Host(routeName(a.name, colour)) },
+		Ingress:    a.ingress,
 		HAIdentity: a.clusterName,
 	}
 }

@@ -54,7 +54,7 @@ func (a *application) layout(c model.Cluster) model.Layout {
 	route := service
 	route.Name = routeName(a.name, c.Colour)
 
-	layout := model.Layout{
+	return model.Layout{
 		JobManager:    a.workload(c, jobManager, "-jm", *a.JobManagerConfig.Replicas),
 		TaskManagers:  a.workload(c, taskManager, "-tm", a.taskManagers()),
 		Service:       service,
@@ -63,10 +63,15 @@ func (a *application) layout(c model.Cluster) model.Layout {
 		RevisionLabel: hashLabel,
 		RESTPort:      int32(*a.UIPort),
 	}
-	if host := a.options.Host(route.Name); host != "" {
-		layout.Ingress = &model.Ingress{Name: route.Name, Labels: labels.Merge(a.labels, app), Host: host}
+}
+
+func (a *application) ingress(colour model.Colour) *model.Ingress {
+	name := routeName(a.name, colour)
+	host := a.options.Host(name)
+	if host == "" {
+		return nil
 	}
-	return layout
+	return &model.Ingress{Name: name, Labels: labels.Merge(a.labels, labels.Set{appLabel: a.name}), Host: host, Service: name, Port: int32(*a.UIPort)}
 }
 
 // identity returns the labels that only one role of one cluster has.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"maps"
 	"net/http"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/sluice-operator/sluice/flinkclient"
@@ -71,6 +73,9 @@ func (jm *JobManager) jobSettings(request runRequest) (jobSettings, exception) {
 	}
 	if request.Parallelism > 0 {
 		settings.parallelism = request.Parallelism
+	}
+	if own, set := strings.CutPrefix(values["pipeline.jobvertex-parallelism-overrides"], VertexID+":"); set {
+		settings.parallelism, _ = strconv.Atoi(own) // Sluice refuses any other value.
 	}
 	return settings, ""
 }

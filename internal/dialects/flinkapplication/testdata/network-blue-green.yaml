@@ -100,13 +100,12 @@ apiVersion: networking.k8s.io/v1
 kind: Ingress
 metadata:
   annotations:
+    sluice/applied: '{"name":"shop-green","labels":{"flink-app":"shop","team":"a"},"host":"shop-green.example.com","service":"shop-green","port":8081}'
     sluice/owner: FlinkApplication/shop
   labels:
     flink-app: shop
     sluice/application: d091d015028e8a6a
-    sluice/cluster: e359000d
     sluice/colour: green
-    sluice/incarnation: "1"
     sluice/role: route
     sluice/uid: uid-1
     team: a

@@ -96,12 +96,11 @@ apiVersion: networking.k8s.io/v1
 kind: Ingress
 metadata:
   annotations:
+    sluice/applied: '{"name":"shop","labels":{"flink-app":"shop","team":"a"},"host":"shop.example.com","service":"shop","port":8082}'
     sluice/owner: FlinkApplication/shop
   labels:
     flink-app: shop
     sluice/application: d091d015028e8a6a
-    sluice/cluster: 3015b1dc
-    sluice/incarnation: "1"
     sluice/role: route
     sluice/uid: uid-1
     team: a

@@ -138,6 +138,7 @@ spec:
           requests:
             cpu: "4"
             memory: 3Gi
+        terminationMessagePolicy: FallbackToLogsOnError
 status: {}
 ---
 apiVersion: apps/v1

@@ -148,6 +148,7 @@ spec:
           requests:
             cpu: "4"
             memory: 3Gi
+        terminationMessagePolicy: FallbackToLogsOnError
       schedulerName: gang
 status: {}
 ---

@@ -143,6 +143,7 @@ spec:
         resources:
           requests:
             memory: 1Gi
+        terminationMessagePolicy: FallbackToLogsOnError
         volumeMounts:
         - mountPath: /v
           name: v

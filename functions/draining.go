@@ -1,0 +1,87 @@
+package functions
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+// draining holds a session cluster until each of its jobs has made its state safe.
+func draining(t *turn) verdict {
+	s := t.state
+	if t.superseded() {
+		t.dropTarget()
+		return t.update()
+	}
+	if pending := t.awaitGuests(s.Current); pending != nil {
+		return *pending
+	}
+	t.retire(s.Current.Cluster)
+	s.Target.Since = t.now
+	return t.startCluster()
+}
+
+// awaitGuests is done when removing the cluster costs no job its state, or it can do no more for them.
+func (t *turn) awaitGuests(v *model.Version) *verdict {
+	flink, seen := t.flink(v), t.seen.Cluster(v.Cluster)
+	switch {
+	case t.sessionLost(v), t.spec.Deleting && (!seen.JobManager.Exists || seen.JobManager.Terminating):
+		return nil
+	case !t.before.Draining:
+		// A guest reads this before it submits, so only the guests as read afterwards are final.
+		return hurry("closing cluster %s to new jobs", v.Cluster.ID)
+	case flink == nil:
+		// Its jobs will find their checkpoints in the storage.
+		if t.elapsed(v.DownSince, t.spec.Timing.Progress) || v.JobManager == model.Broken && t.elapsed(v.DownSince, cancelGrace) {
+			return nil
+		}
+		return wait("the JobManager of cluster %s does not answer, so its jobs cannot be stopped", v.Cluster.ID)
+	}
+
+	var strangers []string
+	for _, job := range flink.Jobs {
+		if !job.Status.Terminal() {
+			strangers = append(strangers, job.ID)
+		}
+	}
+	var busy []model.ObservedGuest
+	for _, guest := range t.seen.Guests {
+		running := len(strangers)
+		if strangers = slices.DeleteFunc(strangers, func(id string) bool { return slices.Contains(guest.Jobs, id) }); guest.Busy || len(strangers) < running {
+			busy = append(busy, guest)
+		}
+	}
+
+	switch i := slices.IndexFunc(busy, func(g model.ObservedGuest) bool { return g.Obstacle != "" }); {
+	case i >= 0:
+		return stall(model.StallJobsRemain, busy[i].Name+" cannot leave the cluster", "Its status says: "+busy[i].Obstacle)
+	case len(busy) > 0 && t.elapsed(t.state.Since, slowSavepoint*t.spec.Timing.Progress):
+		return stall(model.StallJobsRemain, guestNames(busy)+" still use the cluster", "See their status; Sluice keeps waiting")
+	case len(busy) > 0:
+		return hurry("waiting for %s to stop", guestNames(busy))
+	case len(strangers) > 0 && t.spec.Session.AwaitStrangers:
+		slices.Sort(strangers)
+		return stall(model.StallUnknownJob, "the cluster runs jobs that have no resource: "+some(strangers),
+			fmt.Sprintf("Stop them, or set %s to false to end them with the cluster", t.spec.Fields.AwaitStrangers))
+	default:
+		return nil
+	}
+}
+
+func guestNames(guests []model.ObservedGuest) string {
+	var names []string
+	for _, guest := range guests {
+		names = append(names, guest.Name)
+	}
+	return some(names)
+}
+
+func some(names []string) string {
+	const most = 5
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+}

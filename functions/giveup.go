@@ -1,0 +1,99 @@
+package functions
+
+import (
+	"fmt"
+
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+// canGoBack reports whether giving up on the target leaves a job running.
+func (t *turn) canGoBack() bool {
+	old := t.state.Current
+	return old != nil && (old.Job.Live() || t.interrupted(old))
+}
+
+// irreversible reports a target that has been handed the job, and keeps it however it fares.
+// An older Flink is not expected to read the checkpoints of a newer one.
+func (t *turn) irreversible() bool {
+	old, target := t.state.Current, t.state.Target
+	job := target.Job
+	return job != nil && (t.spec.NoRollback || job.From.Kind == model.FromRedeploy || job.Ran && old != nil && old.Flink != target.Flink)
+}
+
+// orLate turns a wait into a stall once the target has had the time that the policy gives it.
+func (t *turn) orLate(pending *verdict) *verdict {
+	target, limit := t.state.Target, t.spec.Timing.Ready
+	since, starting := target.Since, t.hasItsTurn(target) && !working(target)
+	if target.Cluster.Borrowed() {
+		// The wait for a session cluster does not count.
+		if starting = starting && target.Job.Launched() && !t.interrupted(target); starting {
+			since = target.Job.LaunchedAt
+		}
+	}
+	if pending.stall != "" || limit == 0 || !starting || !t.elapsed(since, limit) {
+		return pending
+	}
+	return stall(model.StallJobNotRunning, fmt.Sprintf("it was not ready within %s: %s", limit, pending.reason), "")
+}
+
+// orFail gives up on a stalled target if there is a version to go back to. With none, waiting costs nothing.
+func (t *turn) orFail(pending *verdict) verdict {
+	if !t.canGoBack() || t.irreversible() {
+		return *pending
+	}
+	if pending = t.orLate(pending); pending.stall == "" || pending.stall == model.StallHostNotReady {
+		return *pending
+	}
+	if pending.stall == model.StallClusterNotReady {
+		t.warn(reasonClusterCreationFailed, "%s", pending.reason)
+	}
+	return t.fail("%s", pending.reason)
+}
+
+// fail gives up on the target.
+func (t *turn) fail(format string, args ...any) verdict {
+	s := t.state
+	cause := t.decline(s.Target.Revision, s.Target.Key, fmt.Sprintf(format, args...))
+	if !s.Target.Job.Launched() {
+		t.dropTarget()
+		if !t.interrupted(s.Current) || s.Phase == model.Updating {
+			return t.rest()
+		}
+	}
+	return move(model.RollingBackJob, reasonRollingBack, "%s", cause).asWarning()
+}
+
+// failJob gives up on a target whose job has ended badly, or lets that be the end.
+func (t *turn) failJob(job *model.Job) verdict {
+	if !t.irreversible() {
+		return t.fail("%s", failureOf(job))
+	}
+	if job.Live() && t.state.Target.Cluster.Borrowed() {
+		t.forsake(job)
+	}
+	t.end(job, model.EndFailed)
+	job.Final = true
+	t.promote()
+	return move(model.Failed, reasonJobFailed, "%s", t.failure()).asWarning()
+}
+
+// decline keeps a deploy from being tried again, and returns the cause in full.
+func (t *turn) decline(revision, key, cause string) string {
+	t.state.Declined = &model.Declined{Revision: revision, Key: key, Cause: "revision " + revision + " failed: " + cause, At: t.now}
+	return t.state.Declined.Cause
+}
+
+// dropTarget forgets a target whose job cannot run. What that job left is the
+// newest state of all, unless it never shared the old job's.
+func (t *turn) dropTarget() {
+	s := t.state
+	if job := s.Target.Job; job != nil && s.Restore == nil && !t.keepsOld() {
+		if !s.Target.Fresh {
+			s.Restore = new(job.Newest())
+		} else if job.From.Exists() {
+			s.Restore = new(job.From)
+		}
+	}
+	t.release(s.Target)
+	s.Target = nil
+}

@@ -1,0 +1,144 @@
+package functions
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+// A guest is an application on another resource's session cluster. It goes through the same phases,
+// but it can neither make its cluster nor remove it. What it does instead is here.
+
+const (
+	// orphanGrace outlasts Flink's default heartbeat timeout, after which tasks without a JobManager end.
+	orphanGrace = time.Minute
+	// mostForsaken bounds the submissions that are watched for.
+	mostForsaken = 8
+)
+
+func (t *turn) host(v *model.Version) model.ObservedHost {
+	if host := t.seen.Cluster(v.Cluster).Host; host != nil {
+		return *host
+	}
+	return model.ObservedHost{Closed: "has not been looked at yet"}
+}
+
+// awaitHost is done when the session cluster takes jobs. Its troubles are no fault of the version's.
+func (t *turn) awaitHost(v *model.Version, lack string) *verdict {
+	if lack == "" {
+		return nil
+	}
+	cause := fmt.Sprintf("session cluster %s %s", v.Cluster.Seat.Host, lack)
+	if t.elapsed(latest(t.state.Since, v.Cluster.Since), t.spec.Timing.Progress) {
+		return stall(model.StallHostNotReady, cause, "See to that resource; this one goes on by itself")
+	}
+	return wait("%s", cause)
+}
+
+// awaitSeat is done when the session cluster can take the version's job, and has its jar.
+func (t *turn) awaitSeat(v *model.Version) *verdict {
+	host, c := t.host(v), &v.Cluster
+	if pending := t.awaitHost(v, host.Closed); pending != nil {
+		return pending
+	}
+	if c.Retired || c.Seat != host.Offer {
+		c.Seat, c.HighAvailability = host.Offer, host.HighAvailability
+		c.Incarnation, c.Since, c.Retired = t.nextAttempt(), t.now, false
+		return hurry("taking a place on session cluster %s", c.Seat.Host)
+	}
+	flink := t.flink(v)
+	if flink == nil || host.Process != "" && host.Process != flink.Process {
+		return t.awaitHost(v, "does not answer")
+	}
+	if late := t.lateJobs(v); len(late) > 0 {
+		return wait("cancelling job %s, whose submission came late", late[0])
+	}
+	if flink.Staged {
+		return nil
+	}
+
+	stage := model.Effect{Action: model.Stage, Cluster: *c, Revision: v.Revision}
+	t.do(stage)
+	switch outcome := t.outcome(stage); {
+	case hopeless(outcome):
+		return stall(model.StallClusterNotReady, "the jar cannot be fetched: "+outcome.Error, "Correct the spec or remove the cause; Sluice keeps trying")
+	case outcome.Error != "":
+		return wait("fetching the jar again, after %s", outcome.Error)
+	default:
+		return wait("fetching the jar")
+	}
+}
+
+// fenceGuest is [turn.fence] on a cluster whose pods have to stay.
+func (t *turn) fenceGuest(v *model.Version) *verdict {
+	job, timing := v.Job, t.spec.Timing
+	remains := func(since time.Time, cause string) *verdict {
+		if t.elapsed(since, timing.Progress) {
+			return stall(model.StallPodsRemain, cause, "Restart or delete session cluster "+v.Cluster.Seat.Host)
+		}
+		return wait("%s", cause)
+	}
+	lost := t.lost(v)
+	if !lost {
+		job.ForgottenAt = time.Time{}
+	} else if job.ForgottenAt.IsZero() {
+		job.ForgottenAt = t.now
+	}
+
+	switch {
+	case t.host(v).Gone:
+	case lost && !v.Cluster.HighAvailability && t.replaced(v):
+		return remains(job.ForgottenAt, fmt.Sprintf("the tasks of job %s may outlive their JobManager, until their cluster is rebuilt", job.ID))
+	case job.Seen() && !lost:
+		t.cancel(v)
+		return remains(job.CancelledAt, fmt.Sprintf("job %s has not obeyed its cancellation yet", job.ID))
+	case lost && !t.elapsed(job.ForgottenAt, orphanGrace):
+		return wait("no JobManager knows of job %s; waiting for any of its tasks to notice", job.ID)
+	case !lost && job.Refusal == "" && (t.flink(v) == nil || !t.elapsed(job.LaunchedAt, timing.Progress)):
+		return remains(job.LaunchedAt, fmt.Sprintf("the submission of job %s may still arrive", job.ID))
+	default:
+		t.forsake(job)
+	}
+	t.end(job, model.EndLost)
+	return nil
+}
+
+func (t *turn) forsake(job *model.Job) {
+	s := t.state
+	s.Forsaken = append(s.Forsaken[max(len(s.Forsaken)-mostForsaken+1, 0):], job.ID)
+}
+
+// lateJobs lists the forsaken jobs that have come to run on the version's cluster after all.
+func (t *turn) lateJobs(v *model.Version) []string {
+	return slices.DeleteFunc(slices.Clone(t.state.Forsaken), func(id string) bool {
+		seen := t.flink(v).Job(id)
+		return seen == nil || seen.Status.Terminal()
+	})
+}
+
+// vacate is done when no job is at work on a session cluster that is draining. A job that
+// it stops counts as interrupted, so every phase resumes it once there is a cluster again.
+func (t *turn) vacate() *verdict {
+	for _, v := range t.state.Versions() {
+		job := v.Job
+		if !v.Cluster.Borrowed() || !t.host(v).Draining || !job.Live() || !job.Seen() || t.lost(v) {
+			continue
+		}
+		if !job.StopAsked {
+			forgetSavepoint(v)
+		}
+		spent, objection := t.savepointSpent(v), t.objectionToCancel(v)
+		if !job.CancelledAt.IsZero() || t.spec.Restore.Stateless || job.Mode == model.Batch || !job.Ran || spent && objection == "" {
+			return t.fence(v)
+		}
+		if pending := t.savepoint(v, true); !spent {
+			return pending
+		}
+		return stall(model.StallSavepointFailed,
+			fmt.Sprintf("session cluster %s is to go, but job %s gives no savepoint (%s), and %s", v.Cluster.Seat.Host, job.ID, job.Savepoint.Cause, objection),
+			"Remove the cause, or set "+t.spec.Fields.AllowEmpty)
+	}
+	return nil
+}

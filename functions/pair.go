@@ -1,0 +1,210 @@
+package functions
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+// pairUpdating chooses between starting the other side, and editing the active one where that has no job to keep running.
+func pairUpdating(t *turn) verdict {
+	s, active := t.state, t.state.Pair.Active
+	switch {
+	case t.spec.Invalid != "" && active == nil:
+		return t.stallOnInvalid()
+	case !t.pairWanted():
+		return t.pairRest()
+	}
+	s.Declined = nil
+
+	child := t.child(active)
+	switch {
+	case active == nil, t.rewinding():
+		return t.beginSide(t.successorState(nil).Path)
+	case child == nil && t.spec.Restore.Stateless:
+		return t.beginSide("")
+	case child == nil:
+		return t.stallOnMissingSide()
+	case child.Phase == "" && !t.elapsed(s.Since, recentFailure):
+		return *wait("waiting for the status of the %s side", active.Colour)
+	case t.spec.Suspend, child.Phase != model.Running && child.Job.Status != model.JobRunning, child.Stall != "":
+	case t.spec.Restore.Stateless:
+		return t.beginSide("")
+	case serves(child):
+		s.Pair.Token = t.newID()
+		return move(model.Savepointing, reasonSavepointing, "taking a savepoint of the %s side", active.Colour)
+	case !t.elapsed(s.Since, recentFailure):
+		return *wait("waiting for the %s side to be able to take a savepoint", active.Colour)
+	}
+	// The child knows where its state is, also without a savepoint.
+	active.Revision, active.Nonces = t.spec.Revision, t.spec.Nonces
+	return t.pairRest()
+}
+
+// pairSavepointing has the active side take a savepoint, and run on.
+func pairSavepointing(t *turn) verdict {
+	pair := &t.state.Pair
+	child := t.child(pair.Active)
+	switch {
+	case !t.pairWanted(), t.spec.Suspend, t.rewinding(), child == nil, child.Phase != "" && !child.Phase.Settled():
+		return t.update()
+	case child.Request.Token == pair.Token && child.Request.Path != "":
+		return t.beginSide(child.Request.Path)
+	case child.Request.Token == pair.Token && child.Request.Failure != "":
+		return t.pairFail(t.spec.Revision, fmt.Sprintf("the %s side gives no savepoint: %s", pair.Active.Colour, child.Request.Failure))
+	case child.Phase != "" && child.Job.Status.Terminal():
+		return t.update()
+	case t.elapsed(t.state.Since, t.spec.Pair.Grace+slowSavepoint*t.spec.Timing.Progress):
+		return t.pairFail(t.spec.Revision, fmt.Sprintf("the %s side gives no savepoint: %s", pair.Active.Colour, child.Reason))
+	case child.Token != pair.Token:
+		t.do(model.Effect{Action: model.Ask, Side: *pair.Active, ID: pair.Token})
+	}
+	return *wait("waiting for the savepoint of the %s side", pair.Active.Colour)
+}
+
+func (t *turn) beginSide(from string) verdict {
+	pair, colour := &t.state.Pair, model.Blue
+	if pair.Active != nil && pair.Active.Colour == model.Blue {
+		colour = model.Green
+	}
+	pair.Next = &model.Side{Colour: colour, Attempt: t.nextAttempt(), Revision: t.spec.Revision, Nonces: t.spec.Nonces, From: from, Since: t.now}
+	pair.Aborted, pair.Token = nil, ""
+	return move(model.SubmittingJob, reasonSubmittingJob, "starting revision %s as the %s side, from %s", t.spec.Revision, colour, cmp.Or(from, "empty state"))
+}
+
+// pairSwitching waits for the new side, and then makes it the active one or aborts it.
+func pairSwitching(t *turn) verdict {
+	pair := &t.state.Pair
+	next, child := pair.Next, t.child(pair.Next)
+	// The first side has no other to fall back on, and may have state by now: it is kept, whatever happens.
+	first := pair.Active == nil && child != nil && next.UID != ""
+
+	var cause string
+	switch {
+	case t.spec.Invalid == "" && (!t.asksFor(next) || t.spec.Suspend && pair.Active != nil && !t.rewinding()):
+		if first {
+			t.switchSides()
+		}
+		pair.Next = nil
+		return t.update()
+	case child == nil && next.UID != "":
+		cause = fmt.Sprintf("the %s side was deleted", next.Colour)
+	case child != nil && !child.Held && child.Ready:
+		if next.ReadyAt.IsZero() {
+			next.ReadyAt = t.now
+		}
+		if !first && !t.elapsed(next.ReadyAt, t.spec.Pair.Overlap) {
+			return *wait("the %s side is ready; both run for %s", next.Colour, t.spec.Pair.Overlap)
+		}
+		t.switchSides()
+		return t.pairRest()
+	case child != nil && (child.Phase == model.Failed || child.Phase == model.DeployFailed):
+		cause = child.Reason
+	case t.elapsed(next.Since, t.spec.Pair.Grace):
+		cause = fmt.Sprintf("the %s side was not ready within %s: %s", next.Colour, t.spec.Pair.Grace, reasonOf(child))
+	default:
+		next.ReadyAt = time.Time{}
+		return *wait("the %s side is starting: %s", next.Colour, reasonOf(child))
+	}
+
+	if first {
+		t.switchSides()
+		return t.pairRest()
+	}
+	pair.Aborted, pair.Next = next, nil
+	return t.pairFail(next.Revision, cause)
+}
+
+// switchSides is recorded before the old side is deleted, so from here on there is no way but forward.
+func (t *turn) switchSides() {
+	s := t.state
+	if s.Pair.Next.Nonces.Redeploy == s.Nonces.Redeploy {
+		s.Restore = nil
+	}
+	s.Pair.Active, s.Pair.Next = s.Pair.Next, nil
+}
+
+func (t *turn) pairFail(revision, cause string) verdict {
+	t.state.Pair.Token = ""
+	return move(model.DeployFailed, reasonDeployFailed, "%s", t.decline(revision, t.spec.Key(), cause)).asWarning()
+}
+
+func (t *turn) pairRest() verdict {
+	t.state.Pair.Token = ""
+	v := move(model.Running, reasonJobRunning, "the %s side is active", t.state.Pair.Active.Colour)
+	v.unsettled = true
+	return v
+}
+
+// pairWatching mirrors the active side, and notices a new revision.
+func pairWatching(t *turn) verdict {
+	s, active := t.state, t.state.Pair.Active
+	if t.pairWanted() {
+		return t.update()
+	}
+	if !t.declined() {
+		s.Declined = nil
+	}
+	if active == nil {
+		return stay("%s", s.Declined.Cause)
+	}
+
+	child, phase := t.child(active), model.Running
+	v := stay("the %s side is active: %s", active.Colour, reasonOf(child))
+	switch {
+	case s.Declined != nil:
+		phase, v.reason = model.DeployFailed, s.Declined.Cause+"; "+v.reason
+	case child == nil:
+		v = t.stallOnMissingSide()
+	case child.Phase == "" || t.owesTemplate(active, child):
+		phase, v.unsettled = s.Phase, true
+		if phase == model.DeployFailed {
+			phase = model.Running
+		}
+	case child.Stall != "":
+		v = *stall(child.Stall, fmt.Sprintf("the %s side is stalled", active.Colour), "Its status says: "+child.Reason)
+	case child.Phase == model.Suspended, child.Phase == model.Finished, child.Phase == model.Failed:
+		phase = child.Phase
+	case child.Phase == model.DeployFailed:
+		phase = model.Failed
+	default:
+		v.unsettled = !child.Ready || len(t.seen.Sides) > 1
+	}
+	if phase == s.Phase {
+		return v
+	}
+	// Every other phase is reached by way of Running.
+	if s.Phase != model.Running {
+		phase, v.unsettled = model.Running, true
+	}
+	v.next, v.event, v.warning = phase, reasonSideChanged, phase == model.Failed
+	return v
+}
+
+func (t *turn) pairWanted() bool {
+	active := t.state.Pair.Active
+	return t.spec.Invalid == "" && !t.declined() && (active == nil || !t.asksFor(active) || t.child(active) == nil && t.spec.Restore.Stateless)
+}
+
+func (t *turn) asksFor(side *model.Side) bool {
+	return side.Revision == t.spec.Revision && side.Nonces == t.spec.Nonces
+}
+
+func (t *turn) stallOnMissingSide() verdict {
+	return *stall(model.StallStateNotFound, fmt.Sprintf("the %s side was deleted, and with it the record of its state", t.state.Pair.Active.Colour),
+		fmt.Sprintf("Set a new %s and %s to the state to resume from", t.spec.Fields.Redeploy, t.spec.Fields.RestoreFrom))
+}
+
+// serves reports a child whose job is at work, even if a later edit of it has failed.
+func serves(child *model.ObservedSide) bool {
+	return child.Ready && child.Phase == model.Running || child.Phase == model.DeployFailed && child.Job.Status == model.JobRunning
+}
+
+func reasonOf(child *model.ObservedSide) string {
+	if child == nil {
+		return "its resource is not there"
+	}
+	return cmp.Or(child.Reason, "it has no status yet")
+}

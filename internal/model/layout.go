@@ -1,0 +1,86 @@
+package model
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+)
+
+// Layout is a cluster's Kubernetes objects as its dialect names and shapes
+// them. The render package adds what the engine needs.
+type Layout struct {
+	// In a native cluster, only the pod of TaskManagers counts: it goes into PodTemplate.
+	JobManager, TaskManagers Workload
+	// Service is the cluster's own, by which TaskManagers find their JobManager.
+	Service Service
+	// Route is the Service that users address. It outlives the cluster.
+	Route Service
+	// Config also gets the JobManager's SettingsFile. The dialect mounts it. An embedded cluster must have one.
+	Config *ConfigMap
+	// PodTemplate also gets the pod from which a native JobManager makes TaskManagers. The dialect mounts it.
+	PodTemplate *ConfigMap
+	// Tool is a pod with the job's image, volumes, identity and settings, but none of the labels or
+	// variables that make it part of the cluster. It outlives the ConfigMaps above, and cannot mount them.
+	Tool Pod
+	// RevisionLabel, if set, is the label on workloads and Service that names the revision they serve.
+	RevisionLabel string
+	RESTPort      int32
+	RESTOverTLS   bool
+}
+
+// Workload is a set of identical pods.
+type Workload struct {
+	Name                string
+	Labels, Annotations map[string]string
+	Selector            map[string]string
+	Replicas            int32
+	Pod                 Pod
+}
+
+// Pod is a pod template whose first container runs Flink.
+//
+// That container's Args must end where Flink takes options. Settings that need it are added there as
+// -D key=value, then the job id and the state to start from for an embedded job, and last Arguments.
+// The container of an embedded JobManager must have a Command.
+type Pod struct {
+	Template corev1.PodTemplateSpec
+	// Arguments reach the process unchanged, whatever they hold.
+	Arguments []string
+
+	Settings map[string]string
+	// SettingsVariables are the variables of that container that receive the settings as text.
+	SettingsVariables []string
+	// FlatFile is set for a Flink before 1.19, whose file of settings is not nested.
+	FlatFile bool
+	// SettingsFile, if set, is the file that holds the settings instead: a path that ends in flink-conf.yaml or config.yaml.
+	SettingsFile string
+}
+
+// ConfigMap holds files.
+type ConfigMap struct {
+	Name          string
+	Labels, Files map[string]string
+}
+
+// Service leads to a cluster's JobManager.
+type Service struct {
+	Name                string
+	Labels, Annotations map[string]string
+	Selector            map[string]string
+	Ports               []corev1.ServicePort
+	// Type is empty to leave it to Kubernetes and to others.
+	Type     corev1.ServiceType
+	Headless bool
+}
+
+// Ingress leads to the REST port of a Service. Its JSON form is kept on the object, to tell what is Sluice's.
+type Ingress struct {
+	Name        string                    `json:"name"`
+	Labels      map[string]string         `json:"labels,omitempty"`
+	Annotations map[string]string         `json:"annotations,omitempty"`
+	Class       string                    `json:"class,omitempty"`
+	Host        string                    `json:"host,omitempty"`
+	Path        string                    `json:"path,omitempty"`
+	TLS         []networkingv1.IngressTLS `json:"tls,omitempty"`
+	Service     string                    `json:"service"`
+	Port        int32                     `json:"port"`
+}

@@ -1,0 +1,67 @@
+package model
+
+import "time"
+
+// Machine selects the set of phase functions that serves a resource.
+type Machine string
+
+const (
+	// Application runs one job, on a cluster of its own or as a guest on a session cluster.
+	Application Machine = ""
+	// Session runs a cluster for other resources' jobs.
+	Session Machine = "session"
+	// Snapshotter takes one snapshot of another resource's job, and stands for it afterwards.
+	Snapshotter Machine = "snapshot"
+	// Switcher moves a job between two child resources, a blue and a green one.
+	Switcher Machine = "pair"
+	// Canary runs nothing. Its status shows that Sluice is alive.
+	Canary Machine = "canary"
+)
+
+// Style is how a cluster gets its job and its TaskManagers. The zero value is
+// a job submitted over REST, and TaskManagers in a workload.
+type Style struct {
+	// Embedded is application mode: the JobManager runs main() as it starts, and serves that job alone.
+	Embedded bool `json:"embedded,omitempty"`
+	// Native has Flink start the TaskManagers that it needs.
+	Native bool `json:"native,omitempty"`
+}
+
+// Scaling is how a job follows a revision that differs only in its size, without being stopped.
+type Scaling string
+
+const (
+	// ScaleReactively changes the number of TaskManagers, and Flink does the rest.
+	ScaleReactively Scaling = "reactive"
+	// ScaleAdaptively tells Flink the parallelism of each vertex in [Intent.Vertices].
+	ScaleAdaptively Scaling = "adaptive"
+)
+
+// Nonces each ask for something once for every new value. Removing one asks for nothing.
+type Nonces struct {
+	// Restart deploys the job again, from its state.
+	Restart string `json:"restart,omitempty"`
+	// Redeploy drops the job's state for [RestorePolicy.From].
+	Redeploy string `json:"redeploy,omitempty"`
+}
+
+// RecoveryPolicy says what is done about a job that is not well.
+type RecoveryPolicy struct {
+	// RestartFailed runs a job again that Flink has given up on.
+	RestartFailed bool `json:"restartFailed,omitempty"`
+	// LeaveMissing keeps Sluice from restoring a JobManager's workload that was deleted.
+	LeaveMissing bool `json:"leaveMissing,omitempty"`
+	// A job that restarts more than MaxRestarts times within RestartWindow is replaced, unless that is zero.
+	MaxRestarts   int32         `json:"maxRestarts,omitempty"`
+	RestartWindow time.Duration `json:"restartWindow,omitempty"`
+	// So is one that completes no checkpoint within CheckpointWindow.
+	CheckpointWindow time.Duration `json:"checkpointWindow,omitempty"`
+}
+
+// SessionPolicy says what holds a session cluster back from going.
+type SessionPolicy struct {
+	// AwaitGuests holds its deletion until the resources of its jobs are deleted.
+	AwaitGuests bool `json:"awaitGuests,omitempty"`
+	// AwaitStrangers holds its deletion and its replacement until the jobs that have no resource have ended.
+	AwaitStrangers bool `json:"awaitStrangers,omitempty"`
+}

@@ -1,0 +1,42 @@
+package model
+
+// Seat is a guest's place: one life of a session cluster.
+type Seat struct {
+	// Host names the session cluster's resource. The rest is empty until the guest has a place there.
+	Host        string `json:"host"`
+	UID         string `json:"uid,omitempty"`
+	ID          string `json:"id,omitempty"`
+	Incarnation int    `json:"incarnation,omitempty"`
+}
+
+// Cluster returns the cluster as its host knows it.
+func (s Seat) Cluster() Cluster { return Cluster{ID: s.ID, Incarnation: s.Incarnation} }
+
+// ObservedHost is a session cluster, as a guest sees it.
+type ObservedHost struct {
+	// Closed says why it takes no job. If that is empty, Offer is the place for one.
+	Closed           string `json:"closed,omitempty"`
+	Offer            Seat   `json:"offer,omitzero"`
+	HighAvailability bool   `json:"highAvailability,omitempty"`
+	// Process is the only JobManager to submit to, or empty if any will do.
+	Process string `json:"process,omitempty"`
+
+	// The rest is about the guest's own seat. Draining asks the guest to make its state safe.
+	Draining bool `json:"draining,omitempty"`
+	// Deleting means that nothing that is missing will be restored.
+	Deleting bool `json:"deleting,omitempty"`
+	// Gone means that no pod is left, and none will come.
+	Gone bool `json:"gone,omitempty"`
+}
+
+// ObservedGuest is the resource of a job, as the session cluster that it names or uses sees it.
+type ObservedGuest struct {
+	Name     string `json:"name"`
+	Deleting bool   `json:"deleting,omitempty"`
+	// Jobs are those that it has launched on the present cluster.
+	Jobs []string `json:"jobs,omitempty"`
+	// Busy is set while one of them runs, or the state that it left is not known yet.
+	Busy bool `json:"busy,omitempty"`
+	// Obstacle is the guest's reason, if it is stalled.
+	Obstacle string `json:"obstacle,omitempty"`
+}

@@ -1,0 +1,46 @@
+package render
+
+import (
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/sluice-operator/sluice/internal/kube"
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+// Object is a Kubernetes object, built in or custom.
+type Object interface{ GetObjectKind() schema.ObjectKind }
+
+// FirstDeploy returns the objects that Sluice makes first for a resource: its cluster, or a pair's child. Other kinds have none.
+func FirstDeploy(owner *kube.Resource, spec *model.Spec) []Object {
+	var objects []Object
+	var colour, leadsTo model.Colour
+	switch intent := spec.Intent; {
+	case intent.Machine == model.Switcher:
+		leadsTo = model.Blue
+		objects = append(objects, Side(owner, spec, model.Side{Colour: leadsTo, Attempt: 1, From: intent.Restore.From}, false))
+	case spec.Layout != nil:
+		if intent.Rollout == model.BlueGreen {
+			colour, leadsTo = model.Green, model.Green
+		}
+		first := model.Cluster{
+			ID: intent.Revision, Revision: intent.Revision, Incarnation: 1, Colour: colour,
+			HighAvailability: intent.HighAvailability, Style: intent.Style,
+		}
+		objects = Cluster{Owner: owner, Cluster: first, Layout: spec.Layout(first)}.objects()
+	}
+	if ingress := Ingress(owner, colour, spec.IngressOf(leadsTo)); ingress != nil {
+		objects = append(objects, ingress)
+	}
+	return objects
+}
+
+func (c Cluster) objects() []Object {
+	var objects []Object
+	for _, config := range c.ConfigMaps() {
+		objects = append(objects, config)
+	}
+	if objects = append(objects, c.JobManager()); !c.Style.Native {
+		objects = append(objects, c.TaskManagers())
+	}
+	return append(objects, c.Service(), c.Route())
+}

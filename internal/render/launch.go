@@ -1,0 +1,74 @@
+package render
+
+import (
+	_ "embed" // for the script
+	"slices"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+// In application mode a JobManager runs its job as it starts, so one that Kubernetes restarts
+// or replaces would run it again from its first state. Here it waits for an order instead.
+//
+// The first process gets its order as an annotation of its pod. Under HA, every later one gets
+// the standing order in the cluster's ConfigMap, and so recovers the job without Sluice.
+
+//go:embed launch.sh
+var launchScript string
+
+// StandingOrder is the key of that order in the ConfigMap.
+const StandingOrder = "sluice-standing-order"
+
+// Order is a job for a JobManager that waits.
+type Order struct {
+	JobID          string
+	Path           string
+	AllowUnclaimed bool
+}
+
+// Order returns the options that start the job, one a line.
+func (c Cluster) Order(order Order) string {
+	var options []string
+	add := func(flag, value string, keys ...string) {
+		if !c.Style.Native {
+			options = append(options, flag)
+			if value != "true" {
+				options = append(options, value)
+			}
+			return
+		}
+		for _, key := range keys {
+			options = append(options, "-D", key+"="+value)
+		}
+	}
+	add("--job-id", order.JobID, "$internal.pipeline.job-id")
+	if order.Path != "" {
+		add("--fromSavepoint", order.Path, "execution.savepoint.path", "execution.state-recovery.path")
+	}
+	if order.AllowUnclaimed {
+		add("--allowNonRestoredState", "true", "execution.savepoint.ignore-unclaimed-state", "execution.state-recovery.ignore-unclaimed-state")
+	}
+	return strings.Join(options, "\n")
+}
+
+// awaitOrder wraps the command of a JobManager, whose Args end where the order goes.
+func (c Cluster) awaitOrder(template *corev1.PodTemplateSpec) {
+	const orders, used = "sluice-orders", "sluice-used"
+	template.Spec.Volumes = append(template.Spec.Volumes,
+		corev1.Volume{Name: orders, VolumeSource: corev1.VolumeSource{Projected: &corev1.ProjectedVolumeSource{Sources: []corev1.VolumeProjection{
+			{DownwardAPI: &corev1.DownwardAPIProjection{Items: annotationFile("own", OrderAnnotation)}},
+			{ConfigMap: &corev1.ConfigMapProjection{
+				LocalObjectReference: corev1.LocalObjectReference{Name: c.Layout.Config.Name},
+				Items:                []corev1.KeyToPath{{Key: StandingOrder, Path: "standing"}}, Optional: new(true),
+			}},
+		}}}},
+		corev1.Volume{Name: used, VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}},
+	)
+	flink := &template.Spec.Containers[0]
+	flink.VolumeMounts = append(flink.VolumeMounts,
+		corev1.VolumeMount{Name: orders, MountPath: "/sluice/orders"}, corev1.VolumeMount{Name: used, MountPath: "/sluice/used"})
+	flink.Args = slices.Concat(flink.Command, flink.Args)
+	flink.Command = []string{"bash", "-c", launchScript, "sluice-launch", strconv.Itoa(len(flink.Args))}
+}

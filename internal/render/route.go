@@ -1,0 +1,68 @@
+package render
+
+import (
+	"encoding/json"
+
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/sluice-operator/sluice/internal/kube"
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+// Service returns the cluster's own Service.
+func (c Cluster) Service() *corev1.Service {
+	service := c.service(c.Layout.Service, RoleService, c.Serving(c.Revision))
+	// TaskManagers need not wait for the JobManager's readiness probe.
+	service.Spec.PublishNotReadyAddresses = true
+	return service
+}
+
+// Route returns the Service that users address, leading to this cluster.
+func (c Cluster) Route() *corev1.Service { return c.service(c.Layout.Route, RoleRoute, nil) }
+
+func (c Cluster) service(s model.Service, role string, more labels.Set) *corev1.Service {
+	service := &corev1.Service{
+		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Service"},
+		ObjectMeta: c.meta(s.Name, role, labels.Merge(s.Labels, more), s.Annotations),
+		Spec:       corev1.ServiceSpec{Selector: s.Selector, Ports: s.Ports, Type: s.Type},
+	}
+	if s.Headless {
+		service.Spec.ClusterIP = corev1.ClusterIPNone
+	}
+	return service
+}
+
+// Ingress returns that of a colour, or nil if there is to be none.
+func Ingress(owner *kube.Resource, colour model.Colour, wanted *model.Ingress) *networkingv1.Ingress {
+	if wanted == nil {
+		return nil
+	}
+	meta := Meta(owner, wanted.Name, RoleRoute)
+	meta.Labels, meta.Annotations = labels.Merge(wanted.Labels, meta.Labels), labels.Merge(wanted.Annotations, meta.Annotations)
+	applied, _ := json.Marshal(wanted) // It holds nothing that could fail to encode.
+	meta.Annotations[AppliedAnnotation] = string(applied)
+	if colour != "" {
+		meta.Labels[ColourLabel] = string(colour)
+	}
+
+	path := networkingv1.HTTPIngressPath{
+		Path: wanted.Path, PathType: new(networkingv1.PathTypeImplementationSpecific),
+		Backend: networkingv1.IngressBackend{Service: &networkingv1.IngressServiceBackend{
+			Name: wanted.Service, Port: networkingv1.ServiceBackendPort{Number: wanted.Port},
+		}},
+	}
+	ingress := &networkingv1.Ingress{
+		TypeMeta: metav1.TypeMeta{APIVersion: "networking.k8s.io/v1", Kind: "Ingress"}, ObjectMeta: meta,
+		Spec: networkingv1.IngressSpec{TLS: wanted.TLS, Rules: []networkingv1.IngressRule{{
+			Host:             wanted.Host,
+			IngressRuleValue: networkingv1.IngressRuleValue{HTTP: &networkingv1.HTTPIngressRuleValue{Paths: []networkingv1.HTTPIngressPath{path}}},
+		}}},
+	}
+	if wanted.Class != "" {
+		ingress.Spec.IngressClassName = &wanted.Class
+	}
+	return ingress
+}

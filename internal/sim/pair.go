@@ -1,0 +1,63 @@
+package sim
+
+import (
+	"slices"
+
+	"github.com/sluice-operator/sluice/internal/kube"
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+// application returns the resource that runs the job: for a pair, its active child. That may be nil.
+func (w *world) application() *kube.Resource {
+	r := w.cluster.resources.current()
+	if r == nil || r.Kind != pairKind {
+		return r
+	}
+	if active := w.stateOf(r).Pair.Active; active != nil {
+		return w.cluster.resources.named(appName + "-" + string(active.Colour))
+	}
+	return nil
+}
+
+// objectionToPair leaves to the checks of any application what can be said of the active child.
+func (w *world) objectionToPair(r *kube.Resource) string {
+	state, child := w.stateOf(r), w.application()
+	switch {
+	case state.Generation != r.Generation:
+		return "the last edit is not heard"
+	case r.DeletionTimestamp != nil:
+		return "the deletion does not end"
+	case state.Stall == model.StallInvalidSpec:
+		return w.objectionToStall(state)
+	case state.Stall == model.StallUnknownHistory:
+		return w.objectionToOrphans()
+	case !state.Phase.Settled() || state.Unsettled:
+		return "it is still reconciling"
+	case child == nil && (state.Pair.Active == nil && w.user.flaw == invalid || state.Phase == model.DeployFailed):
+		return ""
+	case child == nil:
+		return "it has no active side"
+	}
+
+	for _, side := range w.cluster.resources.items {
+		parked := state.Pair.Aborted != nil && side.Name == appName+"-"+string(state.Pair.Aborted.Colour)
+		other := w.stateOf(side)
+		if side != child && side.Kind == deploymentKind && other.Stall == "" && (!parked || !other.Phase.Settled() || other.Phase == model.Running || len(other.Retired) > 0) {
+			return side.Name + " is neither active nor suspended"
+		}
+	}
+	if ingress, _ := w.cluster.ingresses.find(appName); w.user.flaw != invalid &&
+		(ingress == nil || ingress.Spec.Rules[0].HTTP.Paths[0].Backend.Service.Name != child.Name+"-rest") {
+		return "the Ingress does not lead to the active side"
+	}
+	return w.objectionToApplication(child, state.Phase == model.DeployFailed)
+}
+
+// objectionToOrphans accepts the children of a pair that is gone only while they owe a savepoint that they cannot give.
+func (w *world) objectionToOrphans() string {
+	sides := slices.DeleteFunc(slices.Clone(w.cluster.resources.items), func(r *kube.Resource) bool { return r.Kind != deploymentKind })
+	if len(sides) == 0 || slices.ContainsFunc(sides, func(r *kube.Resource) bool { return w.stateOf(r).Stall != model.StallSavepointFailed }) {
+		return "the children of a deleted pair are still there"
+	}
+	return ""
+}
