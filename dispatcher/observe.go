@@ -56,16 +56,9 @@ func (s *step) observeClusters(ctx context.Context, now time.Time) (observed mod
 			}, now)
 		}
 	}
-	for _, v := range s.state.Versions() {
-		if v.Cluster.Borrowed() {
-			seat, err := s.observeSeat(ctx, v, now)
-			if err != nil {
-				return observed, err
-			}
-			observed.Clusters = append(observed.Clusters, seat)
-		}
-	}
-	return observed, nil
+	seats, err := s.observeSeats(ctx, now)
+	observed.Clusters = append(observed.Clusters, seats...)
+	return observed, err
 }
 
 // observeBookkeeping adds what a resource with clusters has beside them.

@@ -65,7 +65,7 @@ func (s *step) askJobManager(ctx context.Context, client *flinkclient.Client, ve
 	}
 	flink, first := &model.ObservedFlink{}, versions[0]
 	for _, job := range jobs {
-		if first.Cluster.Borrowed() && (first.Job == nil || job.ID != first.Job.ID) && !slices.Contains(s.state.Forsaken, job.ID) {
+		if first.Cluster.Borrowed() && (first.Job == nil || job.ID != first.Job.ID) && !s.state.Forsook(job.ID) {
 			continue
 		}
 		flink.Jobs = append(flink.Jobs, model.ObservedJob{

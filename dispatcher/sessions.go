@@ -15,6 +15,27 @@ import (
 // accountGrace is how long after a guest's job has ended its JobManager is kept for the final account of it.
 const accountGrace = 30 * time.Second
 
+// observeSeats looks at the places that a guest's versions have, and those where it has given up on a submission.
+func (s *step) observeSeats(ctx context.Context, now time.Time) (all []model.ObservedCluster, err error) {
+	seated := slices.DeleteFunc(s.state.Versions(), func(v *model.Version) bool { return !v.Cluster.Borrowed() })
+	for _, forsaken := range s.state.Forsaken {
+		i := slices.IndexFunc(seated, func(v *model.Version) bool { return v.Cluster.Incarnation == forsaken.Cluster.Incarnation })
+		if standIn := (&model.Version{Cluster: forsaken.Cluster}); i < 0 {
+			seated = append(seated, standIn)
+		} else if seated[i].Cluster.Retired {
+			seated[i] = standIn
+		}
+	}
+	for _, v := range seated {
+		seat, err := s.observeSeat(ctx, v, now)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, seat)
+	}
+	return all, nil
+}
+
 // observeSeat describes a guest's place on its session cluster, as if that were a cluster of its own.
 func (s *step) observeSeat(ctx context.Context, v *model.Version, now time.Time) (model.ObservedCluster, error) {
 	seat := v.Cluster.Seat
@@ -35,7 +56,7 @@ func (s *step) observeSeat(ctx context.Context, v *model.Version, now time.Time)
 	seen.ID, seen.Incarnation, seen.Host = v.Cluster.ID, v.Cluster.Incarnation, &offer
 	// The host was read first, so a cluster that it had given up by then gets no more pods.
 	offer.Gone, offer.Draining = !host.serves(seat) && !seen.Running(), host.evicts(seat)
-	offer.Deleting = host == nil || host.spec.Intent.Deleting
+	offer.Deleting = host == nil || host.spec.Intent.Deleting && host.state.Draining
 
 	s.observeFlink(ctx, &seen, []*model.Version{v}, pods.JobManagers(seat.Cluster()), func(ctx context.Context, process string) error {
 		// The submission is on record by now. Either the host sees that, or this sees that the host is draining.
@@ -114,7 +135,9 @@ func (s *step) observeGuests(ctx context.Context, now time.Time) ([]model.Observ
 				seen.Jobs, seen.Busy = append(seen.Jobs, job.ID), seen.Busy || job.Live() && job.Seen() || unaccounted
 			}
 		}
-		seen.Jobs = append(seen.Jobs, guest.state.Forsaken...)
+		for _, forsaken := range guest.state.Forsaken {
+			seen.Jobs = append(seen.Jobs, forsaken.JobID)
+		}
 		if guest.state.Stall == model.StallSavepointFailed {
 			seen.Obstacle = guest.state.Reason
 		}

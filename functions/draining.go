@@ -49,7 +49,9 @@ func (t *turn) awaitGuests(v *model.Version) *verdict {
 	var busy []model.ObservedGuest
 	for _, guest := range t.seen.Guests {
 		running := len(strangers)
-		if strangers = slices.DeleteFunc(strangers, func(id string) bool { return slices.Contains(guest.Jobs, id) }); guest.Busy || len(strangers) < running {
+		strangers = slices.DeleteFunc(strangers, func(id string) bool { return slices.Contains(guest.Jobs, id) })
+		// Of a job that it does not list, the JobManager has nothing to tell.
+		if len(strangers) < running || guest.Busy && slices.ContainsFunc(guest.Jobs, func(id string) bool { return flink.Job(id) != nil }) {
 			busy = append(busy, guest)
 		}
 	}
@@ -58,7 +60,7 @@ func (t *turn) awaitGuests(v *model.Version) *verdict {
 	case i >= 0:
 		return stall(model.StallJobsRemain, busy[i].Name+" cannot leave the cluster", "Its status says: "+busy[i].Obstacle)
 	case len(busy) > 0 && t.elapsed(t.state.Since, slowSavepoint*t.spec.Timing.Progress):
-		return stall(model.StallJobsRemain, guestNames(busy)+" still use the cluster", "See their status; Sluice keeps waiting")
+		return stall(model.StallJobsRemain, "the cluster is still in use by "+guestNames(busy), "See their status; Sluice keeps waiting")
 	case len(busy) > 0:
 		return hurry("waiting for %s to stop", guestNames(busy))
 	case len(strangers) > 0 && t.spec.Session.AwaitStrangers:

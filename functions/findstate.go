@@ -1,6 +1,7 @@
 package functions
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -28,7 +29,7 @@ func (t *turn) findState(v *model.Version) *verdict {
 	}
 
 	if v.Cluster.Borrowed() && job.Search.ID == "" {
-		if pending := t.awaitHost(v, t.host(v).Closed); pending != nil {
+		if pending := cmp.Or(t.awaitHost(v, t.host(v).Closed), t.awaitLateJobs()); pending != nil {
 			return pending
 		}
 	}

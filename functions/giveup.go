@@ -69,7 +69,7 @@ func (t *turn) failJob(job *model.Job) verdict {
 		return t.fail("%s", failureOf(job))
 	}
 	if job.Live() && t.state.Target.Cluster.Borrowed() {
-		t.forsake(job)
+		t.forsake(t.state.Target)
 	}
 	t.end(job, model.EndFailed)
 	job.Final = true

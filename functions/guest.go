@@ -2,7 +2,6 @@ package functions
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/sluice-operator/sluice/internal/model"
@@ -14,8 +13,8 @@ import (
 const (
 	// orphanGrace outlasts Flink's default heartbeat timeout, after which tasks without a JobManager end.
 	orphanGrace = time.Minute
-	// mostForsaken bounds the submissions that are watched for.
-	mostForsaken = 8
+	// These bound the submissions that are watched for.
+	mostForsaken, forsakenFor = 8, 24 * time.Hour
 )
 
 func (t *turn) host(v *model.Version) model.ObservedHost {
@@ -52,8 +51,8 @@ func (t *turn) awaitSeat(v *model.Version) *verdict {
 	if flink == nil || host.Process != "" && host.Process != flink.Process {
 		return t.awaitHost(v, "does not answer")
 	}
-	if late := t.lateJobs(v); len(late) > 0 {
-		return wait("cancelling job %s, whose submission came late", late[0])
+	if pending := t.awaitLateJobs(); pending != nil {
+		return pending
 	}
 	if flink.Staged {
 		return nil
@@ -93,29 +92,44 @@ func (t *turn) fenceGuest(v *model.Version) *verdict {
 		return remains(job.ForgottenAt, fmt.Sprintf("the tasks of job %s may outlive their JobManager, until their cluster is rebuilt", job.ID))
 	case job.Seen() && !lost:
 		t.cancel(v)
-		return remains(job.CancelledAt, fmt.Sprintf("job %s has not obeyed its cancellation yet", job.ID))
+		return remains(job.CancelledAt, fmt.Sprintf("job %s is cancelled, and has not ended yet", job.ID))
 	case lost && !t.elapsed(job.ForgottenAt, orphanGrace):
 		return wait("no JobManager knows of job %s; waiting for any of its tasks to notice", job.ID)
 	case !lost && job.Refusal == "" && (t.flink(v) == nil || !t.elapsed(job.LaunchedAt, timing.Progress)):
 		return remains(job.LaunchedAt, fmt.Sprintf("the submission of job %s may still arrive", job.ID))
 	default:
-		t.forsake(job)
+		t.forsake(v)
 	}
 	t.end(job, model.EndLost)
 	return nil
 }
 
-func (t *turn) forsake(job *model.Job) {
+func (t *turn) forsake(v *model.Version) {
 	s := t.state
-	s.Forsaken = append(s.Forsaken[max(len(s.Forsaken)-mostForsaken+1, 0):], job.ID)
+	s.Forsaken = append(s.Forsaken[max(len(s.Forsaken)-mostForsaken+1, 0):], model.Forsaken{JobID: v.Job.ID, Cluster: v.Cluster, At: t.now})
 }
 
-// lateJobs lists the forsaken jobs that have come to run on the version's cluster after all.
-func (t *turn) lateJobs(v *model.Version) []string {
-	return slices.DeleteFunc(slices.Clone(t.state.Forsaken), func(id string) bool {
-		seen := t.flink(v).Job(id)
-		return seen == nil || seen.Status.Terminal()
+// cancelLateJobs cancels the forsaken jobs that have come to run after all, and forgets those that no longer can.
+func (t *turn) cancelLateJobs() {
+	t.state.Forsaken = prune(t.state.Forsaken, func(f model.Forsaken) bool {
+		cluster := t.seen.Cluster(f.Cluster)
+		seen := cluster.Flink.Job(f.JobID)
+		if seen != nil && !seen.Status.Terminal() {
+			t.do(model.Effect{Action: model.Cancel, Cluster: f.Cluster, JobID: f.JobID})
+			return false
+		}
+		return seen != nil || cluster.Host != nil && cluster.Host.Gone || t.since(f.At) > forsakenFor
 	})
+}
+
+// awaitLateJobs is done when none of them is seen to run.
+func (t *turn) awaitLateJobs() *verdict {
+	for _, f := range t.state.Forsaken {
+		if seen := t.seen.Cluster(f.Cluster).Flink.Job(f.JobID); seen != nil && !seen.Status.Terminal() {
+			return wait("cancelling job %s, whose submission came late", f.JobID)
+		}
+	}
+	return nil
 }
 
 // vacate is done when no job is at work on a session cluster that is draining. A job that

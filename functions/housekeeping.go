@@ -21,10 +21,8 @@ func (t *turn) keepHouse(next model.Phase) {
 			t.do(provision(v))
 		}
 		t.entrust(v)
-		for _, id := range t.lateJobs(v) {
-			t.do(model.Effect{Action: model.Cancel, Cluster: v.Cluster, JobID: id})
-		}
 	}
+	t.cancelLateJobs()
 	t.keepSnapshots(next)
 	if t.spec.Deleting || len(s.Versions()) == 0 {
 		return
@@ -81,7 +79,8 @@ func (t *turn) wantsPods(v *model.Version) bool {
 	if v.Cluster.Borrowed() || t.leftMissing(v) || v.Cluster.Style.Embedded && v.Job != nil && v.Job.End != "" {
 		return false
 	}
-	if t.spec.Deleting {
+	// A session cluster whose deletion is held back goes on as before.
+	if held := t.state.Machine == model.Session && !t.state.Draining; t.spec.Deleting && !held {
 		// A job that still owes its final savepoint needs its TaskManagers for that.
 		return !v.Cluster.Retired && t.seen.Cluster(v.Cluster).JobManager.Exists
 	}

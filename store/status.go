@@ -22,19 +22,20 @@ func ReadState(r *kube.Resource) (model.State, error) {
 	if len(r.Status) == 0 {
 		return model.State{}, nil
 	}
-	// The format is read first, since nothing else can be expected of a newer one.
-	var head struct {
-		Sluice struct {
-			Format int `json:"format"`
-		} `json:"sluice"`
-	}
-	if json.Unmarshal(r.Status, &head) == nil && head.Sluice.Format > model.StateFormat {
-		return model.State{}, fmt.Errorf("status.sluice has format %d, and this Sluice reads up to %d: upgrade it", head.Sluice.Format, model.StateFormat)
-	}
 	var status struct {
 		Sluice model.State `json:"sluice"`
 	}
-	if err := json.Unmarshal(r.Status, &status); err != nil {
+	err := json.Unmarshal(r.Status, &status)
+	if err != nil {
+		// Nothing but the format can be expected of a newer one.
+		var head struct{ Sluice struct{ Format int } }
+		_ = json.Unmarshal(r.Status, &head)
+		status.Sluice.Format = head.Sluice.Format
+	}
+	switch format := status.Sluice.Format; {
+	case format > model.StateFormat:
+		return model.State{}, fmt.Errorf("status.sluice has format %d, and this Sluice reads up to %d: upgrade it", format, model.StateFormat)
+	case err != nil:
 		return model.State{}, fmt.Errorf("status.sluice cannot be read: %w", err)
 	}
 	return status.Sluice, nil

@@ -1,5 +1,10 @@
 package model
 
+import (
+	"slices"
+	"time"
+)
+
 // Seat is a guest's place: one life of a session cluster.
 type Seat struct {
 	// Host names the session cluster's resource. The rest is empty until the guest has a place there.
@@ -11,6 +16,18 @@ type Seat struct {
 
 // Cluster returns the cluster as its host knows it.
 func (s Seat) Cluster() Cluster { return Cluster{ID: s.ID, Incarnation: s.Incarnation} }
+
+// Forsaken is a submission that was never seen to arrive, and may yet.
+type Forsaken struct {
+	JobID   string    `json:"jobID"`
+	Cluster Cluster   `json:"cluster"`
+	At      time.Time `json:"at"`
+}
+
+// Forsook reports whether the job is one of those.
+func (s *State) Forsook(jobID string) bool {
+	return slices.ContainsFunc(s.Forsaken, func(f Forsaken) bool { return f.JobID == jobID })
+}
 
 // ObservedHost is a session cluster, as a guest sees it.
 type ObservedHost struct {

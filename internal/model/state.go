@@ -54,8 +54,8 @@ type State struct {
 	Nonces Nonces `json:"nonces,omitzero"`
 	// Ran is set once any job has.
 	Ran bool `json:"ran,omitempty"`
-	// Forsaken holds the ids of a guest's submissions that were given up on. They are cancelled on sight.
-	Forsaken []string `json:"forsaken,omitempty"`
+	// Forsaken holds a guest's submissions that were given up on. They are cancelled on sight.
+	Forsaken []Forsaken `json:"forsaken,omitempty"`
 	// Draining is set while a session cluster takes no job, and waits for its guests to leave.
 	Draining bool `json:"draining,omitempty"`
 	Pair     Pair `json:"pair,omitzero"`

@@ -195,7 +195,7 @@ func (t *podTransport) RoundTrip(request *http.Request) (*http.Response, error) 
 		if changes {
 			t.actions++
 			t.noteDisposal(request, body)
-			t.tell("sluice", "%s %s to %s %s", request.Method, request.URL.Path, p.name, body[:min(len(body), 400)])
+			t.tell("sluice", "%s %s to %s %s", request.Method, request.URL.Path, p.name, bytes.TrimPrefix(bytes.SplitN(body, []byte("\r"), 2)[0], []byte("--")))
 			// A call that arrives late has outlived its caller's context.
 			request = request.WithContext(t.bus.context)
 			request.Body = io.NopCloser(bytes.NewReader(body))

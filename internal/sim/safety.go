@@ -100,6 +100,9 @@ func (w *world) checkResumes(earlier []flink.Run, run flink.Run) {
 	if w.mayDropState(life, earlier, run) {
 		return
 	}
+	if run.From != nil && slices.ContainsFunc(w.flink.Runs(), func(other flink.Run) bool { return other.JobID == run.From.JobID && w.cameLate(other) }) {
+		return // The late job had got further than the one before it.
+	}
 
 	if len(earlier) == 0 {
 		if !requested {
@@ -178,7 +181,8 @@ func (w *world) checkFinalSavepoint(run flink.Run) {
 
 // mayRewind allows the requested state once for each time that it was asked for.
 func (w *world) mayRewind(earlier []flink.Run, path string, requestedAt time.Time) bool {
-	return !slices.ContainsFunc(earlier, func(other flink.Run) bool {
+	// A pair tries until a side that starts from it becomes the active one.
+	return w.user.kind == pairKind && path != "" || !slices.ContainsFunc(earlier, func(other flink.Run) bool {
 		usedIt := other.From == nil && path == "" || other.From != nil && other.From.Path == path
 		return len(other.Snapshots) > 0 && (path == "" || usedIt && other.Submitted.After(requestedAt))
 	})

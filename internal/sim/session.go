@@ -97,24 +97,22 @@ func ownerOf(run flink.Run) string {
 
 // noteForsaken keeps the time at which Sluice gave up waiting for each submission.
 func (w *world) noteForsaken(state model.State) {
-	for _, id := range state.Forsaken {
-		if _, known := w.forsaken[id]; !known {
-			w.forsaken[id] = w.now
-		}
+	for _, forsaken := range state.Forsaken {
+		w.forsaken[forsaken.JobID] = forsaken.At
 	}
 }
 
 // cameLate reports a submission that reached a shared cluster after that, which is a stated limit.
 func (w *world) cameLate(run flink.Run) bool {
 	since, forsaken := w.forsaken[run.JobID]
-	return forsaken && !run.Submitted.Before(since.Add(-time.Second))
+	return forsaken && !run.Submitted.Before(since)
 }
 
 // cancelStrays plays the user who finds such a job after its resource has gone.
 func (w *world) cancelStrays() {
 	for _, run := range w.flink.Runs() {
 		owner := w.stateOf(w.cluster.resources.named(ownerOf(run)))
-		if run.Outcome == "" && w.cameLate(run) && !slices.Contains(owner.Forsaken, run.JobID) {
+		if run.Outcome == "" && w.cameLate(run) && !owner.Forsook(run.JobID) {
 			client := flinkclient.New("http://pod", &http.Client{Transport: w.cluster.processes[run.JobManager].jobManager})
 			_ = client.Cancel(context.Background(), run.JobID) // It is tried again in a moment.
 		}
