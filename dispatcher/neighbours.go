@@ -79,10 +79,11 @@ func (s *step) wakeRelated(ctx context.Context) {
 	if pair, owned := render.OwnerOf(s.resource); owned && s.Dialects.For(pair.Kind) != nil {
 		related = append(related, pair)
 	}
-	for ref, other := range s.neighbours {
-		if other != nil && (s.state.Machine == model.Snapshotter || other.spec.Intent.Deleting) {
-			related = append(related, ref)
-		}
+	if subject := s.beside(s.spec.Subject.Kind, s.spec.Subject.Name).ref; s.neighbours[subject] != nil {
+		related = append(related, subject)
+	}
+	if host := s.neighbours[s.beside(s.spec.HostKind, s.spec.Intent.Host).ref]; host != nil && host.spec.Intent.Deleting {
+		related = append(related, host.ref)
 	}
 	guests, err := s.guests(ctx)
 	for _, guest := range guests {

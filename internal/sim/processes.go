@@ -16,6 +16,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/sluice-operator/sluice/flinkclient"
+	"github.com/sluice-operator/sluice/internal/dialects"
 	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/internal/render"
 	"github.com/sluice-operator/sluice/internal/sim/flink"
@@ -32,7 +33,7 @@ type process struct {
 }
 
 func (p *process) haID() string {
-	if p.settings["high-availability.type"] == "" {
+	if !dialects.Settings(p.settings).HighAvailability() {
 		return ""
 	}
 	return p.settings["kubernetes.cluster-id"]
@@ -46,7 +47,16 @@ func (c *cluster) settingsOf(pod *corev1.Pod) map[string]string {
 			text = variable.Value
 		}
 	}
-	if _, parsed := c.parsed[text]; !parsed && text != "" {
+	if text == "" {
+		return nil
+	}
+	args := pod.Spec.Containers[0].Args
+	for i, arg := range args {
+		if arg == "-D" {
+			text += strings.Replace(args[i+1], "=", ":", 1) + "\n"
+		}
+	}
+	if _, parsed := c.parsed[text]; !parsed {
 		c.parsed[text] = map[string]string{}
 		for line := range strings.Lines(text) {
 			key, value, _ := strings.Cut(line, ":")
@@ -195,7 +205,7 @@ func (t *podTransport) RoundTrip(request *http.Request) (*http.Response, error) 
 		if changes {
 			t.actions++
 			t.noteDisposal(request, body)
-			t.tell("sluice", "%s %s to %s %s", request.Method, request.URL.Path, p.name, bytes.TrimPrefix(bytes.SplitN(body, []byte("\r"), 2)[0], []byte("--")))
+			t.tell("sluice", "%s %s to %s %s", request.Method, request.URL.Path, p.name, jsonOnly(body))
 			// A call that arrives late has outlived its caller's context.
 			request = request.WithContext(t.bus.context)
 			request.Body = io.NopCloser(bytes.NewReader(body))
@@ -207,6 +217,14 @@ func (t *podTransport) RoundTrip(request *http.Request) (*http.Response, error) 
 		return nil, err
 	}
 	return response, nil
+}
+
+// jsonOnly leaves an upload out of the timeline, since its framing is random.
+func jsonOnly(body []byte) []byte {
+	if bytes.HasPrefix(body, []byte("{")) {
+		return body
+	}
+	return nil
 }
 
 // beyondThePromise drops the one late call that nothing could make harmless: a second copy of a submission,

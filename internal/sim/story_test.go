@@ -90,6 +90,9 @@ func (s story) stalls(stall model.Stall) {
 func (s story) jobs(want int) flink.Run {
 	ran := s.ran()
 	s.expect(len(ran) == want, "%d jobs have run, want %d", len(ran), want)
+	if len(ran) == 0 {
+		return flink.Run{Args: []string{"", ""}}
+	}
 	return ran[len(ran)-1]
 }
 
