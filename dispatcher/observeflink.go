@@ -173,6 +173,9 @@ func checkpoints(stats flinkclient.Checkpoints, jobID string) *model.ObservedChe
 	if c := stats.LatestSavepoint; c != nil && c.Stopping {
 		seen.Final = model.RestorePoint{Kind: model.FromSavepoint, Path: c.Path, Number: c.ID, At: c.Time}
 	}
+	if c := stats.LatestSavepoint; c != nil {
+		seen.SavepointNumber = c.ID
+	}
 	if restore := stats.LastRestore; restore != nil {
 		seen.RestorePath, seen.RestoredAt = restore.Path, restore.Time
 		// A new leader under HA lists the checkpoint that it inherited only as the one that it restored.

@@ -41,7 +41,7 @@ func (t *turn) objectionToCancel(v *model.Version) string {
 	job, policy := v.Job, t.spec.Restore
 	checkpoint := job.Counters.Checkpoint
 	switch {
-	case t.state.Restore != nil, job.Mode == model.Batch:
+	case t.state.Restore != nil, job.Mode == model.Batch, policy.Stateless:
 		return ""
 	case !checkpoint.Exists() && (t.failing(job) || !tasksRun(job)):
 		// Each of its restarts already goes back to the state it was given.

@@ -1,6 +1,10 @@
 package functions
 
-import "github.com/sluice-operator/sluice/internal/model"
+import (
+	"fmt"
+
+	"github.com/sluice-operator/sluice/internal/model"
+)
 
 // savepointing stops the old job with a savepoint; in a blue/green rollout it only takes one.
 func savepointing(t *turn) verdict {
@@ -26,14 +30,24 @@ func savepointing(t *turn) verdict {
 		if interrupted := t.interruption(); interrupted != nil {
 			return *interrupted
 		}
-		if job.Savepoint.Failures >= model.MaxTries {
-			return giveUpSavepoint(job)
-		}
 	}
-	if pending := t.savepoint(old, !t.keepsOld()); pending != nil {
+	var objection string
+	if job.Savepoint.Failures >= model.MaxTries && t.spec.Restore.Patient {
+		objection = t.objectionToCancel(old)
+	}
+	if job.Savepoint.ID == "" && job.Savepoint.Failures >= model.MaxTries && objection == "" {
+		return giveUpSavepoint(job)
+	}
+
+	switch pending := t.savepoint(old, !t.keepsOld()); {
+	case pending == nil:
+		return t.handOver(job.Savepoint.Taken)
+	case objection != "":
+		return *stall(model.StallSavepointFailed, fmt.Sprintf("job %s gives no savepoint (%s), and %s", job.ID, job.Savepoint.Cause, objection),
+			fmt.Sprintf("Remove the cause, or set %s; Sluice keeps trying, and the job runs on", t.spec.Fields.AllowEmpty))
+	default:
 		return *pending
 	}
-	return t.handOver(job.Savepoint.Taken)
 }
 
 func giveUpSavepoint(job *model.Job) verdict {

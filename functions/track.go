@@ -126,6 +126,8 @@ func (t *turn) audit(v *model.Version, seen *model.ObservedJob) {
 		t.leave(job, final)
 	case job.Status == model.JobFinished:
 		t.leaveFinished(job)
+	case !checkpoint.Exists() && seen.Checkpoints.SavepointNumber > 0:
+		// Its savepoints are all that it has. A search finds the newest that has not been disposed of.
 	case checkpoint.Exists():
 		if kept && checkpoint.Path != "" {
 			t.leave(job, checkpoint)

@@ -104,6 +104,8 @@ type RestorePolicy struct {
 	PreferCheckpoint bool `json:"preferCheckpoint,omitempty"`
 	// SavepointOnly lets no checkpoint stand in for the savepoint of a job that has not ended.
 	SavepointOnly bool `json:"savepointOnly,omitempty"`
+	// Patient has a rollout wait for a savepoint for which nothing can stand in, rather than fail.
+	Patient bool `json:"patient,omitempty"`
 	// Stateless makes every upgrade start empty.
 	Stateless bool `json:"stateless,omitempty"`
 	// AllowEmpty permits an empty start when no state can be had.

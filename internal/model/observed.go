@@ -134,13 +134,15 @@ type ObservedJob struct {
 type ObservedCheckpoints struct {
 	Latest RestorePoint `json:"latest,omitzero"`
 	// Final is the savepoint of a stop, whoever asked for it.
-	Final       RestorePoint `json:"final,omitzero"`
-	StateBytes  int64        `json:"stateBytes,omitempty"`
-	Completed   int32        `json:"completed,omitempty"`
-	Failed      int32        `json:"failed,omitempty"`
-	Restores    int32        `json:"restores,omitempty"`
-	RestorePath string       `json:"restorePath,omitempty"`
-	RestoredAt  time.Time    `json:"restoredAt,omitzero"`
+	Final RestorePoint `json:"final,omitzero"`
+	// SavepointNumber is that of the newest savepoint, of a stop or not.
+	SavepointNumber int64     `json:"savepointNumber,omitempty"`
+	StateBytes      int64     `json:"stateBytes,omitempty"`
+	Completed       int32     `json:"completed,omitempty"`
+	Failed          int32     `json:"failed,omitempty"`
+	Restores        int32     `json:"restores,omitempty"`
+	RestorePath     string    `json:"restorePath,omitempty"`
+	RestoredAt      time.Time `json:"restoredAt,omitzero"`
 }
 
 // ObservedSavepoint is Flink's word on the recorded trigger. The zero value means in progress.

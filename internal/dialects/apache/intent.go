@@ -58,6 +58,7 @@ func (j *job) addTo(intent *model.Intent, p *policy, settings dialects.Settings,
 	intent.Restore = model.RestorePolicy{
 		From:             j.InitialSavepointPath,
 		FirstOnly:        true,
+		Patient:          true,
 		Stateless:        cmp.Or(j.UpgradeMode, Stateless) == Stateless,
 		PreferCheckpoint: j.UpgradeMode == LastState,
 		SavepointOnly:    j.UpgradeMode == Savepoint && !p.fallBack,
