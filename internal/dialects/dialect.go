@@ -25,6 +25,12 @@ type Guest interface {
 	TranslateOn(guest, host *kube.Resource) model.Spec
 }
 
+// Announcer is a dialect whose users expect Events in the words of its own status.
+type Announcer interface {
+	// Changes returns one for each change from one status to the next. The first may be empty.
+	Changes(before, after json.RawMessage) []model.Notice
+}
+
 // Manifests returns a resource as it was at one of its revisions, or nil if that cannot be had.
 type Manifests func(revision string) *kube.Resource
 

@@ -46,6 +46,13 @@ const (
 	Provision Action = "Provision"
 	// Dismantle removes a cluster's workloads and, once their pods are gone, the rest.
 	Dismantle Action = "Dismantle"
+	// Trim removes a cluster's TaskManagers.
+	Trim Action = "Trim"
+	// Furnish makes the accessories match the manifest, and Unfurnish removes them.
+	Furnish   Action = "Furnish"
+	Unfurnish Action = "Unfurnish"
+	// Acknowledge removes the annotation of a command.
+	Acknowledge Action = "Acknowledge"
 	// Route points the stable Service of the cluster's colour at it.
 	Route Action = "Route"
 	// Unroute removes the stable Service of the cluster's colour.
@@ -56,7 +63,7 @@ const (
 	Stage Action = "Stage"
 	// Submit starts a job over REST.
 	Submit Action = "Submit"
-	// Start gives an embedded job to the JobManager that waits for it.
+	// Start gives an embedded job to the JobManager that waits for it, or has a submitter run.
 	Start Action = "Start"
 	// Entrust lets later JobManagers of a cluster with HA recover its embedded job.
 	Entrust Action = "Entrust"
@@ -88,7 +95,9 @@ const (
 )
 
 // Unobservable reports whether only the answer to an action shows that it succeeded.
-func (a Action) Unobservable() bool { return a == Plan || a == Rescale || a == Dispose || a == Publish }
+func (a Action) Unobservable() bool {
+	return a == Plan || a == Rescale || a == Dispose || a == Publish || a == Acknowledge
+}
 
 // Effect is one thing to do to Kubernetes or Flink.
 type Effect struct {

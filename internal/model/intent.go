@@ -44,7 +44,12 @@ type Intent struct {
 	NoRollback bool           `json:"noRollback,omitempty"`
 	Recovery   RecoveryPolicy `json:"recovery,omitzero"`
 	// Linger is how long a cluster outlives a job that has finished or failed. Zero is for ever.
-	Linger    time.Duration  `json:"linger,omitempty"`
+	Linger  time.Duration `json:"linger,omitempty"`
+	CleanUp CleanUp       `json:"cleanUp,omitzero"`
+	// Inventory asks for [State.Inventory] to be kept.
+	Inventory bool `json:"inventory,omitempty"`
+	// Request is a command that is still on the resource.
+	Request   Request        `json:"request,omitzero"`
 	Snapshots SnapshotPolicy `json:"snapshots,omitzero"`
 
 	// Each of these is for one machine.
@@ -104,6 +109,10 @@ type RestorePolicy struct {
 	PreferCheckpoint bool `json:"preferCheckpoint,omitempty"`
 	// SavepointOnly lets no checkpoint stand in for the savepoint of a job that has not ended.
 	SavepointOnly bool `json:"savepointOnly,omitempty"`
+	// OlderSavepoint lets the job's last savepoint stand in where no checkpoint is stored, though work was done since.
+	OlderSavepoint bool `json:"olderSavepoint,omitempty"`
+	// NoSavepoints says that the job has no folder for them, so a suspension cancels it.
+	NoSavepoints bool `json:"noSavepoints,omitempty"`
 	// Patient has a rollout wait for a savepoint for which nothing can stand in, rather than fail.
 	Patient bool `json:"patient,omitempty"`
 	// Stateless makes every upgrade start empty.

@@ -15,6 +15,8 @@ type Job struct {
 	Refusal string `json:"refusal,omitempty"`
 	// Crash is how the JobManager ended that was to run the job, if it did before the tasks ran. A failed restore is such an end.
 	Crash string `json:"crash,omitempty"`
+	// Submitter counts the pods that were killed before they had submitted the job, and keeps the exit code of the last to end.
+	Submitter Submitter `json:"submitter,omitzero"`
 	// Final marks a refusal that is not followed by another try.
 	Final bool `json:"final,omitempty"`
 
@@ -92,6 +94,12 @@ func (j *Job) Newest() RestorePoint {
 	default:
 		return j.From
 	}
+}
+
+// Submitter is how the pods that submit a job have fared.
+type Submitter struct {
+	Try
+	ExitCode *int32 `json:"exitCode,omitempty"`
 }
 
 // RestartWindow is a moment, with the number of restarts until then.

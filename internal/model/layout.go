@@ -1,6 +1,8 @@
 package model
 
 import (
+	"encoding/json"
+
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 )
@@ -18,6 +20,8 @@ type Layout struct {
 	Config *ConfigMap
 	// PodTemplate also gets the pod from which a native JobManager makes TaskManagers. The dialect mounts it.
 	PodTemplate *ConfigMap
+	// Submitter is the batch Job that runs main(), in a cluster of that style. Its Selector and Replicas do not count.
+	Submitter Workload
 	// Tool is a pod with the job's image, volumes, identity and settings, but none of the labels or
 	// variables that make it part of the cluster. It outlives the ConfigMaps above, and cannot mount them.
 	Tool Pod
@@ -34,12 +38,20 @@ type Workload struct {
 	Selector            map[string]string
 	Replicas            int32
 	Pod                 Pod
+	// Stateful makes it a StatefulSet, and not a Deployment.
+	Stateful *Stateful
+}
+
+// Stateful is what a StatefulSet has of its own. Its pods start in parallel, and its claims outlive it.
+type Stateful struct {
+	Service string
+	Claims  []corev1.PersistentVolumeClaim
 }
 
 // Pod is a pod template whose first container runs Flink.
 //
 // That container's Args must end where Flink takes options. Settings that need it are added there as
-// -D key=value, then the job id and the state to start from for an embedded job, and last Arguments.
+// -D key=value, then the job id and the state to start from for an embedded job or a submitter, and last Arguments.
 // The container of an embedded JobManager must have a Command.
 type Pod struct {
 	Template corev1.PodTemplateSpec
@@ -70,17 +82,37 @@ type Service struct {
 	// Type is empty to leave it to Kubernetes and to others.
 	Type     corev1.ServiceType
 	Headless bool
+	// Early has it lead to a pod that is not ready yet, as the cluster's own always does. TaskManagers need that of their JobManager's.
+	Early bool
 }
 
 // Ingress leads to the REST port of a Service. Its JSON form is kept on the object, to tell what is Sluice's.
 type Ingress struct {
-	Name        string                    `json:"name"`
-	Labels      map[string]string         `json:"labels,omitempty"`
-	Annotations map[string]string         `json:"annotations,omitempty"`
-	Class       string                    `json:"class,omitempty"`
-	Host        string                    `json:"host,omitempty"`
-	Path        string                    `json:"path,omitempty"`
-	TLS         []networkingv1.IngressTLS `json:"tls,omitempty"`
-	Service     string                    `json:"service"`
-	Port        int32                     `json:"port"`
+	Name        string            `json:"name"`
+	Labels      map[string]string `json:"labels,omitempty"`
+	Annotations map[string]string `json:"annotations,omitempty"`
+	Class       string            `json:"class,omitempty"`
+	Host        string            `json:"host,omitempty"`
+	Path        string            `json:"path,omitempty"`
+	// Prefix makes Path a prefix. Otherwise the controller decides what it means.
+	Prefix  bool                      `json:"prefix,omitempty"`
+	TLS     []networkingv1.IngressTLS `json:"tls,omitempty"`
+	Service string                    `json:"service"`
+	Port    int32                     `json:"port"`
 }
+
+// Accessory is an object beside a resource's clusters, which outlives each. A change to it restarts nothing.
+type Accessory struct {
+	// Kind is one of those below. A resource has at most one of each.
+	Kind   string
+	Name   string
+	Labels map[string]string
+	Spec   json.RawMessage
+}
+
+// The kinds of accessory, from policy/v1, autoscaling/v2 and scheduling.volcano.sh/v1beta1.
+const (
+	DisruptionBudget = "PodDisruptionBudget"
+	Autoscaler       = "HorizontalPodAutoscaler"
+	PodGroup         = "PodGroup"
+)

@@ -15,6 +15,11 @@ type Observed struct {
 	Routes   []ObservedRoute   `json:"routes,omitempty"`
 	Searches []ObservedSearch  `json:"searches,omitempty"`
 
+	// Service and Ingress are looked at for an inventory.
+	Service     Endpoint            `json:"service,omitzero"`
+	Ingress     Endpoint            `json:"ingress,omitzero"`
+	Accessories ObservedAccessories `json:"accessories,omitzero"`
+
 	// Snapshot is Flink's word on the one in the state that is in flight.
 	Snapshot *ObservedSavepoint `json:"snapshot,omitempty"`
 	// Snapshots are the resources of an application's snapshots.
@@ -50,6 +55,8 @@ type ObservedCluster struct {
 	Unconfigured bool `json:"unconfigured,omitempty"`
 	// Entrusted is the embedded job that any JobManager of the cluster may recover.
 	Entrusted string `json:"entrusted,omitempty"`
+	// Submitter is nil if the cluster has neither such a Job nor its pod.
+	Submitter *ObservedSubmitter `json:"submitter,omitempty"`
 	// Host is set for a borrowed cluster.
 	Host *ObservedHost `json:"host,omitempty"`
 	// Blocker names what keeps a pod from running.
@@ -73,7 +80,7 @@ func (c ObservedCluster) Is(other Cluster) bool {
 
 // Running reports whether the cluster has pods, or workloads that could make some.
 func (c ObservedCluster) Running() bool {
-	return c.JobManager.Exists || c.TaskManagers.Exists || c.JobManager.Pods+c.TaskManagers.Pods > 0
+	return c.JobManager.Exists || c.TaskManagers.Exists || c.JobManager.Pods+c.TaskManagers.Pods > 0 || c.Submitter != nil
 }
 
 // ObservedWorkload is one workload and its pods.
@@ -83,7 +90,21 @@ type ObservedWorkload struct {
 	Revision    string `json:"revision,omitempty"`
 	Replicas    int32  `json:"replicas,omitempty"`
 	// Pods counts those that may still run a process, terminating ones included.
-	Pods int32 `json:"pods,omitempty"`
+	Pods  int32 `json:"pods,omitempty"`
+	Ready int32 `json:"ready,omitempty"`
+}
+
+// ObservedSubmitter is the batch Job that runs a job's main().
+type ObservedSubmitter struct {
+	// ID is that of the try that it was made for.
+	ID string `json:"id,omitempty"`
+	// Started is set once it is no longer suspended.
+	Started bool `json:"started,omitempty"`
+	// Ended is set once it will submit nothing more. Without an ExitCode, its pod was taken away.
+	Ended    bool   `json:"ended,omitempty"`
+	ExitCode *int32 `json:"exitCode,omitempty"`
+	// Problem is why it ended badly or, until it has, what blocks it.
+	Problem string `json:"problem,omitempty"`
 }
 
 // ObservedFlink is a JobManager's answer.
@@ -161,6 +182,14 @@ type ObservedRoute struct {
 	// ID and Incarnation are those of the cluster it leads to. The second is zero if a part is missing or out of date.
 	ID          string `json:"id,omitempty"`
 	Incarnation int    `json:"incarnation,omitempty"`
+}
+
+// ObservedAccessories compares those that exist with the manifest's.
+type ObservedAccessories struct {
+	// Wanted and Present are kinds. Outdated is set if one is missing, surplus or different.
+	Wanted   []string `json:"wanted,omitempty"`
+	Present  []string `json:"present,omitempty"`
+	Outdated bool     `json:"outdated,omitempty"`
 }
 
 // ObservedSearch is a pod that looks in the storage for a job's newest state.

@@ -23,6 +23,8 @@ const (
 type Style struct {
 	// Embedded is application mode: the JobManager runs main() as it starts, and serves that job alone.
 	Embedded bool `json:"embedded,omitempty"`
+	// Submitter has main() run in a pod of its own, which submits the job with Flink's command line.
+	Submitter bool `json:"submitter,omitempty"`
 	// Native has Flink start the TaskManagers that it needs.
 	Native bool `json:"native,omitempty"`
 }
@@ -64,4 +66,24 @@ type SessionPolicy struct {
 	AwaitGuests bool `json:"awaitGuests,omitempty"`
 	// AwaitStrangers holds its deletion and its replacement until the jobs that have no resource have ended.
 	AwaitStrangers bool `json:"awaitStrangers,omitempty"`
+	// DeleteRegardless exempts its deletion from that.
+	DeleteRegardless bool `json:"deleteRegardless,omitempty"`
+}
+
+// Sweep is what is removed once a job has ended.
+type Sweep string
+
+// The sweeps. The zero value keeps the cluster of a job that has finished or failed, and removes that of one that is suspended.
+const (
+	SweepNothing      Sweep = "nothing"
+	SweepTaskManagers Sweep = "taskManagers"
+	// SweepEverything also removes what outlives a cluster: the route and the accessories.
+	SweepEverything Sweep = "everything"
+)
+
+// CleanUp has a sweep for each way in which a job can end. Cancelled is for a suspended job too.
+type CleanUp struct {
+	Finished  Sweep `json:"finished,omitempty"`
+	Failed    Sweep `json:"failed,omitempty"`
+	Cancelled Sweep `json:"cancelled,omitempty"`
 }

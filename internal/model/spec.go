@@ -15,6 +15,12 @@ type Spec struct {
 	Layout func(Cluster) Layout
 	// Ingress returns that of a colour, or nil. A change to it restarts nothing. The function may be nil too.
 	Ingress func(Colour) *Ingress
+	// Accessories returns those that the manifest asks for. It may be nil.
+	Accessories func() []Accessory
+	// History says how revisions are kept.
+	History History
+	// RequestAnnotation is the one that carries [Intent.Request].
+	RequestAnnotation string
 	// Kin are the labels of this resource's children, whichever operator made them.
 	Kin map[string]string
 	// HAIdentity returns the name under which a cluster keeps its HA data in ConfigMaps.
@@ -49,6 +55,14 @@ type Relations struct {
 
 	// Labels returns those that the resource itself is to carry. Each must be valid.
 	Labels func(*State) map[string]string
+}
+
+// History is for a kind whose users know of its ControllerRevisions.
+type History struct {
+	// Limit counts those that are kept, apart from the ones in use. Nil is the default.
+	Limit *int32
+	// Labels are given to that of the manifest's revision.
+	Labels map[string]string
 }
 
 // Manifest is a resource that Sluice makes.

@@ -60,6 +60,12 @@ type State struct {
 	Draining bool `json:"draining,omitempty"`
 	Pair     Pair `json:"pair,omitzero"`
 
+	Control   Control   `json:"control,omitzero"`
+	Halt      Halt      `json:"halt,omitzero"`
+	Inventory Inventory `json:"inventory,omitzero"`
+	// Accessories holds the kinds of those that may exist.
+	Accessories []string `json:"accessories,omitempty"`
+
 	// Snapshots are those of an application that have no resource, oldest first, or the one that a [Snapshotter] stands for.
 	Snapshots   []Snapshot `json:"snapshots,omitempty"`
 	Savepoints  Scheduled  `json:"savepoints,omitzero"`
@@ -137,6 +143,10 @@ type Version struct {
 	// Relaunch counts the jobs in a row that were lost or never got going.
 	Relaunch Try `json:"relaunch,omitzero"`
 
+	// Restarts counts the jobs that have followed one that failed or was lost.
+	Restarts int32 `json:"restarts,omitempty"`
+	// Swept is what has been removed since its job ended.
+	Swept Sweep `json:"swept,omitempty"`
 	// Process is the one JobManager with which a session cluster without HA serves its guests.
 	Process string `json:"process,omitempty"`
 
@@ -234,7 +244,7 @@ func (s *State) Clone() State {
 	c.Restore = clone(s.Restore)
 	c.Retired = slices.Clone(s.Retired)
 	c.Outcomes = slices.Clone(s.Outcomes)
-	c.Forsaken, c.Snapshots = slices.Clone(s.Forsaken), slices.Clone(s.Snapshots)
+	c.Forsaken, c.Snapshots, c.Accessories = slices.Clone(s.Forsaken), slices.Clone(s.Snapshots), slices.Clone(s.Accessories)
 	c.Pair.Active, c.Pair.Next, c.Pair.Aborted = clone(s.Pair.Active), clone(s.Pair.Next), clone(s.Pair.Aborted)
 	return c
 }
