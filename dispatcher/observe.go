@@ -75,6 +75,9 @@ func (s *step) observeBookkeeping(ctx context.Context, observed *model.Observed,
 	case s.state.Draining || s.state.Phase == model.Deleting:
 		observed.Guests, err = s.observeGuests(ctx, now)
 	}
+	if err == nil && s.state.Attempt > 0 {
+		observed.Accessories, err = s.children.ObserveAccessories(ctx, s.state.Accessories)
+	}
 	if err == nil {
 		observed.Snapshot = s.askAboutSnapshot(ctx, &s.state)
 		observed.Snapshots, err = s.observeSnapshots(ctx)
@@ -101,6 +104,9 @@ func (s *step) redactObserved(ctx context.Context, observed *model.Observed) err
 		note(&cluster.Blocker)
 		note(&cluster.Crash)
 		note(&cluster.Unreachable)
+		if cluster.Submitter != nil {
+			note(&cluster.Submitter.Problem)
+		}
 		if cluster.Flink == nil {
 			continue
 		}

@@ -47,6 +47,14 @@ func (s *step) apply(ctx context.Context, effect model.Effect) error {
 		return s.release(ctx)
 	case model.Dismantle:
 		return s.children.Dismantle(ctx, effect.Cluster)
+	case model.Trim:
+		return s.children.Trim(ctx, effect.Cluster)
+	case model.Furnish:
+		return s.children.Furnish(ctx)
+	case model.Unfurnish:
+		return s.children.Unfurnish(ctx)
+	case model.Acknowledge:
+		return s.acknowledge(ctx)
 	case model.Unroute:
 		return s.children.Unroute(ctx, effect.Cluster.Colour)
 	case model.EndSearch:
@@ -82,7 +90,11 @@ func (s *step) build(ctx context.Context, effect model.Effect) error {
 	case model.Route:
 		return s.children.Route(ctx, cluster)
 	case model.Start:
-		return s.children.Start(ctx, cluster, effect.Process, render.Order{JobID: effect.JobID, Path: effect.Path, AllowUnclaimed: effect.AllowUnclaimed})
+		order := render.Order{JobID: effect.JobID, Path: effect.Path, AllowUnclaimed: effect.AllowUnclaimed}
+		if cluster.Style.Submitter {
+			return s.children.RunSubmitter(ctx, cluster, effect.ID, order)
+		}
+		return s.children.Start(ctx, cluster, effect.Process, order)
 	case model.Entrust:
 		return s.children.Entrust(ctx, cluster, effect.JobID)
 	case model.Search:

@@ -3,6 +3,7 @@ package dispatcher
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/sluice-operator/sluice/internal/kube"
@@ -72,7 +73,7 @@ func (s *step) hold(ctx context.Context) error {
 		// A job that owes a final savepoint may need a workload restored, also in a foreground deletion.
 		anchor, err := s.children.Anchor(ctx)
 		if err == nil {
-			err = s.revisions().Save(ctx, s.resource, intent.Revision, inUse, anchor)
+			err = s.revisions().Save(ctx, s.resource, intent.Revision, inUse, s.spec.History, anchor)
 		}
 		if err != nil {
 			return err
@@ -88,6 +89,14 @@ func (s *step) hold(ctx context.Context) error {
 func (s *step) release(ctx context.Context) error {
 	finalizer := s.dialect.Kind().Finalizer
 	return s.setFinalizers(ctx, slices.DeleteFunc(slices.Clone(s.resource.Finalizers), func(name string) bool { return name == finalizer }))
+}
+
+// acknowledge fails if the resource has changed, since its annotation may then be another command.
+func (s *step) acknowledge(ctx context.Context) error {
+	changed := *s.resource
+	changed.Annotations = maps.Clone(changed.Annotations)
+	delete(changed.Annotations, s.spec.RequestAnnotation)
+	return s.Kubernetes.Resources.Update(ctx, s.dialect.Kind(), s.resource, &changed)
 }
 
 func (s *step) setFinalizers(ctx context.Context, finalizers []string) error {

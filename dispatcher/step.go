@@ -116,10 +116,16 @@ func (s *step) write(ctx context.Context, state model.State) error {
 		}
 		return nil
 	})
-	if err == nil {
-		s.resource, s.state = written, state
+	if err != nil {
+		return err
 	}
-	return err
+	if announcer, speaks := s.dialect.(dialects.Announcer); speaks {
+		for _, change := range announcer.Changes(s.resource.Status, written.Status) {
+			s.Notify(written, change)
+		}
+	}
+	s.resource, s.state = written, state
+	return nil
 }
 
 // confirm stands in for the write that a step without a change does not make. It proves

@@ -75,6 +75,9 @@ func withoutCounters(s *model.State) *model.State {
 	return &bare
 }
 
+// promptly is the shortest wait between two looks.
+const promptly = 20 * time.Millisecond
+
 // pace polls quickly after a change, and slower as the wait grows.
 func (t *turn) pace(v verdict) time.Duration {
 	quiet, slowest := t.since(t.state.UpdatedAt), t.spec.Timing.Poll
@@ -87,7 +90,7 @@ func (t *turn) pace(v verdict) time.Duration {
 	case t.state.Phase.Settled() && !v.busy && len(t.effects) == 0:
 		after = max(t.since(t.state.Since)/4, time.Second)
 	case v.urgent:
-		after = min(max(quiet/16, 20*time.Millisecond), time.Second)
+		after = min(max(quiet/16, promptly), time.Second)
 	default:
 		after = min(max(quiet/16, 200*time.Millisecond), 2*time.Second)
 	}

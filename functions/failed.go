@@ -14,7 +14,11 @@ func failed(t *turn) verdict {
 	if t.interrupted(t.state.Current) {
 		return t.restartFailed()
 	}
-	t.linger()
+	if t.state.Current.Job.End == model.EndCancelled {
+		t.sweep(t.spec.CleanUp.Cancelled)
+	} else {
+		t.sweep(t.spec.CleanUp.Failed)
+	}
 	return stay("%s", t.failure())
 }
 

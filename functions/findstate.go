@@ -134,6 +134,9 @@ func (t *turn) judgeSearch(job *model.Job, result model.ObservedSearch) (problem
 	case finished && !t.leaveFinished(job):
 		return "it has finished, and Flink has deleted its checkpoints"
 	case finished:
+	case known.Exists() && !retained(job) && t.mayGoBack(job, found):
+		job.Left = new(cmp.Or(found, job.From))
+		t.warn(reasonOlderState, "job %s kept no checkpoint, so it goes on from %s, as the manifest allows", job.ID, job.Left)
 	case known.Exists():
 		return fmt.Sprintf("it had reached %s, but nothing as new is in %s", known, folders(result))
 	case result.NoCheckpointFolder && job.Checkpointing.Interval > 0:
@@ -142,6 +145,13 @@ func (t *turn) judgeSearch(job *model.Job, result model.ObservedSearch) (problem
 		t.leaveAsGiven(job)
 	}
 	return ""
+}
+
+// mayGoBack reports whether the manifest accepts a job's last savepoint, or failing that its start, for state that was never stored.
+func (t *turn) mayGoBack(job *model.Job, savepoint model.RestorePoint) bool {
+	policy := t.spec.Restore
+	restarting := t.state.Target == nil && t.spec.Recovery.RestartFailed
+	return policy.OlderSavepoint && (restarting || savepoint.Exists() && job.EndedAt.Sub(savepoint.At) <= policy.MaxCheckpointAge)
 }
 
 func folders(result model.ObservedSearch) string {

@@ -5,6 +5,6 @@ func finished(t *turn) verdict {
 	if t.wanted() {
 		return t.update()
 	}
-	t.linger()
+	t.sweep(t.spec.CleanUp.Finished)
 	return stay("job %s has finished", t.state.Current.Job.ID)
 }

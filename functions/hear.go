@@ -30,13 +30,13 @@ func (t *turn) hear() {
 	}
 	s.Generation = t.spec.Generation
 
-	if t.spec.Invalid != "" {
-		return
+	if t.spec.Invalid == "" {
+		if t.spec.Restore.From != s.RestoreFrom {
+			t.hearRestoreFrom()
+		}
+		t.hearNonces()
 	}
-	if t.spec.Restore.From != s.RestoreFrom {
-		t.hearRestoreFrom()
-	}
-	t.hearNonces()
+	t.hearCommand()
 }
 
 // inadmissible refuses a manifest that is sound by itself, but cannot follow what runs.
@@ -103,7 +103,7 @@ func (t *turn) rewinding() bool {
 
 // restoreField names what a user sets to choose other state.
 func (t *turn) restoreField() string {
-	if f := t.spec.Fields; t.spec.Restore.FirstOnly && t.state.Ran {
+	if f := t.spec.Fields; t.spec.Restore.FirstOnly && t.state.Ran && f.Redeploy != f.RestoreFrom {
 		return "a new " + f.Redeploy + " and " + f.RestoreFrom
 	}
 	return t.spec.Fields.RestoreFrom

@@ -16,14 +16,24 @@ func (t *turn) keepHouse(next model.Phase) {
 	}
 	t.removeClusters()
 	t.endSearches()
+	if t.spec.Inventory {
+		t.takeInventory()
+	}
+	if !t.spec.Deleting {
+		t.furnish()
+	}
 	for _, v := range s.Versions() {
 		if t.wantsPods(v) && t.sizedFor(v) == v && !t.provisioned(v) {
 			t.do(provision(v))
+		}
+		if seen := t.seen.Cluster(v.Cluster).TaskManagers; v.Swept == model.SweepTaskManagers && seen.Exists && !seen.Terminating {
+			t.do(model.Effect{Action: model.Trim, Cluster: v.Cluster})
 		}
 		t.entrust(v)
 	}
 	t.cancelLateJobs()
 	t.keepSnapshots(next)
+	t.obey(next)
 	if t.spec.Deleting || len(s.Versions()) == 0 {
 		return
 	}
@@ -76,7 +86,7 @@ func (t *turn) endSearches() {
 
 func (t *turn) wantsPods(v *model.Version) bool {
 	// An embedded job that has ended has no use for another JobManager.
-	if v.Cluster.Borrowed() || t.leftMissing(v) || v.Cluster.Style.Embedded && v.Job != nil && v.Job.End != "" {
+	if v.Cluster.Borrowed() || v.Swept != "" || t.leftMissing(v) || v.Cluster.Style.Embedded && v.Job != nil && v.Job.End != "" {
 		return false
 	}
 	// A session cluster whose deletion is held back goes on as before.
@@ -123,6 +133,9 @@ func (t *turn) route() {
 		if t.hasItsTurn(s.Target) {
 			serving[0] = s.Target
 		}
+	}
+	if t.sweptAway() {
+		serving = nil
 	}
 	for _, v := range serving {
 		want := model.ObservedRoute{Colour: v.Cluster.Colour, ID: v.Cluster.ID, Incarnation: v.Cluster.Incarnation}

@@ -59,10 +59,3 @@ func (t *turn) stallOnMissing() verdict {
 	return *stall(model.StallClusterNotReady, "the JobManager's Deployment is gone, and the manifest says not to restore it",
 		fmt.Sprintf("Set a new %s to deploy again", t.spec.Fields.Restart))
 }
-
-// linger removes the cluster of a job that has ended, once the policy's time is up.
-func (t *turn) linger() {
-	if current := t.state.Current; t.spec.Linger > 0 && t.elapsed(current.Job.EndedAt, t.spec.Linger) && t.awaitAudit(current) == nil {
-		t.retire(current.Cluster)
-	}
-}

@@ -80,6 +80,9 @@ func (t *turn) relaunch(v *model.Version) *verdict {
 	case job.End == model.EndLost && (!job.Ran || v == t.state.Target):
 		t.miss(&v.Relaunch, "its JobManager was lost")
 	}
+	if job.Ran && job.End != model.EndStopped {
+		v.Restarts++
+	}
 	from := t.successorState(v)
 	if v == t.state.Target && t.keepsOld() && from.Kind == model.FromCheckpoint && from == job.From &&
 		strings.Contains(from.Path, t.state.Current.Job.ID) {
@@ -95,7 +98,7 @@ func (t *turn) queueJob(v *model.Version, from model.RestorePoint) {
 	if v.Cluster.Style.Embedded && v.Job.Launched() {
 		t.retire(v.Cluster)
 	}
-	v.Job = &model.Job{ID: t.newID(), From: from}
+	v.Job, v.Swept = &model.Job{ID: t.newID(), From: from}, ""
 	t.state.Restore = nil
 	if from.Kind == model.FromCheckpoint {
 		t.tell(reasonRestoringCheckpoint, "revision %s resumes from %s", v.Revision, from)
@@ -118,25 +121,35 @@ func (t *turn) launch(v *model.Version) *verdict {
 		Action: model.Submit, Cluster: v.Cluster, Revision: v.Revision,
 		JobID: job.ID, Path: job.From.Path, AllowUnclaimed: v.AllowUnclaimed,
 	}
+	waiting, wayOut := wait("submitting job %s, from %s", job.ID, job.From), "Look in the log of its pod for what main() is waiting for"
 	switch flink, outcome := t.flink(v), t.outcome(submit); {
 	case v.Cluster.Style.Embedded:
 		if flink == nil && !t.replaced(v) {
 			submit.Action, submit.Process = model.Start, job.JobManager
 			t.do(submit)
 		}
+	case v.Cluster.Style.Submitter:
+		if obstacle := t.runSubmitter(v, submit); obstacle != "" {
+			waiting.reason, wayOut = waiting.reason+": "+obstacle, "Correct the spec or remove the cause: "+obstacle
+		}
 	case outcome.Refused:
-		job.Refusal = outcome.Error
-		t.warn(reasonJobSubmissionFailed, "Flink refused job %s: %s", job.ID, job.Refusal)
-		return hurry("Flink refused job %s", job.ID)
+		t.refuse(job, outcome.Error)
 	case flink != nil && flink.Process == job.JobManager && flink.Job(job.ID) == nil && !t.host(v).Draining:
 		t.do(submit)
 	}
+	if job.Refusal != "" {
+		return hurry("job %s was refused", job.ID)
+	}
 	if t.elapsed(job.LaunchedAt, t.spec.Timing.Progress) {
 		return stall(model.StallJobNotRunning,
-			fmt.Sprintf("job %s was submitted, but Flink did not start it within %s", job.ID, t.spec.Timing.Progress),
-			"Look in the JobManager's log for what main() is waiting for")
+			fmt.Sprintf("job %s was submitted, but Flink did not start it within %s", job.ID, t.spec.Timing.Progress), wayOut)
 	}
-	return wait("submitting job %s, from %s", job.ID, job.From)
+	return waiting
+}
+
+func (t *turn) refuse(job *model.Job, cause string) {
+	job.Refusal = cause
+	t.warn(reasonJobSubmissionFailed, "job %s was refused: %s", job.ID, cause)
 }
 
 // bind records which JobManager is about to hear of the job.

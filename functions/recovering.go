@@ -3,6 +3,7 @@ package functions
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/sluice-operator/sluice/internal/model"
 )
@@ -48,6 +49,8 @@ func (t *turn) objectionToCancel(v *model.Version) string {
 		return ""
 	case policy.SavepointOnly:
 		return t.spec.Fields.SavepointOnly + " lets no checkpoint stand in for it"
+	case policy.OlderSavepoint && t.hasRecentSavepoint(job):
+		return ""
 	case !checkpoint.Exists():
 		return "it has no checkpoint"
 	case !retained(job) && !keptByHA(v):
@@ -57,6 +60,12 @@ func (t *turn) objectionToCancel(v *model.Version) string {
 	default:
 		return ""
 	}
+}
+
+func (t *turn) hasRecentSavepoint(job *model.Job) bool {
+	return slices.ContainsFunc(t.state.Snapshots, func(snap model.Snapshot) bool {
+		return snap.JobID == job.ID && snap.Path != "" && t.spec.Restore.MaxCheckpointAge > 0 && !t.tooOld(model.RestorePoint{At: snap.DoneAt})
+	})
 }
 
 func (t *turn) tooOld(checkpoint model.RestorePoint) bool {

@@ -75,7 +75,7 @@ func (t *turn) stopOld() verdict {
 	switch {
 	case old == nil, !old.Job.Launched():
 		return t.handOver(t.successorState(old))
-	case (target.Fresh || t.rewinding()) && old.Job.Live() && !t.keepsOld():
+	case (target.Fresh || t.rewinding() || target.Suspend && t.spec.Restore.NoSavepoints) && old.Job.Live() && !t.keepsOld():
 		return move(model.Cancelling, reasonCancellingJob, "cancelling job %s without a savepoint", old.Job.ID)
 	case target.Fresh, t.rewinding(), old.Job.Left != nil:
 		return t.handOver(t.successorState(old))
@@ -105,7 +105,7 @@ func (t *turn) handOver(from model.RestorePoint) verdict {
 		from = model.RestorePoint{}
 	}
 	if target.Suspend {
-		return t.suspend(from)
+		return t.suspend(&from)
 	}
 	t.queueJob(target, from)
 	target.Since = t.now

@@ -32,7 +32,7 @@ func savepointing(t *turn) verdict {
 		}
 	}
 	var objection string
-	if job.Savepoint.Failures >= model.MaxTries && t.spec.Restore.Patient {
+	if job.Savepoint.Failures >= model.MaxTries && t.spec.Restore.Patient && !t.spec.Restore.AllowEmpty {
 		objection = t.objectionToCancel(old)
 	}
 	if job.Savepoint.ID == "" && job.Savepoint.Failures >= model.MaxTries && objection == "" {

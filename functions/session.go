@@ -138,7 +138,7 @@ func (t *turn) sessionRest() verdict {
 // sessionDeleting waits for the jobs as the policy says, and removes the cluster.
 func sessionDeleting(t *turn) verdict {
 	s := t.state
-	if current := s.Current; current != nil && !current.Cluster.Retired {
+	if current := s.Current; current != nil && !current.Cluster.Retired && !t.spec.Session.DeleteRegardless {
 		staying := slices.DeleteFunc(slices.Clone(t.seen.Guests), func(g model.ObservedGuest) bool { return g.Deleting })
 		if s.Draining = !t.spec.Session.AwaitGuests || len(staying) == 0 || t.sessionLost(current); !s.Draining {
 			return *stall(model.StallJobsRemain, "the cluster still has the jobs "+guestNames(staying),

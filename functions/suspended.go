@@ -1,22 +1,29 @@
 package functions
 
-import "github.com/sluice-operator/sluice/internal/model"
+import (
+	"cmp"
 
-// suspended rests without a cluster until the manifest asks for the job again.
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+// suspended rests until the manifest asks for the job again.
 func suspended(t *turn) verdict {
 	if t.wanted() {
 		return t.update()
 	}
+	t.sweep(t.spec.CleanUp.Cancelled)
 	return stay("%s", suspension(t.state))
 }
 
-// suspend ends a rollout that starts no job, and keeps the state for the one that will.
-func (t *turn) suspend(from model.RestorePoint) verdict {
+// suspend ends a rollout that starts no job, and keeps the state for the one that will. With nil, that one has to find it.
+func (t *turn) suspend(from *model.RestorePoint) verdict {
 	s := t.state
 	s.Target = nil
 	if old := s.Current; old != nil {
-		old.Job.End, old.Job.Left, s.Restore = model.EndSuspended, &from, nil
-		t.retire(old.Cluster)
+		old.Job.End, old.Job.Left, s.Restore = model.EndSuspended, cmp.Or(from, old.Job.Left), nil
+		if t.spec.CleanUp.Cancelled == "" {
+			t.retire(old.Cluster)
+		}
 	}
 	return move(model.Suspended, reasonSuspended, "%s", suspension(s))
 }
@@ -24,6 +31,9 @@ func (t *turn) suspend(from model.RestorePoint) verdict {
 func suspension(s *model.State) string {
 	if s.Current == nil {
 		return "suspended before the first deploy"
+	}
+	if s.Current.Job.Left == nil {
+		return "suspended; the job will resume from its newest state"
 	}
 	return "suspended; the job will resume from " + s.Current.Job.Newest().String()
 }

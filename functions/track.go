@@ -25,6 +25,7 @@ func (t *turn) track(v *model.Version) {
 	if !job.Launched() {
 		return
 	}
+	t.trackSubmitter(v)
 	if seen := flink.Job(job.ID); seen != nil && !job.Audited {
 		t.trackStatus(job, seen)
 		job.Brief = job.Brief || job.End == model.EndFinished && v == t.state.Target && t.state.Phase != model.DualRunning
@@ -126,8 +127,8 @@ func (t *turn) audit(v *model.Version, seen *model.ObservedJob) {
 		t.leave(job, final)
 	case job.Status == model.JobFinished:
 		t.leaveFinished(job)
-	case !checkpoint.Exists() && seen.Checkpoints.SavepointNumber > 0:
-		// Its savepoints are all that it has. A search finds the newest that has not been disposed of.
+	case seen.Checkpoints.SavepointNumber > checkpoint.Number && (!checkpoint.Exists() || t.spec.Restore.OlderSavepoint):
+		// A savepoint is the best that it has. A search finds the newest that has not been disposed of.
 	case checkpoint.Exists():
 		if kept && checkpoint.Path != "" {
 			t.leave(job, checkpoint)

@@ -91,6 +91,8 @@ const (
 	reasonSavepointDisposed     = "SavepointDisposed"
 	reasonSavepointKept         = "SavepointKept"
 	reasonSideChanged           = "ActiveSideChanged"
+	reasonCommandFailed         = "CommandFailed"
+	reasonOlderState            = "ResumingFromOlderState"
 	reasonCanary                = "Canary"
 	reasonDeleting              = "Deleting"
 	reasonDeleted               = "Deleted"

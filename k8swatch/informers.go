@@ -8,6 +8,7 @@ import (
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -30,11 +31,13 @@ const anchorKind = "ConfigMap"
 
 // childKinds are watched for their metadata alone: that one has changed is all that a wake-up needs.
 var childKinds = map[string]schema.GroupVersionResource{
-	"Deployment": appsv1.SchemeGroupVersion.WithResource("deployments"),
-	"Pod":        corev1.SchemeGroupVersion.WithResource("pods"),
-	"Service":    corev1.SchemeGroupVersion.WithResource("services"),
-	"Ingress":    networkingv1.SchemeGroupVersion.WithResource("ingresses"),
-	anchorKind:   corev1.SchemeGroupVersion.WithResource("configmaps"),
+	"Deployment":  appsv1.SchemeGroupVersion.WithResource("deployments"),
+	"StatefulSet": appsv1.SchemeGroupVersion.WithResource("statefulsets"),
+	"Job":         batchv1.SchemeGroupVersion.WithResource("jobs"),
+	"Pod":         corev1.SchemeGroupVersion.WithResource("pods"),
+	"Service":     corev1.SchemeGroupVersion.WithResource("services"),
+	"Ingress":     networkingv1.SchemeGroupVersion.WithResource("ingresses"),
+	anchorKind:    corev1.SchemeGroupVersion.WithResource("configmaps"),
 }
 
 func (w *Watcher) informers() (resources, children []cache.SharedIndexInformer, err error) {

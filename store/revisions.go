@@ -23,7 +23,7 @@ import (
 const (
 	// revisionFormat is the version of the JSON form of manifest.
 	revisionFormat = 1
-	// keptRevisions is how many are kept, apart from those in use.
+	// keptRevisions is how many are kept by default, apart from those in use.
 	keptRevisions = 10
 )
 
@@ -68,7 +68,7 @@ func (s Revisions) Load(ctx context.Context, r *kube.Resource, revision string) 
 }
 
 // Save stores the resource's manifest under its revision, and removes old ones that are not in use.
-func (s Revisions) Save(ctx context.Context, r *kube.Resource, revision string, inUse []string, coOwners ...metav1.OwnerReference) error {
+func (s Revisions) Save(ctx context.Context, r *kube.Resource, revision string, inUse []string, history model.History, coOwners ...metav1.OwnerReference) error {
 	stored, err := s.Objects.List(ctx, r.Namespace, labels.Set{render.UIDLabel: string(r.UID)})
 	if err != nil {
 		return fmt.Errorf("listing revisions: %w", err)
@@ -82,6 +82,7 @@ func (s Revisions) Save(ctx context.Context, r *kube.Resource, revision string, 
 	record := &appsv1.ControllerRevision{
 		ObjectMeta: render.Meta(r, revisionName(r, revision), render.RoleRevision), Data: runtime.RawExtension{Raw: data}, Revision: 1,
 	}
+	record.Labels = labels.Merge(history.Labels, record.Labels)
 	record.Labels[render.RevisionLabel], record.OwnerReferences = revision, append(record.OwnerReferences, coOwners...)
 	if len(stored) > 0 {
 		record.Revision += stored[0].Revision
@@ -90,8 +91,9 @@ func (s Revisions) Save(ctx context.Context, r *kube.Resource, revision string, 
 		return fmt.Errorf("storing revision %s: %w", revision, err)
 	}
 
+	kept := *cmp.Or(history.Limit, new(int32(keptRevisions)))
 	others := slices.DeleteFunc(stored, func(old *appsv1.ControllerRevision) bool { return old.Name == record.Name })
-	for _, old := range others[min(len(others), keptRevisions-1):] {
+	for _, old := range others[min(len(others), max(int(kept)-1, 0)):] {
 		if name := old.Labels[render.RevisionLabel]; !slices.Contains(inUse, name) {
 			if err := kube.IgnoreOvertaken(s.Objects.Delete(ctx, old)); err != nil {
 				return fmt.Errorf("removing revision %s: %w", name, err)

@@ -14,6 +14,7 @@ import (
 	"k8s.io/client-go/kubernetes/fake"
 
 	"github.com/sluice-operator/sluice/internal/kube"
+	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/store"
 )
 
@@ -55,7 +56,7 @@ func TestNewerRevisionIsNotTakenForMissing(t *testing.T) {
 func TestRevisionsBelongToOneIncarnationOfAName(t *testing.T) {
 	revisions, successor := revisionsWith(), ledger(`{}`)
 	successor.UID = "second"
-	if err := revisions.Save(t.Context(), ledger(`{}`), "aaaaaaaa", nil); err != nil {
+	if err := revisions.Save(t.Context(), ledger(`{}`), "aaaaaaaa", nil, model.History{}); err != nil {
 		t.Fatal(err)
 	}
 	if _, err := revisions.Load(t.Context(), successor, "aaaaaaaa"); !errors.Is(err, store.ErrNoRevision) {

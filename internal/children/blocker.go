@@ -30,8 +30,8 @@ var exception = regexp.MustCompile(`(?m)^(?:Caused by: |Exception in thread "\w+
 func (s *Set) blocker(c model.Cluster, now time.Time) (cause string, broken bool) {
 	for _, role := range []string{render.RoleJobManager, render.RoleTaskManager} {
 		for _, workload := range of(s.workloads, c, role) {
-			if cause := creationFailure(workload); cause != "" {
-				return "no " + role + " pod can be created: " + cause, role == render.RoleJobManager
+			if workload.failure != "" {
+				return "no " + role + " pod can be created: " + workload.failure, role == render.RoleJobManager
 			}
 		}
 		for _, pod := range of(s.pods, c, role) {
@@ -92,14 +92,18 @@ func containerBlocker(container corev1.ContainerStatus, now time.Time) string {
 func crash(container corev1.ContainerStatus, now time.Time) string {
 	for _, exit := range []*corev1.ContainerStateTerminated{container.State.Terminated, container.LastTerminationState.Terminated} {
 		if exit != nil && exit.ExitCode != 0 && now.Sub(exit.FinishedAt.Time) < recentCrash {
-			why := "and its log says why"
-			if thrown := exception.FindAllStringSubmatch(exit.Message, -1); len(thrown) > 0 {
-				why = "after " + thrown[len(thrown)-1][1]
-			}
-			return fmt.Sprintf("crashes: container %s ends with %s, %s", container.Name, describeExit(exit), why)
+			return "crashes: " + describeEnd(container.Name, exit)
 		}
 	}
 	return ""
+}
+
+func describeEnd(container string, exit *corev1.ContainerStateTerminated) string {
+	why := "and its log says why"
+	if thrown := exception.FindAllStringSubmatch(exit.Message, -1); len(thrown) > 0 {
+		why = "after " + thrown[len(thrown)-1][1]
+	}
+	return fmt.Sprintf("container %s ends with %s, %s", container, describeExit(exit), why)
 }
 
 func describeExit(exit *corev1.ContainerStateTerminated) string {

@@ -9,7 +9,7 @@ import (
 	"fmt"
 	"slices"
 
-	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -31,11 +31,13 @@ type Set struct {
 	owner  *kube.Resource
 	spec   *model.Spec
 
-	workloads []*appsv1.Deployment
-	pods      []*corev1.Pod
-	services  []*corev1.Service
-	ingresses []*networkingv1.Ingress
-	configs   []*corev1.ConfigMap
+	workloads   []workload
+	submitters  []*batchv1.Job
+	accessories []*kube.Resource
+	pods        []*corev1.Pod
+	services    []*corev1.Service
+	ingresses   []*networkingv1.Ingress
+	configs     []*corev1.ConfigMap
 	// haData is by incarnation, for the retired clusters.
 	haData map[int][]*corev1.ConfigMap
 }
@@ -75,12 +77,12 @@ func Read(ctx context.Context, api kube.API, owner *kube.Resource, spec *model.S
 // ReadHost lists the workloads and pods of a session cluster for a guest. Its resource may be gone.
 func ReadHost(ctx context.Context, api kube.API, host model.Ref, uid string) (*Set, error) {
 	owner := &kube.Resource{ObjectMeta: metav1.ObjectMeta{Namespace: host.Namespace, UID: types.UID(uid)}}
-	s := &Set{api: api, family: render.Family(host), owner: owner}
+	s := &Set{api: api, family: render.Family(host), owner: owner, spec: &model.Spec{}}
 	return s, s.readPods(ctx)
 }
 
 func (s *Set) readPods(ctx context.Context) error {
-	if err := listOwn(ctx, s, "Deployments", s.api.Deployments, &s.workloads); err != nil {
+	if err := s.readWorkloads(ctx); err != nil {
 		return err
 	}
 	return listOwn(ctx, s, "pods", s.api.Pods, &s.pods)

@@ -30,6 +30,12 @@ func (s *Set) Foreign(ctx context.Context) ([]string, error) {
 	if len(workloads) > 0 {
 		return names("Deployment", workloads), nil
 	}
+	if s.spec.StatefulSets {
+		sets, err := s.api.StatefulSets.List(ctx, s.owner.Namespace, kin)
+		if err != nil || len(sets) > 0 {
+			return names("StatefulSet", sets), err
+		}
+	}
 
 	pods, err := s.api.Pods.List(ctx, s.owner.Namespace, kin)
 	if err != nil {

@@ -20,6 +20,9 @@ import (
 // Observe describes the children in the model's terms. What Flink says is for the caller to add.
 func (s *Set) Observe(retired []model.Cluster, now time.Time) model.Observed {
 	observed := model.Observed{Routes: s.routes()}
+	if s.spec.Intent.Inventory {
+		observed.Service, observed.Ingress = s.endpoints()
+	}
 	for _, c := range s.clusters(retired) {
 		observed.Clusters = append(observed.Clusters, s.Cluster(c, now))
 	}
@@ -38,11 +41,11 @@ func (s *Set) Cluster(c model.Cluster, now time.Time) model.ObservedCluster {
 		ID: c.ID, Incarnation: c.Incarnation,
 		JobManager: s.workload(c, render.RoleJobManager), TaskManagers: s.workload(c, render.RoleTaskManager),
 		Service: len(of(s.services, c, render.RoleService)) > 0,
-		HAData:  len(s.haData[c.Incarnation]) > 0, ConfigMaps: len(configs),
+		HAData:  len(s.haData[c.Incarnation]) > 0, ConfigMaps: len(configs), Submitter: s.submitter(c, now),
 	}
 	seen.Blocker, seen.Broken = s.blocker(c, now)
 	for _, workload := range of(s.workloads, c, render.RoleJobManager) {
-		needed, _ := strconv.Atoi(workload.Annotations[render.ConfigMapsAnnotation]) // One that needs none does not say.
+		needed, _ := strconv.Atoi(workload.GetAnnotations()[render.ConfigMapsAnnotation]) // One that needs none does not say.
 		seen.Unconfigured = len(configs) < needed
 	}
 	for _, pod := range of(s.pods, c, render.RoleJobManager) {
@@ -75,6 +78,9 @@ func (s *Set) clusters(retired []model.Cluster) []model.Cluster {
 	for _, workload := range s.workloads {
 		note(workload)
 	}
+	for _, submitter := range s.submitters {
+		note(submitter)
+	}
 	for _, pod := range s.pods {
 		if !ended(pod) {
 			note(pod)
@@ -97,8 +103,8 @@ func (s *Set) clusters(retired []model.Cluster) []model.Cluster {
 func (s *Set) workload(c model.Cluster, role string) model.ObservedWorkload {
 	var seen model.ObservedWorkload
 	for _, workload := range of(s.workloads, c, role) {
-		seen.Exists, seen.Terminating = true, workload.DeletionTimestamp != nil
-		seen.Revision, seen.Replicas = workload.Labels[render.RevisionLabel], *workload.Spec.Replicas
+		seen.Exists, seen.Terminating = true, workload.GetDeletionTimestamp() != nil
+		seen.Revision, seen.Replicas, seen.Ready = workload.GetLabels()[render.RevisionLabel], workload.replicas, workload.ready
 	}
 	for _, pod := range of(s.pods, c, role) {
 		if !ended(pod) {

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -45,10 +44,10 @@ func (s *Set) Provision(ctx context.Context, c render.Cluster, serving string, t
 			return err
 		}
 	}
-	if err := s.provisionWorkload(ctx, c, render.RoleJobManager, c.JobManager, serving, c.Layout.JobManager.Replicas); err != nil || c.Style.Native {
+	if err := s.provisionWorkload(ctx, c, render.RoleJobManager, serving, c.Layout.JobManager.Replicas); err != nil || c.Style.Native {
 		return err
 	}
-	return s.provisionWorkload(ctx, c, render.RoleTaskManager, c.TaskManagers, serving, taskManagers)
+	return s.provisionWorkload(ctx, c, render.RoleTaskManager, serving, taskManagers)
 }
 
 func (s *Set) provisionService(ctx context.Context, c render.Cluster, serving string) error {
@@ -66,22 +65,21 @@ func (s *Set) provisionService(ctx context.Context, c render.Cluster, serving st
 	return kube.IgnoreOvertaken(s.api.Services.Update(ctx, seen[0], changed))
 }
 
-func (s *Set) provisionWorkload(
-	ctx context.Context, c render.Cluster, role string, build func() *appsv1.Deployment, serving string, replicas int32,
-) error {
+func (s *Set) provisionWorkload(ctx context.Context, c render.Cluster, role, serving string, replicas int32) error {
 	seen := of(s.workloads, c.Cluster, role)
 	if len(seen) == 0 {
-		workload := build()
-		workload.Spec.Replicas = new(int32(0))
-		return createAnchored(ctx, s, s.api.Deployments, workload)
+		return s.createWorkload(ctx, c.Workload(role, 0))
 	}
-	workload := seen[0]
-	if workload.DeletionTimestamp != nil || *workload.Spec.Replicas == replicas && workload.Labels[render.RevisionLabel] == serving {
+	w := seen[0]
+	if w.GetDeletionTimestamp() != nil || w.replicas == replicas && w.GetLabels()[render.RevisionLabel] == serving {
 		return nil
 	}
-	changed := *workload
-	changed.Labels, changed.Spec.Replicas = labels.Merge(workload.Labels, c.Serving(serving)), &replicas
-	return kube.IgnoreOvertaken(s.api.Deployments.Update(ctx, workload, &changed))
+	return w.resize(ctx, labels.Merge(w.GetLabels(), c.Serving(serving)), replicas)
+}
+
+// Trim removes a cluster's TaskManagers.
+func (s *Set) Trim(ctx context.Context, c model.Cluster) error {
+	return removeWorkloads(ctx, of(s.workloads, c, render.RoleTaskManager))
 }
 
 func createAnchored[T metav1.Object](ctx context.Context, s *Set, client kube.Objects[T], child T) error {
@@ -96,11 +94,12 @@ func createAnchored[T metav1.Object](ctx context.Context, s *Set, client kube.Ob
 
 // Dismantle removes a cluster's workloads and, once their pods are gone, the rest.
 func (s *Set) Dismantle(ctx context.Context, c model.Cluster) error {
-	if workloads := of(s.workloads, c, render.RoleJobManager, render.RoleTaskManager); len(workloads) > 0 {
-		return remove(ctx, s.api.Deployments, workloads)
+	workloads, submitters := of(s.workloads, c, render.RoleJobManager, render.RoleTaskManager), of(s.submitters, c, render.RoleSubmitter)
+	if len(workloads)+len(submitters) > 0 {
+		return errors.Join(remove(ctx, s.api.Jobs, submitters), removeWorkloads(ctx, workloads))
 	}
 	// These have lost their workload, as a deletion with --cascade=orphan leaves them.
-	if pods := slices.DeleteFunc(of(s.pods, c, render.RoleJobManager, render.RoleTaskManager), ended); len(pods) > 0 {
+	if pods := slices.DeleteFunc(of(s.pods, c, render.RoleJobManager, render.RoleTaskManager, render.RoleSubmitter), ended); len(pods) > 0 {
 		return remove(ctx, s.api.Pods, pods)
 	}
 	if err := remove(ctx, s.api.ConfigMaps, slices.Concat(s.haData[c.Incarnation], of(s.configs, c, render.RoleConfig))); err != nil {

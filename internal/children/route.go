@@ -40,8 +40,9 @@ func (s *Set) routeService(ctx context.Context, c render.Cluster, marked bool) e
 		return remove(ctx, s.api.Services, seen) // That cannot be changed. The next step makes a new one.
 	}
 	changed := seen[0].DeepCopy()
-	delete(changed.Annotations, render.IngressAnnotation)
-	changed.Labels, changed.Annotations = labels.Merge(changed.Labels, wanted.Labels), labels.Merge(changed.Annotations, wanted.Annotations)
+	before := map[string]string{render.IngressAnnotation: "", render.AppliedAnnotation: ""}
+	_ = json.Unmarshal([]byte(changed.Annotations[render.AppliedAnnotation]), &before) // Without it, no more is taken away.
+	changed.Labels, changed.Annotations = labels.Merge(changed.Labels, wanted.Labels), replaceOwn(changed.Annotations, before, wanted.Annotations)
 	changed.Spec.Selector, changed.Spec.Ports = wanted.Spec.Selector, wanted.Spec.Ports
 	if wanted.Spec.Type != "" {
 		changed.Spec.Type = wanted.Spec.Type

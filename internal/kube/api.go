@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -18,13 +19,15 @@ import (
 
 // API reads from the API server itself, never from a cache.
 type API struct {
-	Resources   Resources
-	Deployments Objects[*appsv1.Deployment]
-	Pods        Objects[*corev1.Pod]
-	Services    Objects[*corev1.Service]
-	Ingresses   Objects[*networkingv1.Ingress]
-	ConfigMaps  Objects[*corev1.ConfigMap]
-	Revisions   Objects[*appsv1.ControllerRevision]
+	Resources    Resources
+	Deployments  Objects[*appsv1.Deployment]
+	StatefulSets Objects[*appsv1.StatefulSet]
+	Jobs         Objects[*batchv1.Job]
+	Pods         Objects[*corev1.Pod]
+	Services     Objects[*corev1.Service]
+	Ingresses    Objects[*networkingv1.Ingress]
+	ConfigMaps   Objects[*corev1.ConfigMap]
+	Revisions    Objects[*appsv1.ControllerRevision]
 }
 
 // Objects is a client for one built-in kind. What it returns must not be changed.
@@ -39,7 +42,7 @@ type Objects[T metav1.Object] interface {
 	Delete(ctx context.Context, seen T) error
 }
 
-// Resources is a client for the kinds that Sluice operates.
+// Resources is a client for the kinds that Sluice operates, and for others of which it knows only the spec.
 type Resources interface {
 	Get(ctx context.Context, kind Kind, namespace, name string) (*Resource, error)
 	// SetStatus replaces the status if the resource is still as seen, and returns the result.

@@ -22,13 +22,15 @@ func Connect(client kubernetes.Interface) API {
 	apps, core := client.AppsV1(), client.CoreV1()
 	return API{
 		Resources: resources{client.Discovery().RESTClient()},
-		// A Deployment that outlasts its pods is the only sign that no more of them can appear.
-		Deployments: objectsOf(apps.Deployments, metav1.DeletePropagationForeground),
-		Pods:        objectsOf(core.Pods, metav1.DeletePropagationBackground),
-		Services:    objectsOf(core.Services, metav1.DeletePropagationBackground),
-		Ingresses:   objectsOf(client.NetworkingV1().Ingresses, metav1.DeletePropagationBackground),
-		ConfigMaps:  objectsOf(core.ConfigMaps, metav1.DeletePropagationBackground),
-		Revisions:   objectsOf(apps.ControllerRevisions, metav1.DeletePropagationBackground),
+		// A workload that outlasts its pods is the only sign that no more of them can appear.
+		Deployments:  objectsOf(apps.Deployments, metav1.DeletePropagationForeground),
+		StatefulSets: objectsOf(apps.StatefulSets, metav1.DeletePropagationForeground),
+		Jobs:         objectsOf(client.BatchV1().Jobs, metav1.DeletePropagationForeground),
+		Pods:         objectsOf(core.Pods, metav1.DeletePropagationBackground),
+		Services:     objectsOf(core.Services, metav1.DeletePropagationBackground),
+		Ingresses:    objectsOf(client.NetworkingV1().Ingresses, metav1.DeletePropagationBackground),
+		ConfigMaps:   objectsOf(core.ConfigMaps, metav1.DeletePropagationBackground),
+		Revisions:    objectsOf(apps.ControllerRevisions, metav1.DeletePropagationBackground),
 	}
 }
 

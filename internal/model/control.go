@@ -33,8 +33,8 @@ type Control struct {
 	Acknowledged bool `json:"acknowledged,omitempty"`
 }
 
-// Halt keeps a job suspended for as long as the manifest asks for the same thing.
+// Halt keeps a job suspended for as long as the manifest asks for the same one.
 type Halt struct {
-	Revision string `json:"revision"`
-	Nonces   Nonces `json:"nonces,omitzero"`
+	Shape  string `json:"shape"`
+	Nonces Nonces `json:"nonces,omitzero"`
 }

@@ -21,6 +21,8 @@ type Spec struct {
 	History History
 	// RequestAnnotation is the one that carries [Intent.Request].
 	RequestAnnotation string
+	// StatefulSets says that its clusters may have those, and submitters. Neither is looked for otherwise.
+	StatefulSets bool
 	// Kin are the labels of this resource's children, whichever operator made them.
 	Kin map[string]string
 	// HAIdentity returns the name under which a cluster keeps its HA data in ConfigMaps.

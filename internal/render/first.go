@@ -1,6 +1,8 @@
 package render
 
 import (
+	"strings"
+
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/sluice-operator/sluice/internal/kube"
@@ -26,21 +28,29 @@ func FirstDeploy(owner *kube.Resource, spec *model.Spec) []Object {
 			ID: intent.Revision, Revision: intent.Revision, Incarnation: 1, Colour: colour,
 			HighAvailability: intent.HighAvailability, Style: intent.Style,
 		}
-		objects = Cluster{Owner: owner, Cluster: first, Layout: spec.Layout(first)}.objects()
+		objects = Cluster{Owner: owner, Cluster: first, Layout: spec.Layout(first)}.objects(Order{
+			JobID: strings.Repeat("0", 32), Path: intent.Restore.From, AllowUnclaimed: intent.Restore.AllowUnclaimed,
+		})
 	}
 	if ingress := Ingress(owner, colour, spec.IngressOf(leadsTo)); ingress != nil {
 		objects = append(objects, ingress)
 	}
+	for _, accessory := range Accessories(owner, spec) {
+		objects = append(objects, accessory)
+	}
 	return objects
 }
 
-func (c Cluster) objects() []Object {
+func (c Cluster) objects(first Order) []Object {
 	var objects []Object
 	for _, config := range c.ConfigMaps() {
 		objects = append(objects, config)
 	}
-	if objects = append(objects, c.JobManager()); !c.Style.Native {
-		objects = append(objects, c.TaskManagers())
+	if objects = append(objects, c.Workload(RoleJobManager, c.Layout.JobManager.Replicas).object()); !c.Style.Native {
+		objects = append(objects, c.Workload(RoleTaskManager, c.Layout.TaskManagers.Replicas).object())
+	}
+	if c.Style.Submitter {
+		objects = append(objects, c.Submitter("first", first))
 	}
 	return append(objects, c.Service(), c.Route())
 }

@@ -21,7 +21,7 @@ var launchScript string
 // StandingOrder is the key of that order in the ConfigMap.
 const StandingOrder = "sluice-standing-order"
 
-// Order is a job for a JobManager that waits.
+// Order is a job for a JobManager that waits, or for a submitter.
 type Order struct {
 	JobID          string
 	Path           string
@@ -29,10 +29,13 @@ type Order struct {
 }
 
 // Order returns the options that start the job, one a line.
-func (c Cluster) Order(order Order) string {
+func (c Cluster) Order(order Order) string { return strings.Join(c.options(order), "\n") }
+
+func (c Cluster) options(order Order) []string {
 	var options []string
 	add := func(flag, value string, keys ...string) {
-		if !c.Style.Native {
+		// Flink's command line has no flag for the job id, and a native JobManager has none at all.
+		if !c.Style.Native && (!c.Style.Submitter || flag != "--job-id") {
 			options = append(options, flag)
 			if value != "true" {
 				options = append(options, value)
@@ -50,7 +53,7 @@ func (c Cluster) Order(order Order) string {
 	if order.AllowUnclaimed {
 		add("--allowNonRestoredState", "true", "execution.savepoint.ignore-unclaimed-state", "execution.state-recovery.ignore-unclaimed-state")
 	}
-	return strings.Join(options, "\n")
+	return options
 }
 
 // awaitOrder wraps the command of a JobManager, whose Args end where the order goes.

@@ -36,9 +36,11 @@ const (
 	OrderAnnotation    = "sluice/order"
 	JobAnnotation      = "sluice/job"
 	SettingsAnnotation = "sluice/settings"
+	// TryAnnotation tells a submitter from the one before it.
+	TryAnnotation = "sluice/try"
 	// ConfigMapsAnnotation is the number of those of its cluster that a JobManager needs.
 	ConfigMapsAnnotation = "sluice/config-maps"
-	// AppliedAnnotation holds what Sluice has set of an Ingress. IngressAnnotation is on a route that has one.
+	// AppliedAnnotation tells what Sluice has set of an object that others may add to. IngressAnnotation is on a route that has one.
 	AppliedAnnotation = "sluice/applied"
 	IngressAnnotation = "sluice/ingress"
 	// TemplateAnnotation and HeldAnnotation say what a pair has given its child.
@@ -56,6 +58,8 @@ const (
 	RoleAnchor      = "anchor"
 	RoleRevision    = "revision"
 	RoleConfig      = "config"
+	RoleSubmitter   = "submitter"
+	RoleAccessory   = "accessory"
 	RoleSide        = "side"
 )
 

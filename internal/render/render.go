@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -52,49 +51,6 @@ type Cluster struct {
 	Layout model.Layout
 }
 
-// JobManager returns the JobManager's workload, at its full size.
-func (c Cluster) JobManager() *appsv1.Deployment {
-	workload := c.workload(c.Layout.JobManager, RoleJobManager)
-	if needed := len(c.ConfigMaps()); needed > 0 {
-		workload.Annotations[ConfigMapsAnnotation] = strconv.Itoa(needed)
-	}
-	return workload
-}
-
-// TaskManagers returns the TaskManagers' workload, at its full size.
-func (c Cluster) TaskManagers() *appsv1.Deployment {
-	return c.workload(c.Layout.TaskManagers, RoleTaskManager)
-}
-
-func (c Cluster) workload(w model.Workload, role string) *appsv1.Deployment {
-	template := withSettings(w.Pod)
-	flink := &template.Spec.Containers[0]
-	flink.Args = append(flink.Args, options(w.Pod)...)
-	if role == RoleJobManager && c.Style.Embedded {
-		c.awaitOrder(&template)
-	}
-	for _, argument := range w.Pod.Arguments {
-		flink.Args = append(flink.Args, literal(argument))
-	}
-	c.markPod(&template, role)
-	// A user's label gives way to a mark of the same name, in the selector too.
-	selector := map[string]string{}
-	for key := range w.Selector {
-		selector[key] = template.Labels[key]
-	}
-
-	return &appsv1.Deployment{
-		TypeMeta:   metav1.TypeMeta{APIVersion: "apps/v1", Kind: "Deployment"},
-		ObjectMeta: c.meta(w.Name, role, labels.Merge(w.Labels, c.Serving(c.Revision)), w.Annotations),
-		Spec: appsv1.DeploymentSpec{
-			Replicas: &w.Replicas,
-			Selector: &metav1.LabelSelector{MatchLabels: selector},
-			Strategy: appsv1.DeploymentStrategy{Type: appsv1.RecreateDeploymentStrategyType},
-			Template: template,
-		},
-	}
-}
-
 // Serving returns the labels that say which revision the cluster serves.
 func (c Cluster) Serving(revision string) labels.Set {
 	return labels.Set{RevisionLabel: revision, cmp.Or(c.Layout.RevisionLabel, RevisionLabel): revision}
@@ -104,6 +60,10 @@ func (c Cluster) markPod(template *corev1.PodTemplateSpec, role string) {
 	marks := c.meta("", role, template.Labels, template.Annotations)
 	template.Labels, template.Annotations = marks.Labels, marks.Annotations
 	template.Annotations[ContainerAnnotation] = template.Spec.Containers[0].Name
+	if flink := &template.Spec.Containers[0]; role == RoleJobManager || role == RoleSubmitter {
+		// The cause of a crash then outlasts the pod, in the status.
+		flink.TerminationMessagePolicy = cmp.Or(flink.TerminationMessagePolicy, corev1.TerminationMessageFallbackToLogsOnError)
+	}
 	if role != RoleJobManager {
 		return
 	}
@@ -111,9 +71,6 @@ func (c Cluster) markPod(template *corev1.PodTemplateSpec, role string) {
 	if c.Layout.RESTOverTLS {
 		template.Annotations[RESTSchemeAnnotation] = "https"
 	}
-	// The cause of a crash then outlasts the pod, in the status.
-	flink := &template.Spec.Containers[0]
-	flink.TerminationMessagePolicy = cmp.Or(flink.TerminationMessagePolicy, corev1.TerminationMessageFallbackToLogsOnError)
 }
 
 func (c Cluster) meta(name, role string, ownLabels, ownAnnotations map[string]string) metav1.ObjectMeta {

@@ -2,6 +2,7 @@ package render
 
 import (
 	"encoding/json"
+	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
@@ -14,20 +15,30 @@ import (
 
 // Service returns the cluster's own Service.
 func (c Cluster) Service() *corev1.Service {
-	service := c.service(c.Layout.Service, RoleService, c.Serving(c.Revision))
-	// TaskManagers need not wait for the JobManager's readiness probe.
-	service.Spec.PublishNotReadyAddresses = true
-	return service
+	own := c.Layout.Service
+	own.Early = true // TaskManagers need not wait for the JobManager's readiness probe.
+	return c.service(own, RoleService, c.Serving(c.Revision))
 }
 
 // Route returns the Service that users address, leading to this cluster.
-func (c Cluster) Route() *corev1.Service { return c.service(c.Layout.Route, RoleRoute, nil) }
+func (c Cluster) Route() *corev1.Service {
+	route := c.Layout.Route
+	service := c.service(route, RoleRoute, nil)
+	if route.Type == corev1.ServiceTypeNodePort || route.Type == corev1.ServiceTypeLoadBalancer {
+		service.Annotations[RESTPortAnnotation] = strconv.Itoa(int(c.Layout.RESTPort))
+	}
+	if len(route.Annotations) > 0 {
+		applied, _ := json.Marshal(route.Annotations) // Strings always encode.
+		service.Annotations[AppliedAnnotation] = string(applied)
+	}
+	return service
+}
 
 func (c Cluster) service(s model.Service, role string, more labels.Set) *corev1.Service {
 	service := &corev1.Service{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Service"},
 		ObjectMeta: c.meta(s.Name, role, labels.Merge(s.Labels, more), s.Annotations),
-		Spec:       corev1.ServiceSpec{Selector: s.Selector, Ports: s.Ports, Type: s.Type},
+		Spec:       corev1.ServiceSpec{Selector: s.Selector, Ports: s.Ports, Type: s.Type, PublishNotReadyAddresses: s.Early},
 	}
 	if s.Headless {
 		service.Spec.ClusterIP = corev1.ClusterIPNone
@@ -53,6 +64,9 @@ func Ingress(owner *kube.Resource, colour model.Colour, wanted *model.Ingress) *
 		Backend: networkingv1.IngressBackend{Service: &networkingv1.IngressServiceBackend{
 			Name: wanted.Service, Port: networkingv1.ServiceBackendPort{Number: wanted.Port},
 		}},
+	}
+	if wanted.Prefix {
+		path.PathType = new(networkingv1.PathTypePrefix)
 	}
 	ingress := &networkingv1.Ingress{
 		TypeMeta: metav1.TypeMeta{APIVersion: "networking.k8s.io/v1", Kind: "Ingress"}, ObjectMeta: meta,

@@ -1,0 +1,49 @@
+package functions
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+// killed is the lowest exit code of a process that a signal has ended.
+const killed = 128
+
+// runSubmitter has a pod submit a job that Flink does not list yet, and says what that is waiting for. One that
+// is killed is followed by another under the same job id, which Flink accepts only once.
+func (t *turn) runSubmitter(v *model.Version, start model.Effect) (obstacle string) {
+	job, seen := v.Job, t.seen.Cluster(v.Cluster).Submitter
+	try := &job.Submitter.Try
+	if try.ID == "" {
+		if !t.due(*try) {
+			return try.Cause
+		}
+		t.begin(try)
+	}
+
+	start.Action, start.ID = model.Start, try.ID
+	switch outcome := t.outcome(start); {
+	case outcome.Refused:
+		t.refuse(job, "its submitter cannot be created: "+outcome.Error)
+	case seen == nil || seen.ID != try.ID || !seen.Started:
+		t.do(start)
+	case !seen.Ended && seen.Problem != "":
+		return "its submitter " + seen.Problem
+	case !seen.Ended, t.flink(v) == nil:
+	case seen.ExitCode == nil || *seen.ExitCode >= killed:
+		t.miss(try, "its submitter was killed: "+cmp.Or(seen.Problem, "its pod is gone"))
+		t.warn(reasonJobSubmissionFailed, "job %s is submitted again, as %s", job.ID, try.Cause)
+	case *seen.ExitCode == 0:
+		t.refuse(job, "main() has ended without starting a job")
+	default:
+		t.refuse(job, fmt.Sprintf("in its submitter, %s", seen.Problem))
+	}
+	return ""
+}
+
+func (t *turn) trackSubmitter(v *model.Version) {
+	if seen := t.seen.Cluster(v.Cluster).Submitter; seen != nil && seen.ID == v.Job.Submitter.ID && seen.ExitCode != nil {
+		v.Job.Submitter.ExitCode = seen.ExitCode
+	}
+}

@@ -1,0 +1,72 @@
+package children
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/sluice-operator/sluice/internal/kube"
+	"github.com/sluice-operator/sluice/internal/model"
+	"github.com/sluice-operator/sluice/internal/render"
+)
+
+// RunSubmitter makes one move towards running the given try: it removes an earlier one, creates it suspended, or lets it run.
+func (s *Set) RunSubmitter(ctx context.Context, c render.Cluster, try string, order render.Order) error {
+	seen := of(s.submitters, c.Cluster, render.RoleSubmitter)
+	switch {
+	case len(seen) == 0:
+		return createAnchored(ctx, s, s.api.Jobs, c.Submitter(try, order))
+	case seen[0].Annotations[render.TryAnnotation] != try || seen[0].DeletionTimestamp != nil:
+		return remove(ctx, s.api.Jobs, seen)
+	}
+	changed := *seen[0]
+	changed.Spec.Suspend = new(false)
+	return kube.IgnoreOvertaken(s.api.Jobs.Update(ctx, seen[0], &changed))
+}
+
+// submitter goes by the container where it can, since an injected sidecar keeps the pod running.
+func (s *Set) submitter(c model.Cluster, now time.Time) *model.ObservedSubmitter {
+	jobs, pods := of(s.submitters, c, render.RoleSubmitter), of(s.pods, c, render.RoleSubmitter)
+	if len(jobs) == 0 {
+		if slices.ContainsFunc(pods, func(pod *corev1.Pod) bool { return !ended(pod) }) {
+			return &model.ObservedSubmitter{}
+		}
+		return nil
+	}
+
+	job := jobs[0]
+	seen := &model.ObservedSubmitter{
+		ID: job.Annotations[render.TryAnnotation], Started: job.Spec.Suspend == nil || !*job.Spec.Suspend,
+		Ended: slices.ContainsFunc(job.Status.Conditions, func(c batchv1.JobCondition) bool {
+			return (c.Type == batchv1.JobFailed || c.Type == batchv1.JobComplete) && c.Status == corev1.ConditionTrue
+		}),
+	}
+	for _, pod := range pods {
+		if pod.Annotations[render.TryAnnotation] != seen.ID {
+			continue
+		}
+		seen.Problem, _ = podBlocker(pod, now)
+		// A pod that is being taken away ends with whatever code its signal leads to.
+		if last := lastToEnd(pod); last != nil && pod.DeletionTimestamp == nil {
+			exit := last.State.Terminated
+			seen.Ended, seen.ExitCode, seen.Problem = true, &exit.ExitCode, describeEnd(last.Name, exit)
+		}
+	}
+	return seen
+}
+
+// lastToEnd returns the container after which the pod does no more of its work, or nil.
+func lastToEnd(pod *corev1.Pod) *corev1.ContainerStatus {
+	if flink := flinkContainer(pod); flink.State.Terminated != nil {
+		return &flink
+	}
+	for _, init := range pod.Status.InitContainerStatuses {
+		if exit := init.State.Terminated; exit != nil && exit.ExitCode != 0 && ended(pod) {
+			return &init
+		}
+	}
+	return nil
+}

@@ -1,0 +1,87 @@
+package render
+
+import (
+	"strconv"
+
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+// Workload is a Deployment or a StatefulSet. Exactly one is set.
+type Workload struct {
+	Deployment  *appsv1.Deployment
+	StatefulSet *appsv1.StatefulSet
+}
+
+func (w Workload) object() Object {
+	if w.StatefulSet != nil {
+		return w.StatefulSet
+	}
+	return w.Deployment
+}
+
+// Workload returns that of JobManagers or of TaskManagers, at the given size.
+func (c Cluster) Workload(role string, replicas int32) Workload {
+	w := c.Layout.TaskManagers
+	if role == RoleJobManager {
+		w = c.Layout.JobManager
+	}
+	template := c.pod(w.Pod, role, nil)
+	// A user's label gives way to a mark of the same name, in the selector too.
+	selector := &metav1.LabelSelector{MatchLabels: map[string]string{}}
+	for key := range w.Selector {
+		selector.MatchLabels[key] = template.Labels[key]
+	}
+	meta := c.meta(w.Name, role, labels.Merge(w.Labels, c.Serving(c.Revision)), w.Annotations)
+	if needed := len(c.ConfigMaps()); role == RoleJobManager && needed > 0 {
+		meta.Annotations[ConfigMapsAnnotation] = strconv.Itoa(needed)
+	}
+
+	if w.Stateful != nil {
+		return Workload{StatefulSet: &appsv1.StatefulSet{
+			TypeMeta: metav1.TypeMeta{APIVersion: "apps/v1", Kind: "StatefulSet"}, ObjectMeta: meta,
+			Spec: appsv1.StatefulSetSpec{
+				Replicas: &replicas, Selector: selector, Template: template,
+				ServiceName: w.Stateful.Service, VolumeClaimTemplates: w.Stateful.Claims, PodManagementPolicy: appsv1.ParallelPodManagement,
+			},
+		}}
+	}
+	return Workload{Deployment: &appsv1.Deployment{
+		TypeMeta: metav1.TypeMeta{APIVersion: "apps/v1", Kind: "Deployment"}, ObjectMeta: meta,
+		Spec: appsv1.DeploymentSpec{
+			Replicas: &replicas, Selector: selector, Template: template,
+			Strategy: appsv1.DeploymentStrategy{Type: appsv1.RecreateDeploymentStrategyType},
+		},
+	}}
+}
+
+// Submitter returns the Job that runs main() for one try at an order. It is suspended, and is never run again.
+func (c Cluster) Submitter(try string, order Order) *batchv1.Job {
+	w := c.Layout.Submitter
+	template := c.pod(w.Pod, RoleSubmitter, c.options(order))
+	template.Spec.RestartPolicy, template.Annotations[TryAnnotation] = corev1.RestartPolicyNever, try
+	return &batchv1.Job{
+		TypeMeta:   metav1.TypeMeta{APIVersion: "batch/v1", Kind: "Job"},
+		ObjectMeta: c.meta(w.Name, RoleSubmitter, w.Labels, labels.Merge(w.Annotations, labels.Set{TryAnnotation: try})),
+		Spec:       batchv1.JobSpec{Suspend: new(true), BackoffLimit: new(int32(0)), Template: template},
+	}
+}
+
+func (c Cluster) pod(pod model.Pod, role string, order []string) corev1.PodTemplateSpec {
+	template := withSettings(pod)
+	flink := &template.Spec.Containers[0]
+	flink.Args = append(flink.Args, options(pod)...)
+	if role == RoleJobManager && c.Style.Embedded {
+		c.awaitOrder(&template)
+	}
+	for _, argument := range append(order, pod.Arguments...) {
+		flink.Args = append(flink.Args, literal(argument))
+	}
+	c.markPod(&template, role)
+	return template
+}
