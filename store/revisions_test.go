@@ -70,7 +70,7 @@ func TestOldRevisionsGoUnlessInUse(t *testing.T) {
 	for i := range saved {
 		// A step may be repeated at any time.
 		for range 2 {
-			if err := revisions.Save(t.Context(), ledger(`{}`), name(i), []string{name(1)}); err != nil {
+			if err := revisions.Save(t.Context(), ledger(`{}`), name(i), []string{name(1)}, model.History{}); err != nil {
 				t.Fatal(err)
 			}
 		}
