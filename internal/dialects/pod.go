@@ -10,6 +10,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 )
 
+// Literal keeps Kubernetes from reading $$ as $ in an argument or a variable, and from expanding $(NAME).
+func Literal(text string) string { return strings.NewReplacer("$$", "$$$$", "$(", "$$(").Replace(text) }
+
 // The checks below catch offline the mistakes that the API server would report only when a child is created.
 
 // CheckServiceName refuses a resource name from which no Service name of that much more length can be made.

@@ -81,17 +81,28 @@ const (
 	directivePrefix = "sluice."
 	PreflightKey    = directivePrefix + "preflight"
 	SuspendKey      = directivePrefix + "suspend"
+
+	// These are for a kind that has no words of its own for them.
+	RollbackKey   = directivePrefix + "rollback"
+	AllowEmptyKey = directivePrefix + "allow-empty"
+	AwaitJobsKey  = directivePrefix + "await-jobs"
 )
 
 // Directives are what the sluice.* keys ask for.
 type Directives struct {
 	Preflight model.PreflightKind
 	Suspend   bool
+
+	Rollback, AllowEmpty bool
+	// AbandonJobs is the opposite of [AwaitJobsKey], which is true by default.
+	AbandonJobs bool
 }
 
 // Split checks the settings, which stand at the given field, and separates Flink's from Sluice's.
-func (s Settings) Split(f *Findings, field string) (Settings, Directives) {
-	flink, directives := Settings{}, Directives{}
+// Every kind takes [PreflightKey] and [SuspendKey], and more lists the others that this one does.
+func (s Settings) Split(f *Findings, field string, more ...string) (Settings, Directives) {
+	flink, switches := Settings{}, append([]string{SuspendKey}, more...)
+	var preflight model.PreflightKind
 	for _, key := range slices.Sorted(maps.Keys(s)) {
 		value := s[key]
 		switch path := field + Step(key); {
@@ -100,18 +111,21 @@ func (s Settings) Split(f *Findings, field string) (Settings, Directives) {
 		case strings.ContainsRune(value, 0):
 			f.Refuse(path, "cannot hold a NUL character")
 		case key == PreflightKey:
-			directives.Preflight = model.PreflightKind(value)
-			OneOf(f, path, directives.Preflight, model.PreflightPlan, model.PreflightNone)
-		case key == SuspendKey:
-			directives.Suspend = value == "true"
+			preflight = model.PreflightKind(value)
+			OneOf(f, path, preflight, model.PreflightPlan, model.PreflightNone)
+		case slices.Contains(switches, key):
 			OneOf(f, path, value, "true", "false")
 		case strings.HasPrefix(key, directivePrefix):
-			f.Refuse(path, "is not a key of Sluice's, which are %s and %s", PreflightKey, SuspendKey)
+			f.Refuse(path, "is not a key of Sluice's, which are %s and %s", strings.Join(append([]string{PreflightKey}, more...), ", "), SuspendKey)
 		default:
 			flink[key] = value
 		}
 	}
-	return flink, directives
+	is := func(key, value string) bool { return slices.Contains(switches, key) && s[key] == value }
+	return flink, Directives{
+		Preflight: preflight, Suspend: is(SuspendKey, "true"),
+		Rollback: is(RollbackKey, "true"), AllowEmpty: is(AllowEmptyKey, "true"), AbandonJobs: is(AwaitJobsKey, "false"),
+	}
 }
 
 func breaksKey(r rune) bool {
@@ -120,7 +134,7 @@ func breaksKey(r rune) bool {
 
 // HighAvailability reports whether HA is on, under either spelling of its key.
 func (s Settings) HighAvailability() bool {
-	mode := s.First("high-availability.type", "high-availability")
+	mode := HAType.In(s)
 	return mode != "" && !strings.EqualFold(mode, "none")
 }
 

@@ -17,9 +17,16 @@ import (
 
 // borrowed names the fields whose types are Kubernetes' own.
 var borrowed = []string{
-	"affinity", "apiVersion", "conditions", "env", "envFrom", "imagePullSecrets", "kind",
-	"resources", "securityContext", "tolerations", "volumeMounts", "volumes",
+	"affinity", "apiVersion", "conditions", "env", "envFrom", "envVars", "hostAliases", "imagePullSecrets", "kind",
+	"loadBalancerIngress", "podDisruptionBudget", "pullSecrets", "resources", "securityContext", "tolerations", "volumeMounts", "volumes",
 }
+
+// bulky names, for a kind that has them several times over, the fields whose schemas would make its CRD too large to
+// apply. They are left open, and its dialect checks them. No marker can do that for the elements of a list.
+var bulky = map[string][]string{"FlinkCluster": {
+	"affinity", "behavior", "initContainers", "livenessProbe", "metrics", "readinessProbe",
+	"securityContext", "sidecars", "volumeClaimTemplates", "volumes",
+}}
 
 func main() {
 	files, err := filepath.Glob(filepath.Join(os.Args[1], "*.yaml"))
@@ -48,6 +55,7 @@ func rewrite(file string) error {
 	}
 	for _, version := range crd.Spec.Versions {
 		strip(version.Schema.OpenAPIV3Schema, false)
+		open(version.Schema.OpenAPIV3Schema, bulky[crd.Spec.Names.Kind])
 	}
 	if text, err = yaml.Marshal(crd); err != nil {
 		return err
@@ -69,5 +77,20 @@ func strip(schema *apiextensionsv1.JSONSchemaProps, isBorrowed bool) {
 	}
 	if more := schema.AdditionalProperties; more != nil && more.Schema != nil {
 		strip(more.Schema, isBorrowed)
+	}
+}
+
+func open(schema *apiextensionsv1.JSONSchemaProps, fields []string) {
+	anyObject := apiextensionsv1.JSONSchemaProps{Type: "object", XPreserveUnknownFields: new(true)}
+	for name, property := range schema.Properties {
+		switch {
+		case !slices.Contains(fields, name):
+			open(&property, fields)
+		case property.Type == "array":
+			property.Items.Schema = &anyObject
+		default:
+			property = anyObject
+		}
+		schema.Properties[name] = property
 	}
 }

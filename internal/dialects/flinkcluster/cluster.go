@@ -1,0 +1,109 @@
+package flinkcluster
+
+import (
+	"encoding/json"
+
+	"github.com/sluice-operator/sluice/internal/dialects"
+	"github.com/sluice-operator/sluice/internal/kube"
+)
+
+// cluster is a spec once it is checked, has its defaults, and says each thing in one way.
+type cluster struct {
+	Spec
+	owner *kube.Resource
+	f     *dialects.Findings
+
+	// google is set for a manifest that has Google's defaults and rules, and not Spotify's.
+	google  bool
+	release dialects.Release
+	// flink holds the manifest's own settings that reach Flink.
+	flink      dialects.Settings
+	directives dialects.Directives
+	slots      int32
+}
+
+func read(r *kube.Resource) *cluster {
+	f := &dialects.Findings{}
+	c := &cluster{Spec: dialects.Decode[Spec](f, "spec", r.Spec), owner: r, f: f}
+	c.salvage()
+	c.readRelease()
+	c.flink, c.directives = c.FlinkProperties.Split(f, propertiesField, dialects.RollbackKey, dialects.AllowEmptyKey, dialects.AwaitJobsKey)
+	c.dropIdleFields()
+	c.applyDefaults()
+	c.validate()
+	c.readSettings()
+	return c
+}
+
+// salvage settles the family and the machine, even if the fields that decide them did not decode.
+func (c *cluster) salvage() {
+	c.google = c.FlinkVersion == ""
+	if len(c.f.Problems) == 0 {
+		return
+	}
+	var raw struct {
+		FlinkVersion *json.RawMessage `json:"flinkVersion"`
+		Job          *json.RawMessage `json:"job"`
+	}
+	_ = json.Unmarshal(c.owner.Spec, &raw) // What is no object has neither.
+	if c.google = raw.FlinkVersion == nil; c.Job == nil && raw.Job != nil {
+		c.Job = new(dialects.Decode[JobSpec](&dialects.Findings{}, "job", *raw.Job))
+	}
+}
+
+func (c *cluster) embedded() bool { return c.Job != nil && c.Job.Mode == Application }
+
+func (c *cluster) hasSubmitter() bool { return c.Job != nil && !c.embedded() }
+
+// role is JobManager or TaskManagers. Its name is also that of their container, and the first word of their settings.
+type role struct {
+	*RoleSpec
+	name, field string
+	ports       []NamedPort
+}
+
+const (
+	jobManagerName  = "jobmanager"
+	taskManagerName = "taskmanager"
+)
+
+// The names of ports, which users' probes and monitors refer to. They are also those of the spec's fields.
+const (
+	rpcPort   = "rpc"
+	blobPort  = "blob"
+	queryPort = "query"
+	uiPort    = "ui"
+	dataPort  = "data"
+)
+
+func (c *cluster) jobManager() role {
+	p := c.JobManager.Ports
+	return role{&c.JobManager.RoleSpec, jobManagerName, "spec.jobManager", []NamedPort{
+		named(rpcPort, p.RPC, 6123), named(blobPort, p.Blob, 6124), named(queryPort, p.Query, 6125), named(uiPort, p.UI, 8081),
+	}}
+}
+
+func (c *cluster) taskManager() role {
+	p := c.TaskManager.Ports
+	return role{&c.TaskManager.RoleSpec, taskManagerName, "spec.taskManager", []NamedPort{
+		named(dataPort, p.Data, 6121), named(rpcPort, p.RPC, 6122), named(queryPort, p.Query, 6125),
+	}}
+}
+
+func (c *cluster) roles() []role { return []role{c.jobManager(), c.taskManager()} }
+
+func named(name string, given *Port, fallback Port) NamedPort {
+	if given != nil {
+		fallback = *given
+	}
+	return NamedPort{Name: name, ContainerPort: fallback}
+}
+
+func (r role) port(name string) int32 {
+	for _, port := range r.ports {
+		if port.Name == name {
+			return int32(port.ContainerPort)
+		}
+	}
+	return 0
+}

@@ -1,0 +1,73 @@
+// Package flinkcluster is the dialect of Google's operator, and of Spotify's fork of it. The two
+// share a kind but not their defaults. Only Spotify's has flinkVersion, which so tells them apart.
+//
+// +groupName=flinkoperator.k8s.io
+// +versionName=v1beta1
+// +kubebuilder:validation:Optional
+package flinkcluster
+
+import (
+	"cmp"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/sluice-operator/sluice/internal/dialects"
+	"github.com/sluice-operator/sluice/internal/kube"
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+// Kind is the name of the kind.
+const Kind = "FlinkCluster"
+
+// GroupVersion is that of the kind.
+var GroupVersion = schema.GroupVersion{Group: "flinkoperator.k8s.io", Version: "v1beta1"}
+
+// Dialect reads and writes FlinkClusters.
+type Dialect struct{ dialects.Options }
+
+var _ interface {
+	dialects.Dialect
+	dialects.Announcer
+} = Dialect{}
+
+// Kind implements [dialects.Dialect].
+func (Dialect) Kind() kube.Kind {
+	return kube.Kind{GroupVersionKind: GroupVersion.WithKind(Kind), Plural: "flinkclusters", Finalizer: GroupVersion.Group + "/finalizer"}
+}
+
+// Translate implements [dialects.Dialect].
+func (d Dialect) Translate(r *kube.Resource) model.Spec {
+	c := read(r)
+	intent := c.intent(d.Timing)
+	return model.Spec{
+		Intent:   intent,
+		Problems: c.f.Problems, Warnings: c.f.Warnings,
+		Secrets:     c.secrets(),
+		Layout:      c.layout,
+		Ingress:     func(model.Colour) *model.Ingress { return c.ingress() },
+		Accessories: c.accessories,
+		History: model.History{
+			Limit:  cmp.Or(c.RevisionHistoryLimit, new(int32(10))),
+			Labels: map[string]string{hashLabel: intent.Revision, managedByLabel: r.Name},
+		},
+		RequestAnnotation: ControlAnnotation,
+		StatefulSets:      true,
+		Kin:               c.family(),
+		HAIdentity:        func(model.Cluster) string { return cmp.Or(c.flink.First(dialects.ClusterIDKey), r.Name) },
+	}
+}
+
+func (c *cluster) secrets() []string {
+	secrets := dialects.Secrets(c.flink, c.EnvVars, nil)
+	containers := slices.Concat(c.JobManager.InitContainers, c.JobManager.Sidecars, c.TaskManager.InitContainers, c.TaskManager.Sidecars)
+	if job := c.Job; job != nil {
+		secrets = slices.Concat(secrets, dialects.Secrets(nil, nil, job.Args), dialects.RequestSecrets(job.JarFile, nil))
+		containers = append(containers, job.InitContainers...)
+	}
+	for _, container := range containers {
+		secrets = append(secrets, dialects.Secrets(nil, container.Env, container.Args)...)
+	}
+	slices.Sort(secrets)
+	return slices.Compact(secrets)
+}

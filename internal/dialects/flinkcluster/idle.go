@@ -1,0 +1,66 @@
+package flinkcluster
+
+import (
+	"k8s.io/apimachinery/pkg/api/equality"
+
+	"github.com/sluice-operator/sluice/internal/dialects"
+)
+
+// dropIdleFields warns of what has no effect, and clears it, so that it is no part of the revision.
+func (c *cluster) dropIdleFields() {
+	if c.RecreateOnUpdate != nil && !*c.RecreateOnUpdate {
+		c.f.Warn("spec.recreateOnUpdate", "has no effect: an update replaces the cluster, unless it only scales it")
+	}
+	if c.BatchSchedulerName != "" {
+		drop(c.f, "spec.batchScheduler", &c.BatchScheduler, "beside batchSchedulerName")
+	}
+	if ingress := c.JobManager.Ingress; ingress != nil && !ingress.UseTLS {
+		drop(c.f, "spec.jobManager.ingress.tlsSecretName", &ingress.TLSSecretName, "without useTls")
+	}
+
+	drop(c.f, property(dialects.PreflightKey), &c.directives.Preflight, "as this kind has no second cluster to try a version on")
+	if c.Job == nil {
+		drop(c.f, property(dialects.SuspendKey), &c.directives.Suspend, "on a session cluster")
+		drop(c.f, property(dialects.AllowEmptyKey), &c.directives.AllowEmpty, "on a session cluster")
+		return
+	}
+	drop(c.f, property(dialects.AwaitJobsKey), &c.directives.AbandonJobs, "on a cluster that has a job")
+	if c.embedded() {
+		c.dropSubmitter(c.Job)
+	} else if !c.release.Before(dialects.Flink1_10) {
+		drop(c.f, "spec.job.noLoggingToStdout", &c.Job.NoLoggingToStdout, "from Flink 1.10 on")
+	}
+}
+
+func (c *cluster) dropSubmitter(job *JobSpec) {
+	const why = "in Application mode, which has no submitter"
+	if equality.Semantic.DeepEqual(job.Resources, spotifyResources) {
+		// Spotify's schema wrote these into every job.
+		job.Resources.Requests, job.Resources.Limits = nil, nil
+	}
+	drop(c.f, "spec.job.jarFile", &job.JarFile, why+"; put the jar in the image's lib or usrlib folder")
+	drop(c.f, "spec.job.classPath", &job.ClassPath, why)
+	drop(c.f, "spec.job.pyFile", &job.PyFile, why)
+	drop(c.f, "spec.job.pyFiles", &job.PyFiles, why)
+	drop(c.f, "spec.job.pyModule", &job.PyModule, why)
+	drop(c.f, "spec.job.noLoggingToStdout", &job.NoLoggingToStdout, why)
+	drop(c.f, "spec.job.resources", &job.Resources, why)
+	drop(c.f, "spec.job.volumes", &job.Volumes, why)
+	drop(c.f, "spec.job.volumeMounts", &job.VolumeMounts, why)
+	drop(c.f, "spec.job.initContainers", &job.InitContainers, why)
+	drop(c.f, "spec.job.nodeSelector", &job.NodeSelector, why)
+	drop(c.f, "spec.job.tolerations", &job.Tolerations, why)
+	drop(c.f, "spec.job.affinity", &job.Affinity, why)
+	drop(c.f, "spec.job.hostAliases", &job.HostAliases, why)
+	drop(c.f, "spec.job.securityContext", &job.SecurityContext, why)
+	drop(c.f, "spec.job.podLabels", &job.PodLabels, why)
+	drop(c.f, "spec.job.podAnnotations", &job.PodAnnotations, why)
+}
+
+func drop[T any](f *dialects.Findings, field string, value *T, why string) {
+	var zero T
+	if !equality.Semantic.DeepEqual(*value, zero) {
+		f.Warn(field, "has no effect %s", why)
+	}
+	*value = zero
+}

@@ -1,0 +1,135 @@
+package flinkcluster
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/sluice-operator/sluice/internal/dialects"
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+// ControlAnnotation carries a user's command, until Sluice has dealt with it.
+const ControlAnnotation = "flinkclusters.flinkoperator.k8s.io/user-control"
+
+// Its values.
+const (
+	ControlSavepoint = "savepoint"
+	ControlCancel    = "job-cancel"
+)
+
+const (
+	fromSavepointField = "spec.job.fromSavepoint"
+	maxStateAgeField   = "spec.job.maxStateAgeToRestoreSeconds"
+)
+
+var fields = model.Fields{
+	Job:              "spec.job",
+	RestoreFrom:      fromSavepointField,
+	Redeploy:         fromSavepointField,
+	MaxCheckpointAge: maxStateAgeField,
+	SavepointOnly:    "an unset " + maxStateAgeField,
+	AllowEmpty:       dialects.AllowEmptyKey + " in " + propertiesField,
+	AwaitStrangers:   dialects.AwaitJobsKey + " in " + propertiesField,
+}
+
+var sweeps = map[CleanupAction]model.Sweep{
+	KeepCluster: model.SweepNothing, DeleteTaskManager: model.SweepTaskManagers, DeleteCluster: model.SweepEverything,
+}
+
+func (c *cluster) intent(timing model.Timing) model.Intent {
+	r := c.owner
+	timing.StatisticsLag = c.flink.StatisticsLag(timing.StatisticsLag)
+	intent := model.Intent{
+		UID: string(r.UID), Generation: r.Generation, Deleting: r.DeletionTimestamp != nil, Invalid: c.f.Summary(),
+		TaskManagers: c.taskManagers(), HighAvailability: c.flink.HighAvailability(),
+		Rollout: model.Replace, Preflight: model.PreflightNone, OnDelete: model.DeleteWithCancel,
+		NoRollback: !c.directives.Rollback, Inventory: true, Request: c.request(),
+		Timing: timing, Fields: fields,
+	}
+	intent.Revision, intent.Shape = c.digests()
+	if c.Job == nil || c.reactive() || c.allSlots() >= *c.Job.Parallelism {
+		intent.Scaling = model.ScaleReactively
+	}
+	if c.Job == nil {
+		intent.Machine = model.Session
+		intent.Session = model.SessionPolicy{AwaitStrangers: !c.directives.AbandonJobs || intent.Invalid != "", DeleteRegardless: true}
+		return intent
+	}
+
+	c.addJob(&intent, c.Job)
+	if intent.Invalid != "" {
+		// A default that stands in for a value that cannot be read must not cost anybody state.
+		restore := &intent.Restore
+		restore.SavepointOnly, restore.PreferCheckpoint, restore.OlderSavepoint = true, false, false
+		restore.NoSavepoints, restore.AllowEmpty, restore.AllowUnclaimed = false, false, false
+		intent.CleanUp = model.CleanUp{Finished: model.SweepNothing, Failed: model.SweepNothing, Cancelled: model.SweepNothing}
+	}
+	return intent
+}
+
+func (c *cluster) addJob(intent *model.Intent, job *JobSpec) {
+	intent.Style = model.Style{Embedded: c.embedded(), Submitter: c.hasSubmitter()}
+	intent.Parallelism, intent.Suspend = *job.Parallelism, c.suspended()
+	intent.Nonces.Redeploy = job.FromSavepoint
+	intent.Recovery.RestartFailed = job.RestartPolicy == FromSavepointOnFailure
+
+	maxAge := job.MaxStateAgeToRestoreSeconds
+	intent.Restore = model.RestorePolicy{
+		From: job.FromSavepoint, FirstOnly: true, Patient: true,
+		PreferCheckpoint: job.skipsSavepoint(),
+		SavepointOnly:    maxAge == nil && !job.skipsSavepoint(),
+		OlderSavepoint:   maxAge != nil || intent.Recovery.RestartFailed,
+		NoSavepoints:     job.SavepointsDir == "",
+		AllowEmpty:       c.directives.AllowEmpty,
+		AllowUnclaimed:   job.AllowNonRestoredState,
+	}
+	if maxAge != nil {
+		// To the engine, zero is no limit.
+		intent.Restore.MaxCheckpointAge = max(seconds(*maxAge), time.Nanosecond)
+	}
+
+	policy := job.CleanupPolicy
+	intent.CleanUp = model.CleanUp{
+		Finished: sweeps[policy.AfterJobSucceeds], Failed: sweeps[policy.AfterJobFails], Cancelled: sweeps[policy.AfterJobCancelled],
+	}
+	intent.Snapshots = model.SnapshotPolicy{
+		Record: model.InStatus, MaxCount: 3, Native: job.SavepointFormatType == Native,
+		Savepoints: model.Schedule{Every: seconds(job.AutoSavepointSeconds), Grace: time.Minute},
+	}
+	if job.SavepointGeneration > 0 {
+		intent.Snapshots.Savepoints.Nonce = number(job.SavepointGeneration)
+	}
+}
+
+func seconds(count int32) time.Duration { return time.Duration(max(count, 0)) * time.Second }
+
+func (c *cluster) suspended() bool {
+	return c.Job != nil && (c.Job.CancelRequested || c.directives.Suspend)
+}
+
+func (job *JobSpec) skipsSavepoint() bool {
+	off := func(flag *bool) bool { return flag != nil && !*flag }
+	return off(job.TakeSavepointOnUpdate) || off(job.TakeSavepointOnUpgrade)
+}
+
+func (c *cluster) request() model.Request {
+	word := c.owner.Annotations[ControlAnnotation]
+	refuse := func(why string) model.Request {
+		return model.Request{Command: model.Command(fmt.Sprintf("%.63s", word)), Refusal: why}
+	}
+	switch {
+	case word == "":
+		return model.Request{}
+	case word != ControlSavepoint && word != ControlCancel:
+		return refuse("the control must be " + ControlSavepoint + " or " + ControlCancel)
+	case c.Job == nil:
+		return refuse("a session cluster has no job of its own")
+	case word == ControlCancel:
+		return model.Request{Command: model.CancelCommand}
+	// The job that runs may have a folder that a bad manifest has lost.
+	case c.Job.SavepointsDir == "" && len(c.f.Problems) == 0:
+		return refuse("a savepoint needs spec.job.savepointsDir")
+	default:
+		return model.Request{Command: model.SavepointCommand}
+	}
+}

@@ -1,0 +1,88 @@
+package flinkcluster
+
+import (
+	_ "embed" // for the log files
+	"slices"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/sluice-operator/sluice/internal/dialects"
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+// The labels that the original operators put on children, and that users' tools select by.
+const (
+	appLabel       = "app"
+	clusterLabel   = "cluster"
+	componentLabel = "component"
+	revisionLabel  = "flinkoperator.k8s.io/revision-name"
+	hashLabel      = "flinkoperator.k8s.io/hash"
+	managedByLabel = "flinkoperator.k8s.io/managed-by"
+)
+
+func (c *cluster) layout(life model.Cluster) model.Layout {
+	revision := labels.Set{revisionLabel: c.owner.Name + "-" + life.Revision}
+	layout := model.Layout{
+		JobManager:   c.workload(c.jobManager(), 1, c.jobManagerPod(), revision),
+		TaskManagers: c.workload(c.taskManager(), c.taskManagers(), c.taskManagerPod(), revision),
+		Tool:         c.toolPod(),
+		Service:      c.taskManagerService(revision),
+		Route:        c.jobManagerService(revision),
+		Config:       &model.ConfigMap{Name: c.configName(), Labels: labels.Merge(c.family(), revision), Files: c.logFiles()},
+		RESTPort:     c.jobManager().port(uiPort),
+		RESTOverTLS:  c.flink.Enabled("security.ssl.rest.enabled", "security.ssl.enabled"),
+	}
+	if c.TaskManager.DeploymentType == Deployment {
+		layout.TaskManagers.Stateful = nil
+	}
+	pods := []*model.Pod{&layout.JobManager.Pod, &layout.TaskManagers.Pod, &layout.Tool}
+	if c.hasSubmitter() {
+		layout.Submitter = model.Workload{Name: c.submitterName(), Labels: labels.Merge(c.family(), revision), Pod: c.submitterPod(c.Job)}
+		pods = append(pods, &layout.Submitter.Pod)
+	}
+	settings := c.settings(life)
+	for _, pod := range pods {
+		pod.Settings, pod.SettingsFile = settings, c.release.SettingsFile()
+	}
+	return layout
+}
+
+// nameOf returns that of a role's workload, and of its Service.
+func (c *cluster) nameOf(r role) string  { return c.owner.Name + "-" + r.name }
+func (c *cluster) configName() string    { return c.owner.Name + "-configmap" }
+func (c *cluster) submitterName() string { return c.owner.Name + "-job-submitter" }
+func (c *cluster) accessoryName() string { return "flink-" + c.owner.Name }
+
+// family returns the labels of all the resource's children.
+func (c *cluster) family() labels.Set {
+	return labels.Set{appLabel: "flink", clusterLabel: c.owner.Name}
+}
+
+// identity returns the labels that select the pods of one role.
+func (c *cluster) identity(r role) labels.Set {
+	return labels.Merge(c.family(), labels.Set{componentLabel: r.name})
+}
+
+func (c *cluster) workload(r role, replicas int32, pod model.Pod, revision labels.Set) model.Workload {
+	selector := labels.Merge(r.PodLabels, c.identity(r))
+	return model.Workload{
+		Name: c.nameOf(r), Labels: labels.Merge(selector, revision), Selector: selector, Replicas: replicas, Pod: pod,
+		Stateful: &model.Stateful{Service: c.nameOf(r), Claims: slices.Clone(r.VolumeClaimTemplates)},
+	}
+}
+
+var (
+	//go:embed logging/log4j-cli.properties
+	commandLineLog4j string
+	//go:embed logging/log4j1.properties
+	log4j1 string
+)
+
+func (c *cluster) logFiles() map[string]string {
+	const commandLineFile = "log4j-cli.properties"
+	files := dialects.LogFiles()
+	if files[commandLineFile] = commandLineLog4j; c.release.Before(dialects.Flink1_11) {
+		files[dialects.Log4jFile], files[commandLineFile] = log4j1, log4j1
+	}
+	return labels.Merge(files, c.LogConfig)
+}

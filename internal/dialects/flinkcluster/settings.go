@@ -1,0 +1,159 @@
+package flinkcluster
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/sluice-operator/sluice/internal/dialects"
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+const (
+	propertiesField = "spec.flinkProperties"
+
+	slotsKey       = "taskmanager.numberOfTaskSlots"
+	parallelismKey = "parallelism.default"
+	rpcAddressKey  = "jobmanager.rpc.address"
+
+	// maxSettingsBytes leaves room for Sluice's settings among a pod's annotations, which Kubernetes limits to 256 KiB.
+	maxSettingsBytes = 120 << 10
+)
+
+func property(key string) string { return propertiesField + dialects.Step(key) }
+
+func number(n int32) string { return strconv.Itoa(int(n)) }
+
+// settings returns all that Flink is told. They take the place of the image's own file.
+func (c *cluster) settings(life model.Cluster) dialects.Settings {
+	settings := c.defaultSettings()
+	maps.Copy(settings, c.flink)
+	maps.Copy(settings, c.imposedSettings(life))
+	settings.Backport(c.release)
+	return settings
+}
+
+// defaultSettings give way to the manifest's. One that a manifest spells out is no part of its revision.
+func (c *cluster) defaultSettings() dialects.Settings {
+	defaults := dialects.Settings{dialects.HAType.Key: dialects.HAType.In(c.flink)}.WithDefaults()
+	delete(defaults, dialects.HAType.Key)
+	maps.Copy(defaults, dialects.ModuleOptions(c.release, c.flink))
+	maps.Copy(defaults, dialects.Settings{
+		slotsKey:               number(c.defaultSlots()),
+		"taskmanager.rpc.port": number(c.taskManager().port(rpcPort)),
+		dialects.ClusterIDKey:  c.owner.Name,
+		dialects.NamespaceKey:  c.owner.Namespace,
+	})
+	for _, r := range c.roles() {
+		if key, size := c.memorySetting(r); !c.sizedOtherwise(r) {
+			defaults[key] = size
+		}
+	}
+	if c.flink.HighAvailability() {
+		// Flink would pick this port at random, where no probe finds it.
+		defaults["high-availability.jobmanager.port"] = number(c.jobManager().port(rpcPort))
+	}
+	if c.embedded() {
+		// An error in main() then shows as a failed job, not as a JobManager that crashes.
+		defaults["execution.submit-failed-job-on-application-error"] = "true"
+	}
+	maps.DeleteFunc(defaults, func(_, value string) bool { return value == "" })
+	return defaults
+}
+
+// imposedSettings follow from other fields, and win over the manifest's.
+func (c *cluster) imposedSettings(life model.Cluster) dialects.Settings {
+	jobManager := c.jobManager()
+	imposed := dialects.Settings{
+		rpcAddressKey:         c.nameOf(jobManager),
+		"jobmanager.rpc.port": number(jobManager.port(rpcPort)),
+		"blob.server.port":    number(jobManager.port(blobPort)),
+		"query.server.port":   number(jobManager.port(queryPort)),
+		"rest.port":           number(jobManager.port(uiPort)),
+	}
+	if _, set := c.FlinkProperties["rest.bind-port"]; set {
+		imposed["rest.bind-port"] = imposed["rest.port"]
+	}
+	if c.flink.HighAvailability() {
+		imposed[dialects.HAClusterIDKey] = c.owner.Name + "-" + dialects.HASuffix(string(c.owner.UID), life)
+	}
+	if c.Job != nil {
+		imposed[parallelismKey] = number(*c.Job.Parallelism)
+		if c.Job.SavepointsDir != "" {
+			imposed[dialects.SavepointFolder.KeyFor(c.release)] = c.Job.SavepointsDir
+		}
+	}
+	if c.embedded() {
+		// The JobManager has to outlive the job, to say how it ended.
+		imposed["execution.shutdown-on-application-finish"] = "false"
+	}
+	return imposed
+}
+
+// readSettings checks the manifest's own, and takes from them what a field says too, or what would have no effect.
+func (c *cluster) readSettings() {
+	if job := c.Job; job != nil {
+		c.take(&job.SavepointsDir, "spec.job.savepointsDir", dialects.SavepointFolder)
+		// Left among the settings, this would rewind every job.
+		c.take(&job.FromSavepoint, fromSavepointField, dialects.RestorePath)
+		c.validateSavepoints(job)
+	}
+
+	imposed, size := c.imposedSettings(model.Cluster{}), 0
+	for _, key := range slices.Sorted(maps.Keys(c.flink)) {
+		size += len(key) + len(": \n") + len(c.flink[key])
+		if value, isImposed := imposed[key]; isImposed {
+			if value != c.flink.First(key) {
+				c.f.Warn(property(key), "is ignored, as Sluice sets it")
+			}
+			delete(c.flink, key)
+		} else if c.flink.First(key) == "" {
+			// Flink skips such a line, so it must not take the place of a default.
+			delete(c.flink, key)
+		}
+	}
+	if size > maxSettingsBytes {
+		c.f.Refuse(propertiesField, "is larger than %d KiB", maxSettingsBytes>>10)
+	}
+	if c.flink.HighAvailability() {
+		c.validateHighAvailability()
+	}
+	if c.reactive() && !c.embedded() {
+		c.f.Warn(property("scheduler-mode"), "is reactive, with which Flink starts only in Application mode")
+	}
+}
+
+// take moves a setting into the field that says the same, unless that is set.
+func (c *cluster) take(value *string, field string, setting dialects.Renamed) {
+	for _, key := range []string{setting.Key, setting.OldKey} {
+		own := c.flink.First(key)
+		if *value = cmp.Or(*value, own); own != "" && own != *value {
+			c.f.Warn(property(key), "is ignored, as %s is set", field)
+		}
+		delete(c.flink, key)
+	}
+	if strings.ContainsFunc(*value, unicode.IsControl) {
+		c.f.Refuse(field, "cannot hold a line break or another control character")
+	}
+}
+
+func (c *cluster) validateHighAvailability() {
+	if c.flink.HAFolder() == "" {
+		c.f.Refuse(property(dialects.HAFolderKey), "is required with high availability")
+	}
+	if id := c.flink.First(dialects.ClusterIDKey); len(validation.IsValidLabelValue(id)) > 0 {
+		c.f.Refuse(property(dialects.ClusterIDKey), "must be fit for a label's value, as Flink makes it one")
+	}
+	if own := c.flink.First(dialects.NamespaceKey); own != "" && c.owner.Namespace != "" && own != c.owner.Namespace {
+		c.f.Refuse(property(dialects.NamespaceKey), "must be the resource's own, where Sluice looks for HA data")
+	}
+}
+
+func (c *cluster) reactive() bool {
+	return strings.EqualFold(c.flink.First("scheduler-mode"), "reactive")
+}

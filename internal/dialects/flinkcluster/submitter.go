@@ -1,0 +1,69 @@
+package flinkcluster
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/sluice-operator/sluice/internal/dialects"
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+const submitterContainer = "main"
+
+func (c *cluster) submitterPod(job *JobSpec) model.Pod {
+	pod := model.Pod{Template: c.barePod(&job.PodSpec, submitterContainer)}
+	pod.Template.Labels = labels.Merge(pod.Template.Labels, c.family())
+	main := &pod.Template.Spec.Containers[0]
+	address := c.nameOf(c.jobManager()) + ":" + number(c.jobManager().port(uiPort))
+	addVariables(main, corev1.EnvVar{Name: "FLINK_JM_ADDR", Value: address})
+
+	jar := job.JarFile
+	if c.google && strings.Contains(jar, "://") {
+		// The entrypoint of Google's image downloads it.
+		addVariables(main, corev1.EnvVar{Name: "FLINK_JOB_JAR_URI", Value: dialects.Literal(jar)})
+		jar = "/opt/flink/job/" + path.Base(jar)
+	}
+
+	main.Args = append([]string{"/opt/flink/bin/flink", "run", "--jobmanager", address}, job.options()...)
+	if !job.python() {
+		// Flink reads no option after the jar.
+		pod.Arguments = append([]string{jar}, job.Args...)
+		return pod
+	}
+	if main.Args = appendOption(main.Args, "--jarfile", jar); len(job.Args) > 0 {
+		// Flink's command line parses these, and then its Python driver does. Each takes one separator.
+		pod.Arguments = slices.Concat([]string{"--", "--"}, job.Args)
+	}
+	return pod
+}
+
+func (job *JobSpec) python() bool { return job.PyFile != "" || job.PyModule != "" }
+
+// options are those of `flink run` that every launch of the job has.
+func (job *JobSpec) options() []string {
+	options := append(appendOption(nil, "--class", job.ClassName), "--parallelism", number(*job.Parallelism))
+	if job.NoLoggingToStdout {
+		options = append(options, "--sysoutLogging")
+	}
+	if job.Mode == Detached {
+		options = append(options, "--detached")
+	}
+	for _, entry := range job.ClassPath {
+		options = appendOption(options, "-C", entry)
+	}
+	options = appendOption(options, "--python", job.PyFile)
+	options = appendOption(options, "--pyFiles", job.PyFiles)
+	return appendOption(options, "--pyModule", job.PyModule)
+}
+
+// appendOption adds nothing for an empty value.
+func appendOption(args []string, flag, value string) []string {
+	if value == "" {
+		return args
+	}
+	return append(args, flag, dialects.Literal(value))
+}

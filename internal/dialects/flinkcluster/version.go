@@ -1,0 +1,61 @@
+package flinkcluster
+
+import (
+	"path"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/sluice-operator/sluice/internal/dialects"
+)
+
+// assumedRelease stands for one that is unknown. What is written for it suits every Flink 1 that Sluice can serve.
+const assumedRelease = dialects.Flink1_19
+
+var (
+	declaredVersion = regexp.MustCompile(`^v?(\d{1,2})(?:\.(\d{1,2})(?:[-+.].*)?)?$`)
+	leadingVersion  = regexp.MustCompile(`^v?([12])\.(\d{1,2})(?:\D|$)`)
+	labelledVersion = regexp.MustCompile(`flink[-_]?v?([12])\.(\d{1,2})(?:\D|$)`)
+)
+
+func (c *cluster) readRelease() {
+	field := "spec.flinkVersion"
+	if c.google {
+		if c.release = releaseOfImage(c.Image.Name); c.release == 0 {
+			c.f.Warn(field, "is not set, and the image's tag names no Flink, so one from 1.15 to 1.20 is assumed")
+		}
+		field = "spec.image.name"
+	} else if c.release = releaseIn(declaredVersion, c.FlinkVersion); c.release == 0 {
+		c.f.Refuse(field, `is %.20q, and must be a version such as "1.20"`, c.FlinkVersion)
+	}
+
+	if c.release == 0 {
+		c.release = assumedRelease
+	} else if c.release.Before(dialects.Flink1_15) {
+		c.f.Warn(field, "names Flink %s, which refuses Sluice's requests for savepoints; use 1.15 or later", c.release)
+	}
+}
+
+// releaseOfImage is wary, since the tag of a job's own image is as likely to be the job's version.
+func releaseOfImage(image string) dialects.Release {
+	image, _, _ = strings.Cut(strings.ToLower(image), "@")
+	name, tag, _ := strings.Cut(path.Base(image), ":")
+	if labelled := releaseIn(labelledVersion, tag); labelled != 0 {
+		return labelled
+	}
+	leading := releaseIn(leadingVersion, tag)
+	if name == "flink" || strings.Contains(name, "flink") && leading >= dialects.Flink1_15 {
+		return leading
+	}
+	return 0
+}
+
+func releaseIn(pattern *regexp.Regexp, text string) dialects.Release {
+	match := pattern.FindStringSubmatch(text)
+	if match == nil {
+		return 0
+	}
+	major, _ := strconv.Atoi(match[1])
+	minor, _ := strconv.Atoi(match[2]) // It is zero if left out.
+	return dialects.Release(100*major + minor)
+}

@@ -1,0 +1,21 @@
+package dialects
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// ReadStatus returns what can be read of a status.
+func ReadStatus[T any](raw json.RawMessage) T {
+	var status T
+	_ = json.Unmarshal(raw, &status) // A field that does not fit stays empty.
+	return status
+}
+
+// Instant writes a time for a status. It is empty for the zero time.
+func Instant(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return t.UTC().Format(time.RFC3339)
+}
