@@ -3,11 +3,16 @@ package deploy
 import (
 	"fmt"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
 	"sigs.k8s.io/yaml"
 )
 
@@ -70,4 +75,78 @@ func TestFlinkApplicationKeepsLyftsIdentity(t *testing.T) {
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
+}
+
+func TestApachesKindsKeepTheirIdentity(t *testing.T) {
+	const jobColumns = "Job Status: .status.jobStatus.state; Lifecycle State: .status.lifecycleState"
+	for plural, want := range map[string][]string{
+		"flinkdeployments": {"FlinkDeployment [flinkdep]", jobColumns,
+			".spec.taskManager.replicas .status.taskManager.replicas .status.taskManager.labelSelector"},
+		"flinksessionjobs": {"FlinkSessionJob [sessionjob]", jobColumns},
+		"flinkstatesnapshots": {"FlinkStateSnapshot [flinksnp]",
+			"Path: .status.path; Result Timestamp: .status.resultTimestamp; Snapshot State: .status.state"},
+		"flinkbluegreendeployments": {"FlinkBlueGreenDeployment [flinkbgdep]", "Job Status: .status.jobStatus.state"},
+	} {
+		crd, _ := read(t, "crds/flink.apache.org_"+plural+".yaml")
+		v := crd.Spec.Versions[0]
+		var columns []string
+		for _, column := range v.AdditionalPrinterColumns {
+			columns = append(columns, column.Name+": "+column.JSONPath)
+		}
+		got := []string{fmt.Sprint(crd.Spec.Names.Kind, " ", crd.Spec.Names.ShortNames), strings.Join(columns, "; ")}
+		if scale := v.Subresources.Scale; scale != nil {
+			got = append(got, scale.SpecReplicasPath+" "+scale.StatusReplicasPath+" "+*scale.LabelSelectorPath)
+		}
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", plural, diff)
+		}
+		root := v.Schema.OpenAPIV3Schema
+		if v.Name != "v1beta1" || v.Subresources.Status == nil || len(root.Required)+len(root.Properties["spec"].Required) > 0 {
+			t.Errorf("%s is not v1beta1 with a status, or requires a field", plural)
+		}
+	}
+}
+
+func TestApachesManifestsLoseNoField(t *testing.T) {
+	files, _ := filepath.Glob("../../shared/manifests/apache/*.yaml")
+	if len(files) == 0 {
+		t.Skip("Apache's manifests are not beside the repository")
+	}
+	for _, file := range files {
+		text, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for document := range strings.SplitSeq(string(text), "\n---") {
+			var object map[string]any
+			if err := yaml.Unmarshal([]byte(document), &object); err != nil {
+				t.Fatal(err)
+			}
+			if object["apiVersion"] != "flink.apache.org/v1beta1" {
+				continue
+			}
+			rules := structure(t, "crds/flink.apache.org_"+strings.ToLower(fmt.Sprint(object["kind"]))+"s.yaml")
+			if lost := pruning.PruneWithOptions(object, rules, true, schema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true}); len(lost) > 0 {
+				t.Errorf("%s loses %v", file, lost)
+			}
+		}
+	}
+}
+
+// structure returns a CRD's schema as the API server prunes by it.
+func structure(t *testing.T, file string) *schema.Structural {
+	t.Helper()
+	crd, _ := read(t, file)
+	var internal apiextensions.JSONSchemaProps
+	if err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(crd.Spec.Versions[0].Schema.OpenAPIV3Schema, &internal, nil); err != nil {
+		t.Fatal(err)
+	}
+	structural, err := schema.NewStructural(&internal)
+	if err == nil {
+		err = schema.ValidateStructural(nil, structural).ToAggregate()
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return structural
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -47,6 +48,13 @@ func Fingerprint[T any](value T) (string, error) {
 	dropNulls(tree)
 	canonical, err := json.Marshal(tree)
 	return model.Digest(RevisionDigits, string(canonical)), err
+}
+
+// DropEmpty clears a field that points to a zero value, so that the two give one revision.
+func DropEmpty[T any](field **T) {
+	if *field != nil && reflect.ValueOf(**field).IsZero() {
+		*field = nil
+	}
 }
 
 func dropNulls(tree any) {

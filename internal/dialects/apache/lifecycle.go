@@ -59,14 +59,18 @@ func tookOver(s *model.State) bool {
 	return !target.Cluster.Borrowed() && holder(s) == target && target.JobManager != ""
 }
 
-// holder returns the version that has a cluster, or nil.
+// holder returns the version that has a cluster, or nil. One whose JobManager is broken counts while that is being replaced.
 func holder(s *model.State) *model.Version {
+	var broken *model.Version
 	for _, v := range s.Versions() {
 		if !v.Cluster.Retired {
 			return v
 		}
+		if v.Fault != "" && s.Phase != model.Deleting {
+			broken = v
+		}
 	}
-	return nil
+	return broken
 }
 
 // hasRun reports that the current version has shown that it works.

@@ -22,13 +22,15 @@ const (
 	podIPVariable  = "_POD_IP_ADDRESS"
 )
 
+const defaultEntryPath = "/docker-entrypoint.sh"
+
 // barePod is a role's pod before it becomes part of the cluster.
 func (c *cluster) barePod(r *role) corev1.PodTemplateSpec {
 	pod := *r.template.DeepCopy()
 	r.keys.addTo(&pod)
 	flink := &pod.Spec.Containers[0]
 	r.share.addTo(&flink.Resources)
-	flink.Command = []string{cmp.Or(c.config.flink.First(entryPathKey), "/docker-entrypoint.sh")}
+	flink.Command = []string{cmp.Or(c.config.flink.First(entryPathKey), defaultEntryPath)}
 	return pod
 }
 

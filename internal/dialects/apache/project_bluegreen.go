@@ -28,9 +28,6 @@ func (BlueGreen) Project(r *kube.Resource, common model.Status, _ dialects.Manif
 		}.following(before.JobStatus, s.UpdatedAt),
 		LastReconciledSpec: before.LastReconciledSpec, LastReconciledTimestamp: before.LastReconciledTimestamp,
 	}
-	if s.Phase == model.DeployFailed && s.Declined != nil {
-		status.Error = cmp.Or(status.Error, s.Declined.Cause)
-	}
 	if live := readable(object{"spec": r.Spec}); s.Invalid == "" && live != before.LastReconciledSpec {
 		status.LastReconciledSpec, status.LastReconciledTimestamp = live, instant(s.UpdatedAt)
 	}

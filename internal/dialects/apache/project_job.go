@@ -105,11 +105,8 @@ func checkpointInfo(r *kube.Resource, s *model.State) CheckpointInfo {
 		case snapshot.InFlight():
 			info.PendingSnapshot = pending(snapshot, checkpointType(r))
 		case isTaken(snapshot):
-			info.LastCheckpoint = taken(snapshot, "")
+			info.LastCheckpoint = taken(snapshot, checkpointType(r))
 		}
-	}
-	if info.LastCheckpoint != nil {
-		info.LastCheckpoint.FormatType = checkpointType(r)
 	}
 	return info
 }

@@ -65,6 +65,7 @@ func (c *cluster) defaultSettings() dialects.Settings {
 	maps.Copy(defaults, c.ports.defaults(own.HighAvailability()))
 	maps.Copy(defaults, moduleOptions(c.release, own))
 	maps.Copy(defaults, dialects.Settings{
+		entryPathKey:                             defaultEntryPath,
 		slotsKey:                                 "1",
 		parallelismKey:                           "1",
 		serviceTypeKey:                           "ClusterIP",

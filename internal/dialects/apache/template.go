@@ -41,57 +41,7 @@ func (t template) under(over template, byName bool) template {
 	if over.raw == nil {
 		return t
 	}
-	return template{over.field, merge(t.raw, over.raw, byName)}
-}
-
-func merge(base, over json.RawMessage, byName bool) json.RawMessage {
-	switch {
-	case len(base) == 0 || base[0] != over[0]:
-		return over
-	case over[0] == '{':
-		merged := members(base)
-		for name, value := range members(over) {
-			merged[name] = merge(merged[name], value, byName)
-		}
-		return encode(merged)
-	case over[0] == '[':
-		return encode(mergeLists(elements(base), elements(over), byName))
-	default:
-		return over
-	}
-}
-
-func mergeLists(base, over []json.RawMessage, byName bool) []json.RawMessage {
-	baseNames, overNames := names(base), names(over)
-	matchNames := byName && !slices.Contains(baseNames, "") && !slices.Contains(overNames, "")
-	merged := slices.Clone(base)
-	for position, element := range over {
-		i := position
-		if matchNames {
-			i = slices.Index(baseNames, overNames[position])
-		}
-		if i < 0 || i >= len(base) {
-			merged = append(merged, element)
-			continue
-		}
-		// A name can come twice, as with two mounts of one volume, so each element is matched once.
-		merged[i], baseNames[i] = merge(base[i], element, byName), ""
-	}
-	return merged
-}
-
-func elements(list json.RawMessage) []json.RawMessage {
-	var all []json.RawMessage
-	_ = json.Unmarshal(list, &all) // The template has been decoded once.
-	return all
-}
-
-func names(list []json.RawMessage) []string {
-	all := make([]string, len(list))
-	for i, element := range list {
-		all[i] = string(members(element)["name"])
-	}
-	return all
+	return template{over.field, merger{byName: byName}.merge(t.raw, over.raw)}
 }
 
 // pod checks the template, whose containers may also mount the given volumes, and returns it with Flink's container first.
@@ -112,6 +62,10 @@ func (t template) pod(f *dialects.Findings, added []corev1.Volume) corev1.PodTem
 	for _, amounts := range []corev1.ResourceList{flink.Resources.Requests, flink.Resources.Limits} {
 		maps.DeleteFunc(amounts, func(name corev1.ResourceName, _ quantity) bool { return isShared(name) })
 	}
+	// Charts write an empty object where they have nothing to say.
+	dialects.DropEmpty(&pod.Spec.Affinity)
+	dialects.DropEmpty(&pod.Spec.SecurityContext)
+	dialects.DropEmpty(&flink.SecurityContext)
 	pod.Spec.Containers = slices.Insert(pod.Spec.Containers, 0, flink)
 	return corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: pod.Labels, Annotations: pod.Annotations}, Spec: pod.Spec}
 }

@@ -1,0 +1,140 @@
+package apache
+
+import (
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/sluice-operator/sluice/internal/kube"
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+func TestIntent(t *testing.T) {
+	type intent = model.Intent
+	const savepoint, lastState = `job: {upgradeMode: savepoint}, `, `job: {upgradeMode: last-state}, `
+	const healthCheck = `kubernetes.operator.cluster.health-check.enabled: true, `
+	checked := func(i *intent, window time.Duration) {
+		i.Recovery = model.RecoveryPolicy{MaxRestarts: 64, RestartWindow: 2 * time.Minute, CheckpointWindow: window}
+	}
+	for fields, change := range map[string]func(*intent){
+		operator(`job.upgrade.last-state.job-cancel.enabled: true, job.upgrade.last-state.max.allowed.checkpoint.age: 1h`): func(*intent) {},
+
+		standalone: func(i *intent) { i.Style.Native, i.TaskManagers = false, 2 },
+		`mode: standalone, job: {parallelism: 5}, ` + flinkKeys(`taskmanager.numberOfTaskSlots: 2`): func(i *intent) {
+			i.Style.Native, i.Parallelism, i.TaskManagers = false, 5, 3
+		},
+		`taskManager: {replicas: 3}, ` + flinkKeys(`taskmanager.numberOfTaskSlots: 2`): func(i *intent) { i.Parallelism = 6 },
+		ha:         func(i *intent) { i.HighAvailability = true },
+		overridden: func(i *intent) { i.Vertices = vertex + ":3" },
+
+		savepoint: func(i *intent) { i.Restore.Stateless = false },
+		savepoint + operator(`job.upgrade.last-state-fallback.enabled: false`): func(i *intent) { i.Restore.Stateless, i.Restore.SavepointOnly = false, true },
+		lastState + operator(`job.upgrade.last-state.max.allowed.checkpoint.age: 2 d`): func(i *intent) {
+			i.Restore.Stateless, i.Restore.PreferCheckpoint, i.Restore.MaxCheckpointAge = false, true, 48*time.Hour
+		},
+		`job: {initialSavepointPath: /a}, ` + flinkKeys(`execution.savepoint.path: /b`): func(i *intent) { i.Restore.From = "/a" },
+		flinkKeys(`execution.state-recovery.path: /b`):                                  func(i *intent) { i.Restore.From = "/b" },
+		`job: {allowNonRestoredState: true}`:                                            func(i *intent) { i.Restore.AllowUnclaimed = true },
+		flinkKeys(`execution.savepoint.ignore-unclaimed-state: true`):                   func(i *intent) { i.Restore.AllowUnclaimed = true },
+
+		`job: {state: suspended}`:                            func(i *intent) { i.Suspend = true },
+		flinkKeys(`sluice.suspend: true`):                    func(i *intent) { i.Suspend = true },
+		`restartNonce: 0, job: {savepointRedeployNonce: -1}`: func(i *intent) { i.Nonces = model.Nonces{Restart: "0", Redeploy: "-1"} },
+
+		operator(`deployment.rollback.enabled: true`): func(i *intent) { i.NoRollback = false },
+		operator(`deployment.readiness.timeout: 30s`): func(i *intent) { i.Timing.Ready = 30 * time.Second },
+		operator(`deployment.readiness.timeout: 4m`):  func(i *intent) { i.Timing.Ready, i.Timing.TasksStart = 4*time.Minute, 4*time.Minute },
+		operator(`deployment.readiness.timeout: PT1H`): func(i *intent) {
+			i.Timing.Ready, i.Timing.TasksStart, i.Timing.Progress = time.Hour, time.Hour, time.Hour
+		},
+		flinkKeys(`web.refresh-interval: 10 s`): func(i *intent) { i.Timing.StatisticsLag = 10 * time.Second },
+
+		operator(`job.savepoint-on-deletion: true, job.drain-on-savepoint-deletion: "TRUE"`): func(i *intent) { i.OnDelete, i.Drain = model.DeleteWithSavepoint, true },
+		operator(`jm-deployment.shutdown-ttl: 0`):                                            func(i *intent) { i.Linger = time.Nanosecond },
+		operator(`job.restart.failed: true, jm-deployment-recovery.enabled: false`):          func(i *intent) { i.Recovery.RestartFailed, i.Recovery.LeaveMissing = true, true },
+
+		flinkKeys(healthCheck): func(i *intent) { checked(i, 0) },
+		flinkKeys(healthCheck + `execution.checkpointing.interval: 1m`):                                                  func(i *intent) { checked(i, 20*time.Minute) },
+		flinkKeys(healthCheck + `execution.checkpointing: {interval: 1m, timeout: 5s, tolerable-failed-checkpoints: 3}`): func(i *intent) { checked(i, 5*time.Minute) },
+		flinkKeys(healthCheck + `kubernetes.operator.cluster.health-check.checkpoint-progress.window: 1h`):               func(i *intent) { checked(i, time.Hour) },
+
+		`job: {savepointTriggerNonce: 1, checkpointTriggerNonce: 2}`: func(i *intent) { i.Snapshots.Savepoints.Nonce, i.Snapshots.Checkpoints.Nonce = "1", "2" },
+		`flinkVersion: v1_16, job: {checkpointTriggerNonce: 2}`:      func(i *intent) { i.Flink = "v1_16" },
+		operator(`periodic.savepoint.interval: "0 0 3 * * ?", periodic.checkpoint.interval: 6h`): func(i *intent) {
+			i.Snapshots.Savepoints.Cron, i.Snapshots.Checkpoints.Every = "0 0 3 * * ?", 6*time.Hour
+		},
+		operator(`savepoint.format.type: native, checkpoint.type: INCREMENTAL, job.upgrade.ignore-pending-savepoint: true`): func(i *intent) {
+			i.Snapshots.Native, i.Snapshots.Incremental, i.Snapshots.Overtake = true, true, true
+		},
+		operator(`savepoint.history.max: {count: 0, age: 7d}`):                         func(i *intent) { i.Snapshots.MaxCount, i.Snapshots.MaxAge = 1, 168*time.Hour },
+		operator(`savepoint.cleanup.enabled: false`):                                   func(i *intent) { i.Snapshots.MaxCount, i.Snapshots.MaxAge = 0, 0 },
+		operator(`snapshot.resource.enabled: false`):                                   func(i *intent) { i.Snapshots.Record, i.Snapshots.Dispose = model.InStatus, true },
+		operator(`snapshot.resource.enabled: false, savepoint.cleanup.enabled: false`): func(i *intent) { i.Snapshots.Record = model.InStatus },
+
+		`job: null, ` + operator(`session.deletion.block-on-unmanaged-jobs: false`): func(i *intent) {
+			i.Machine, i.Style.Embedded, i.Parallelism, i.Linger, i.Session.AwaitGuests = model.Session, false, 0, 0, true
+			i.Restore, i.Snapshots = model.RestorePolicy{}, model.SnapshotPolicy{}
+		},
+	} {
+		got := valid(t, DeploymentKind, folders, fields).Intent
+		want := intent{
+			UID: "uid-1", Generation: 3, Revision: got.Revision, Shape: got.Shape, Fields: got.Fields, Timing: model.DefaultTiming(),
+			Parallelism: 2, Flink: "v1_20", Style: model.Style{Embedded: true, Native: true},
+			Rollout: model.Replace, Preflight: model.PreflightNone, OnDelete: model.DeleteWithCancel, NoRollback: true, Linger: 24 * time.Hour,
+			Restore: model.RestorePolicy{FirstOnly: true, Patient: true, Stateless: true},
+			Snapshots: model.SnapshotPolicy{
+				Record: model.InResources, MaxCount: 10, MaxAge: 24 * time.Hour,
+				Savepoints: model.Schedule{Grace: time.Minute}, Checkpoints: model.Schedule{Grace: time.Minute},
+			},
+		}
+		want.Timing.Ready = 5 * time.Minute
+		change(&want)
+		equal(t, fields, want, got)
+	}
+}
+
+func TestAnInvalidSpecKeepsItsMachineAndItsState(t *testing.T) {
+	for _, fields := range []string{`job: {parallelism: many, upgradeMode: savepoint}`, `job: {upgradeMode: 1}`, `job: {upgradeMode: newest}`, `job: 1`} {
+		got := translate(manifest(t, DeploymentKind, operator(`job.savepoint-on-deletion: true, snapshot.resource.enabled: false`), fields)).Intent
+		if got.Invalid == "" || got.Machine != model.Application || got.Restore.Stateless || got.OnDelete != model.DeleteWithSavepoint ||
+			got.Snapshots.Dispose || got.Snapshots.MaxCount > 0 {
+			t.Errorf("%s: got %+v", fields, got)
+		}
+	}
+	equal(t, "without a job", model.Session, translate(manifest(t, DeploymentKind, session, `image: 1`)).Intent.Machine)
+}
+
+func TestCanary(t *testing.T) {
+	for _, kind := range []string{DeploymentKind, SessionJobKind} {
+		bare, whole := withSpec(kind, nil), manifest(t, kind)
+		if translate(bare).Intent.Invalid == "" {
+			t.Errorf("a %s without a spec is valid", kind)
+		}
+		for r, want := range map[*kube.Resource]model.Machine{bare: model.Canary, whole: model.Application} {
+			r.Labels = map[string]string{canaryLabel: "true"}
+			if got := translate(r); got.Intent.Machine != want || got.Intent.Invalid != "" || want == model.Canary && got.Layout != nil {
+				t.Errorf("%s: want %q, got %+v", kind, want, got)
+			}
+		}
+	}
+}
+
+func TestSecretsAreFoundByName(t *testing.T) {
+	spec := valid(t, DeploymentKind, flinkKeys(`s3: {secret-key: one1, endpoint: open}`),
+		`job: {jarURI: "https://example.com/a.jar?sig=two2", args: [--password, three3, --topic, open]}`,
+		`taskManager: {podTemplate: {spec: {initContainers: [{name: a, image: a, env: [{name: TOKEN, value: four4}]}]}}}`)
+	equal(t, "secrets", []string{"four4", "one1", "three3", "two2"}, spec.Secrets)
+}
+
+func TestTheDocsListEveryKey(t *testing.T) {
+	page, err := os.ReadFile("../../../docs/flinkdeployment.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, key := range append(new(policy).keys(), new(pairPolicy).keys()...) {
+		if row := "| `" + key.name + "` | " + key.fallback + " | " + key.meaning + " |\n"; !strings.Contains(string(page), row) {
+			t.Errorf("missing: %s", row)
+		}
+	}
+}

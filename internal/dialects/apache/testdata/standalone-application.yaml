@@ -1,0 +1,436 @@
+---
+apiVersion: v1
+data:
+  flink-conf.yaml: |
+    blob.server.port: 6124
+    cluster.registration.error-delay: 500
+    containerized.master.env.A: a
+    containerized.taskmanager.env.B: b
+    env.java.default-opts.all: --add-exports=java.base/sun.net.util=ALL-UNNAMED --add-exports=java.rmi/sun.rmi.registry=ALL-UNNAMED --add-exports=java.security.jgss/sun.security.krb5=ALL-UNNAMED --add-exports=jdk.compiler/com.sun.tools.javac.api=ALL-UNNAMED --add-exports=jdk.compiler/com.sun.tools.javac.file=ALL-UNNAMED --add-exports=jdk.compiler/com.sun.tools.javac.parser=ALL-UNNAMED --add-exports=jdk.compiler/com.sun.tools.javac.tree=ALL-UNNAMED --add-exports=jdk.compiler/com.sun.tools.javac.util=ALL-UNNAMED --add-opens=java.base/java.io=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.lang.reflect=ALL-UNNAMED --add-opens=java.base/java.net=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED --add-opens=java.base/java.text=ALL-UNNAMED --add-opens=java.base/java.time=ALL-UNNAMED --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.util.concurrent=ALL-UNNAMED --add-opens=java.base/java.util.concurrent.atomic=ALL-UNNAMED --add-opens=java.base/java.util.concurrent.locks=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED
+    execution.checkpointing.externalized-checkpoint-retention: RETAIN_ON_CANCELLATION
+    execution.shutdown-on-application-finish: false
+    execution.submit-failed-job-on-application-error: true
+    execution.target: remote
+    high-availability.cluster-id: shop-ab893942
+    high-availability.jobmanager.port: 6123
+    high-availability.storageDir: s3://b/ha/
+    high-availability.type: kubernetes
+    job-result-store.delete-on-commit: false
+    job-result-store.storage-path: s3://b/ha/job-result-store/shop/ab893942
+    jobmanager.execution.failover-strategy: region
+    jobmanager.memory.process.size: 1024m
+    jobmanager.rpc.address: shop.prod
+    jobmanager.rpc.port: 6123
+    jobstore.expiration-time: 17280000
+    kubernetes.cluster-id: shop
+    kubernetes.container.image.pull-secrets: one;two
+    kubernetes.container.image.ref: shop:1
+    kubernetes.entry.path: /docker-entrypoint.sh
+    kubernetes.env.secretKeyRef: env:KEY,secret:s,key:k
+    kubernetes.flink.conf.dir: /opt/flink/conf
+    kubernetes.hadoop.conf.config-map.name: hadoop
+    kubernetes.jobmanager.annotations.note: b
+    kubernetes.jobmanager.cpu.amount: 1
+    kubernetes.jobmanager.cpu.limit-factor: 1
+    kubernetes.jobmanager.labels: team:a
+    kubernetes.jobmanager.memory.limit-factor: 1
+    kubernetes.jobmanager.replicas: 2
+    kubernetes.jobmanager.service-account: leader
+    kubernetes.namespace: prod
+    kubernetes.rest-service.annotations: a:'b:c'
+    kubernetes.rest-service.exposed.type: NodePort
+    kubernetes.secrets: cert:/cert
+    kubernetes.service-account: flink
+    kubernetes.taskmanager.cpu.amount: 1
+    kubernetes.taskmanager.cpu.limit-factor: 1
+    kubernetes.taskmanager.memory.limit-factor: 1
+    kubernetes.taskmanager.node-selector: pool:a
+    kubernetes.taskmanager.tolerations: key:spot,operator:Exists,tolerationSeconds:60;key:gpu
+    parallelism.default: 2
+    pipeline.classpaths: file:///opt/shop.jar
+    pipeline.name: shop
+    rest.bind-port: 8080
+    rest.port: 80
+    taskmanager.memory.process.size: 2048m
+    taskmanager.numberOfTaskSlots: 1
+    taskmanager.rpc.port: 6122
+    web.cancel.enable: false
+  log4j-console.properties: a
+  logback-console.xml: b
+kind: ConfigMap
+metadata:
+  annotations:
+    sluice/owner: FlinkDeployment/shop
+  labels:
+    app: shop
+    sluice/application: 38536934c4322470
+    sluice/cluster: 74cf3c09
+    sluice/incarnation: "1"
+    sluice/role: config
+    sluice/uid: uid-1
+    type: flink-standalone-kubernetes
+  name: flink-config-shop
+  namespace: prod
+  ownerReferences:
+  - apiVersion: flink.apache.org/v1beta1
+    blockOwnerDeletion: true
+    controller: true
+    kind: FlinkDeployment
+    name: shop
+    uid: uid-1
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  annotations:
+    flinkdeployment.flink.apache.org/generation: "3"
+    note: b
+    sluice/config-maps: "1"
+    sluice/owner: FlinkDeployment/shop
+  labels:
+    app: shop
+    component: jobmanager
+    sluice/application: 38536934c4322470
+    sluice/cluster: 74cf3c09
+    sluice/incarnation: "1"
+    sluice/revision: 74cf3c09
+    sluice/role: jobmanager
+    sluice/uid: uid-1
+    team: a
+    type: flink-standalone-kubernetes
+  name: shop
+  namespace: prod
+  ownerReferences:
+  - apiVersion: flink.apache.org/v1beta1
+    blockOwnerDeletion: true
+    controller: true
+    kind: FlinkDeployment
+    name: shop
+    uid: uid-1
+spec:
+  replicas: 2
+  selector:
+    matchLabels:
+      app: shop
+      component: jobmanager
+      type: flink-standalone-kubernetes
+  strategy:
+    type: Recreate
+  template:
+    metadata:
+      annotations:
+        flinkdeployment.flink.apache.org/generation: "3"
+        note: b
+        sluice/container: flink-main-container
+        sluice/owner: FlinkDeployment/shop
+        sluice/rest-port: "8080"
+      labels:
+        app: shop
+        component: jobmanager
+        sluice/application: 38536934c4322470
+        sluice/cluster: 74cf3c09
+        sluice/incarnation: "1"
+        sluice/role: jobmanager
+        sluice/uid: uid-1
+        team: a
+        type: flink-standalone-kubernetes
+    spec:
+      containers:
+      - args:
+        - /docker-entrypoint.sh
+        - standalone-job
+        - --job-classname
+        - shop.Main
+        - -D
+        - jobmanager.rpc.address=$(_POD_IP_ADDRESS)
+        - --
+        - --colour
+        - '#fff'
+        command:
+        - bash
+        - -c
+        - |
+          # Arguments: how many words of the command come before the job's options, and the command.
+          trap 'exit 143' TERM
+          echo "Waiting for Sluice to give this JobManager a job."
+          while true; do
+            # The pod's own order is good for one start: a second would go back to the state that the first began from.
+            if [ -s /sluice/orders/own ] && mkdir /sluice/used/own 2>/dev/null; then
+              order=own && break
+            elif [ -s /sluice/orders/standing ]; then
+              order=standing && break
+            fi
+            sleep 0.1
+          done
+          mapfile -t options </sluice/orders/$order
+          before=$1
+          shift
+          exec "${@:1:before}" "${options[@]}" "${@:before+1}"
+        - sluice-launch
+        - "6"
+        env:
+        - name: A
+          value: a
+        - name: KEY
+          valueFrom:
+            secretKeyRef:
+              key: k
+              name: s
+        - name: HADOOP_CONF_DIR
+          value: /opt/hadoop/conf
+        - name: _POD_IP_ADDRESS
+          valueFrom:
+            fieldRef:
+              fieldPath: status.podIP
+        image: shop:1
+        imagePullPolicy: IfNotPresent
+        name: flink-main-container
+        ports:
+        - containerPort: 8080
+          name: rest
+        - containerPort: 6123
+          name: jobmanager-rpc
+        - containerPort: 6124
+          name: blobserver
+        resources:
+          limits:
+            cpu: "1"
+            memory: 1Gi
+          requests:
+            cpu: "1"
+            memory: 1Gi
+        startupProbe:
+          failureThreshold: 2147483647
+          httpGet:
+            path: /config
+            port: rest
+          periodSeconds: 1
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /cert
+          name: cert-volume
+        - mountPath: /opt/hadoop/conf
+          name: hadoop-config-volume
+        - mountPath: /opt/flink/conf
+          name: flink-config-volume
+        - mountPath: /opt/flink/usrlib
+          name: user-lib-dir
+        - mountPath: /sluice/orders
+          name: sluice-orders
+        - mountPath: /sluice/used
+          name: sluice-used
+      imagePullSecrets:
+      - name: one
+      - name: two
+      serviceAccountName: leader
+      volumes:
+      - name: cert-volume
+        secret:
+          secretName: cert
+      - configMap:
+          name: hadoop
+        name: hadoop-config-volume
+      - configMap:
+          name: flink-config-shop
+        name: flink-config-volume
+      - emptyDir: {}
+        name: user-lib-dir
+      - name: sluice-orders
+        projected:
+          sources:
+          - downwardAPI:
+              items:
+              - fieldRef:
+                  fieldPath: metadata.annotations['sluice/order']
+                path: own
+          - configMap:
+              items:
+              - key: sluice-standing-order
+                path: standing
+              name: flink-config-shop
+              optional: true
+      - emptyDir: {}
+        name: sluice-used
+status: {}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  annotations:
+    sluice/owner: FlinkDeployment/shop
+  labels:
+    app: shop
+    component: taskmanager
+    sluice/application: 38536934c4322470
+    sluice/cluster: 74cf3c09
+    sluice/incarnation: "1"
+    sluice/revision: 74cf3c09
+    sluice/role: taskmanager
+    sluice/uid: uid-1
+    type: flink-standalone-kubernetes
+  name: shop-taskmanager
+  namespace: prod
+  ownerReferences:
+  - apiVersion: flink.apache.org/v1beta1
+    blockOwnerDeletion: true
+    controller: true
+    kind: FlinkDeployment
+    name: shop
+    uid: uid-1
+spec:
+  replicas: 2
+  selector:
+    matchLabels:
+      app: shop
+      component: taskmanager
+      type: flink-standalone-kubernetes
+  strategy:
+    type: Recreate
+  template:
+    metadata:
+      annotations:
+        sluice/container: flink-main-container
+        sluice/owner: FlinkDeployment/shop
+      labels:
+        app: shop
+        component: taskmanager
+        sluice/application: 38536934c4322470
+        sluice/cluster: 74cf3c09
+        sluice/incarnation: "1"
+        sluice/role: taskmanager
+        sluice/uid: uid-1
+        type: flink-standalone-kubernetes
+    spec:
+      containers:
+      - args:
+        - taskmanager
+        command:
+        - /docker-entrypoint.sh
+        env:
+        - name: B
+          value: b
+        - name: KEY
+          valueFrom:
+            secretKeyRef:
+              key: k
+              name: s
+        - name: HADOOP_CONF_DIR
+          value: /opt/hadoop/conf
+        image: shop:1
+        imagePullPolicy: IfNotPresent
+        name: flink-main-container
+        ports:
+        - containerPort: 6122
+          name: taskmanager-rpc
+        resources:
+          limits:
+            cpu: "1"
+            memory: 2Gi
+          requests:
+            cpu: "1"
+            memory: 2Gi
+        volumeMounts:
+        - mountPath: /cert
+          name: cert-volume
+        - mountPath: /opt/hadoop/conf
+          name: hadoop-config-volume
+        - mountPath: /opt/flink/conf
+          name: flink-config-volume
+      imagePullSecrets:
+      - name: one
+      - name: two
+      nodeSelector:
+        pool: a
+      serviceAccountName: flink
+      tolerations:
+      - key: spot
+        operator: Exists
+        tolerationSeconds: 60
+      - key: gpu
+      volumes:
+      - name: cert-volume
+        secret:
+          secretName: cert
+      - configMap:
+          name: hadoop
+        name: hadoop-config-volume
+      - configMap:
+          name: flink-config-shop
+        name: flink-config-volume
+status: {}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  annotations:
+    sluice/owner: FlinkDeployment/shop
+  labels:
+    app: shop
+    sluice/application: 38536934c4322470
+    sluice/cluster: 74cf3c09
+    sluice/incarnation: "1"
+    sluice/revision: 74cf3c09
+    sluice/role: service
+    sluice/uid: uid-1
+    type: flink-standalone-kubernetes
+  name: shop
+  namespace: prod
+  ownerReferences:
+  - apiVersion: flink.apache.org/v1beta1
+    blockOwnerDeletion: true
+    controller: true
+    kind: FlinkDeployment
+    name: shop
+    uid: uid-1
+spec:
+  clusterIP: None
+  ports:
+  - name: jobmanager-rpc
+    port: 6123
+    targetPort: 6123
+  - name: blobserver
+    port: 6124
+    targetPort: 6124
+  publishNotReadyAddresses: true
+  selector:
+    app: shop
+    component: jobmanager
+    type: flink-standalone-kubernetes
+status:
+  loadBalancer: {}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  annotations:
+    a: b:c
+    sluice/owner: FlinkDeployment/shop
+  labels:
+    app: shop
+    sluice/application: 38536934c4322470
+    sluice/cluster: 74cf3c09
+    sluice/incarnation: "1"
+    sluice/role: route
+    sluice/uid: uid-1
+    type: flink-standalone-kubernetes
+  name: shop-rest
+  namespace: prod
+  ownerReferences:
+  - apiVersion: flink.apache.org/v1beta1
+    blockOwnerDeletion: true
+    controller: true
+    kind: FlinkDeployment
+    name: shop
+    uid: uid-1
+spec:
+  ports:
+  - name: rest
+    port: 80
+    targetPort: 8080
+  selector:
+    app: shop
+    component: jobmanager
+    type: flink-standalone-kubernetes
+  type: NodePort
+status:
+  loadBalancer: {}
