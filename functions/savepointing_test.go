@@ -73,3 +73,18 @@ func TestSavepointing(t *testing.T) {
 		},
 	})
 }
+
+func TestSavepointingWithPatience(t *testing.T) {
+	spent := but(upgrading, func(s *scene) {
+		s.Spec.Restore.Patient, s.old().Job.Savepoint.Try = true, model.Try{Failures: model.MaxTries, Cause: "disk full", At: ago(time.Hour)}
+	})
+	savepointOnly := but(spent, func(s *scene) { s.Spec.Restore.SavepointOnly = true })
+	decide(t, model.Savepointing, []row{
+		{name: "a checkpoint still stands in where it may", scene: spent, next: model.Recovering},
+		{
+			name: "otherwise it keeps trying, and names the way out", scene: savepointOnly, stall: model.StallSavepointFailed, says: "<allowEmpty>",
+			does: does("Stop old-job"),
+		},
+		{name: "which ends the wait", scene: savepointOnly, given: (*scene).stateless, next: model.Recovering},
+	})
+}

@@ -35,7 +35,10 @@ func blank(phase model.Phase) *scene {
 			UID: "uid", Generation: 1, Revision: "new", Shape: "new", Parallelism: 1, TaskManagers: 1,
 			Rollout: model.Overlap, Preflight: model.PreflightPlan, OnDelete: model.DeleteWithSavepoint,
 			Restore: model.RestorePolicy{MaxCheckpointAge: time.Hour}, Timing: model.DefaultTiming(),
-			Fields: model.Fields{RestoreFrom: "<from>", AllowEmpty: "<allowEmpty>", DeleteWithCancel: "<cancel>", Abort: "<abort>"},
+			Fields: model.Fields{
+				RestoreFrom: "<from>", AllowEmpty: "<allowEmpty>", DeleteWithCancel: "<cancel>", Abort: "<abort>", Job: "<job>", Flink: "<flink>",
+				Restart: "<restart>", Redeploy: "<redeploy>", AwaitGuests: "<awaitGuests>", AwaitStrangers: "<awaitStrangers>",
+			},
 		},
 	}}
 	return s

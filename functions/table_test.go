@@ -25,6 +25,8 @@ type row struct {
 	says string
 	// does names every effect, as in "Submit new-job" or "Dismantle old". One that is missing or surplus fails the row.
 	does []string
+	// with checks what the name of the first effect leaves out.
+	with func(model.Effect) bool
 	// warns is the reason of a warning that has to be among the notices.
 	warns string
 	// from is where the job that is next to be launched starts, if the row cares.
@@ -63,6 +65,9 @@ func (r row) check(t *testing.T, phase model.Phase, decision model.Decision) {
 	if diff := gocmp.Diff(r.does, name(decision.Effects)); diff != "" {
 		t.Errorf("effects (-want +got):\n%s", diff)
 	}
+	if r.with != nil && len(decision.Effects) > 0 && !r.with(decision.Effects[0]) {
+		t.Errorf("unexpected effect: %s", encode(t, decision.Effects[0]))
+	}
 	if versions := state.Versions(); r.from != nil {
 		job := versions[len(versions)-1].Job
 		if job == nil || job.Launched() || job.From.Path != r.from.Path {
@@ -86,9 +91,16 @@ func (r row) check(t *testing.T, phase model.Phase, decision model.Decision) {
 func name(effects []model.Effect) []string {
 	var names []string
 	for _, effect := range effects {
-		action, object := string(effect.Action), effect.Cluster.ID
-		if effect.Stop {
+		action, object := string(effect.Action), effect.Cluster.ID+string(effect.Side.Colour)
+		switch {
+		case effect.Stop:
 			action = "Stop"
+		case effect.Action == model.Dispose:
+			object = effect.Path
+		case effect.Action == model.Withdraw:
+			object = effect.ID
+		case effect.Action == model.Publish:
+			object = string(effect.Snapshot.Trigger) + " " + string(effect.Snapshot.Kind)
 		}
 		// The ids that a decision makes up are long, and tell a reader nothing.
 		if strings.HasSuffix(effect.JobID, "-job") {

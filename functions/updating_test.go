@@ -2,6 +2,7 @@ package functions
 
 import (
 	"testing"
+	"time"
 
 	"github.com/sluice-operator/sluice/internal/model"
 )
@@ -37,8 +38,33 @@ func TestUpdating(t *testing.T) {
 			name: "a change to blue/green is refused", scene: steady, given: func(s *scene) { s.edit(); s.Spec.Rollout = model.BlueGreen },
 			next: model.DeployFailed, says: "cannot change to or from blue/green",
 		},
-		{name: "so is any deploy under an abort", scene: steady, given: func(s *scene) { s.edit(); s.Spec.Abort = true }, next: model.DeployFailed, says: "<abort>"},
+		{
+			name: "so is any deploy under an abort", scene: steady, given: func(s *scene) { s.edit(); s.Spec.Abort = true }, next: model.DeployFailed,
+			says: "<abort>",
+		},
 		{name: "an edit that is taken back changes nothing", scene: steady, next: model.Running},
 		{name: "a suspension begins with a savepoint", scene: steady, given: func(s *scene) { s.Spec.Suspend = true }, next: model.Savepointing},
+	})
+}
+
+func TestUpdatingByReplacement(t *testing.T) {
+	edited := but(steady, (*scene).embedded, (*scene).edit)
+	lastState := but(edited, func(s *scene) { s.Spec.Restore.PreferCheckpoint = true })
+	scalable := but(steady, (*scene).embedded, func(s *scene) {
+		s.Spec.Revision, s.Spec.Scaling, s.Spec.Vertices, s.old().Vertices = "new", model.ScaleAdaptively, "a:2,b:2", "a:1"
+	})
+	redeploy := func(s *scene) { s.Spec.Nonces.Redeploy, s.Spec.Restore.From = "1", requested.Path }
+	decide(t, model.Updating, []row{
+		{name: "a stateless job is cancelled", scene: edited, given: (*scene).stateless, next: model.Cancelling},
+		{name: "as is one whose state a redeploy drops", scene: edited, given: redeploy, next: model.Cancelling},
+		{name: "a job that prefers its checkpoint takes no savepoint", scene: lastState, next: model.Recovering, says: "from its last checkpoint"},
+		{name: "unless it has none", scene: lastState, given: func(s *scene) { s.run(s.old(), empty, empty) }, next: model.Savepointing},
+		{name: "or that is not retained", scene: lastState, given: func(s *scene) { s.old().Job.Checkpointing.KeptOnCancel = false }, next: model.Savepointing},
+		{name: "or is too old", scene: lastState, given: func(s *scene) { s.old().Job.Counters.Checkpoint.At = ago(2 * time.Hour) }, next: model.Savepointing},
+		{name: "or Flink's version changes", scene: lastState, given: func(s *scene) { s.Spec.Flink = "2.1" }, next: model.Savepointing},
+		{name: "a job that Flink can scale is not stopped", scene: scalable, next: model.Rescaling, does: does("Provision old")},
+		{name: "unless a vertex loses its override", scene: scalable, given: func(s *scene) { s.Spec.Vertices = "b:2" }, next: model.Savepointing},
+		{name: "or a restart is asked for too", scene: scalable, given: func(s *scene) { s.Spec.Nonces.Restart = "1" }, next: model.Savepointing},
+		{name: "or the job is lost", scene: scalable, given: func(s *scene) { s.restart(s.old()) }, next: model.Recovering},
 	})
 }

@@ -1,0 +1,81 @@
+package functions
+
+import (
+	"testing"
+	"time"
+
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+func TestGivingUpOnAJobThatFails(t *testing.T) {
+	crashed := but(onProbation, func(s *scene) { s.ended(s.target(), model.JobFailed, model.EndFailed) })
+	otherFlink := func(s *scene) { s.old().Flink, s.target().Flink = "1.20", "2.1" }
+	keptWith := func(point model.RestorePoint) func(model.State) bool {
+		return func(s model.State) bool {
+			return s.Target == nil && s.Current.Revision == "new" && s.Current.Job.Newest().Path == point.Path
+		}
+	}
+	decide(t, model.SubmittingJob, []row{
+		{name: "it is rolled back", scene: crashed, next: model.RollingBackJob},
+		{
+			name: "without rollback it stays failed, with the state that it was given", scene: crashed, given: func(s *scene) { s.Spec.NoRollback = true },
+			next: model.Failed, does: does("Dismantle old"), also: keptWith(savepoint8),
+		},
+		{
+			name: "a redeploy is never rolled back", scene: crashed,
+			given: func(s *scene) {
+				s.target().Job.From = model.RestorePoint{Kind: model.FromRedeploy, Path: requested.Path}
+			},
+			next: model.Failed, does: does("Dismantle old"), also: keptWith(requested),
+		},
+		{name: "nor is a job that has run on another Flink", scene: crashed, given: otherFlink, next: model.Failed, does: does("Dismantle old")},
+		{
+			name: "a guest's refused submission is still watched for", scene: but(handedOver, (*scene).seated),
+			given: func(s *scene) {
+				s.unseen(s.target())
+				s.target().Job.Refusal, s.Spec.NoRollback = "no main class", true
+			},
+			next: model.Failed, says: "no main class", also: func(s model.State) bool { return s.Forsook("new-job") },
+		},
+	})
+}
+
+func TestGivingUpOnAVersionThatIsLate(t *testing.T) {
+	waiting := func(since time.Duration) func(*scene) {
+		return func(s *scene) {
+			s.silent(s.target(), since)
+			s.target().Since, s.Spec.Timing.Ready = ago(since), time.Minute
+		}
+	}
+	late := but(handedOver, waiting(time.Minute))
+	decide(t, model.SubmittingJob, []row{
+		{name: "it has the time that the policy gives it", scene: handedOver, given: waiting(59 * time.Second), says: "does not answer"},
+		{
+			name: "then the old version gets the state back", scene: late,
+			next: model.RollingBackJob, says: "not ready within 1m", does: does("Dismantle new", "Route old"),
+			also: func(s model.State) bool { return s.Target == nil && *s.Restore == savepoint8 },
+		},
+		{name: "without rollback it is waited for", scene: late, given: func(s *scene) { s.Spec.NoRollback = true }, says: "does not answer"},
+		{
+			name: "the stability window does not count", scene: onProbation,
+			given: func(s *scene) { s.target().Since, s.Spec.Timing.Ready = ago(time.Hour), time.Minute },
+			says:  "has to run for",
+		},
+		{name: "nor does a guest's wait for its cluster", scene: but(handedOver, (*scene).seated), given: waiting(time.Hour), says: "host does not answer"},
+	})
+	decide(t, model.ClusterStarting, []row{
+		{name: "nor the time before the old job has made way", scene: upgrading, given: waiting(time.Hour), says: "does not answer"},
+	})
+}
+
+func TestGivingUpOnAFirstDeploy(t *testing.T) {
+	decide(t, model.ClusterStarting, []row{
+		{
+			name: "the state that the manifest names passes to the next, also of a stateless job", scene: firstDeploy,
+			given: func(s *scene) {
+				s.target().Fresh, s.target().Job, s.Spec.Revision = true, &model.Job{ID: "new-job", From: requested}, "newer"
+			},
+			next: model.Updating, does: does("Dismantle new"), also: func(s model.State) bool { return *s.Restore == requested },
+		},
+	})
+}
