@@ -2,6 +2,7 @@ package render
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"path"
 	"regexp"
@@ -64,6 +65,9 @@ func settingsFile(pod model.Pod) string {
 	return text.String()
 }
 
+// unprintable matches what JSON may hold unescaped, and YAML may not.
+var unprintable = regexp.MustCompile(`[\x{7f}-\x{9f}\x{feff}\x{fffe}\x{ffff}]`)
+
 // yamlText quotes all but the plainest words. JSON's escapes are YAML's too.
 func yamlText(text string) string {
 	if plainKey.MatchString(text) {
@@ -73,7 +77,9 @@ func yamlText(text string) string {
 	encoder := json.NewEncoder(&quoted)
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(text) // A string always encodes.
-	return strings.TrimSuffix(quoted.String(), "\n")
+	return unprintable.ReplaceAllStringFunc(strings.TrimSuffix(quoted.String(), "\n"), func(character string) string {
+		return fmt.Sprintf(`\u%04x`, []rune(character)[0])
+	})
 }
 
 // fileOverrides returns the arguments that restore what the file cannot carry.
