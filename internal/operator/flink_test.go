@@ -22,10 +22,15 @@ func TestProxiedAddressesThePodBelowTheServersOwnPath(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := access(&corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: "team", Name: "jm"}}, 8081).Jobs(t.Context()); err != nil {
-		t.Fatal(err)
-	}
-	if got, want := <-asked, "/clusters/one/api/v1/namespaces/team/pods/jm:8081/proxy/jobs/overview Bearer token"; got != want {
-		t.Errorf("got %q, want %q", got, want)
+	for target, pod := range map[string]*corev1.Pod{
+		"jm:8081":       {ObjectMeta: metav1.ObjectMeta{Namespace: "team", Name: "jm"}},
+		"https:jm:8081": securePod(),
+	} {
+		if _, err := access(pod, 8081).Jobs(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+		if got, want := <-asked, "/clusters/one/api/v1/namespaces/team/pods/"+target+"/proxy/jobs/overview Bearer token"; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
 	}
 }
