@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 
 	"github.com/sluice-operator/sluice/internal/lab/daemon"
 )
@@ -85,6 +86,15 @@ func (n *Node) RestartAPIServer() error {
 	return os.WriteFile(n.path("restart-apiserver"), []byte("\n"), 0o600)
 }
 
+// KillContainer ends a container's process with SIGKILL, and leaves its pod. The id is the one in the pod's status.
+func (n *Node) KillContainer(ctx context.Context, id string) error {
+	return n.containerd(ctx, "tasks", "kill", "--signal", "SIGKILL", strings.TrimPrefix(id, "containerd://"))
+}
+
+func (n *Node) containerd(ctx context.Context, args ...string) error {
+	return run(ctx, "nsenter", append([]string{"--target", strconv.Itoa(n.pid), "--mount", "--net", "ctr", "--namespace", "k8s.io"}, args...)...)
+}
+
 func (n *Node) daemon() daemon.Daemon {
 	return daemon.Daemon{PIDFile: n.path("pid"), LogFile: n.path("log", "init.log")}
 }
@@ -128,8 +138,7 @@ func (l *Lab) load(ctx context.Context, n *Node, archive string) error {
 		return nil
 	}
 	l.announce("loading " + build)
-	if err := run(ctx, "nsenter", "--target", strconv.Itoa(n.pid), "--mount", "--net",
-		"ctr", "--namespace", "k8s.io", "images", "import", archive); err != nil {
+	if err := n.containerd(ctx, "images", "import", archive); err != nil {
 		return fmt.Errorf("loading %s: %w", archive, err)
 	}
 	return os.WriteFile(marker, nil, 0o644)

@@ -32,6 +32,7 @@ var sources = map[string]source{
 	"java":                    jdk,
 	"javac":                   jdk,
 	"jlink":                   jdk,
+	"keytool":                 jdk,
 	"coredns":                 condaEnv{"coredns", []string{"coredns"}},
 	"redis-server":            condaEnv{"redis", []string{"redis-server=8"}},
 	"golangci-lint":           condaEnv{"golangci-lint", []string{"golangci-lint==2.12.2"}},

@@ -4,6 +4,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.functions.OpenContext;
@@ -29,11 +30,19 @@ import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
  * --main-millis N  slows main()
  * --note TEXT      makes main() write TEXT, unchanged, to the ledger's path plus ".note"
  * </pre>
+ *
+ * Any other argument fails main(), so that one which an operator adds is noticed.
  */
 public class LedgerJob {
+    private static final Set<String> FLAGS =
+            Set.of("--ledger", "--records", "--batch", "--fail-if", "--uid", "--main-millis", "--note");
+
     public static void main(String[] args) throws Exception {
         Map<String, String> flags = new HashMap<>();
-        for (int i = 0; i + 1 < args.length; i += 2) {
+        for (int i = 0; i < args.length; i += 2) {
+            if (!FLAGS.contains(args[i]) || i + 1 == args.length) {
+                throw new IllegalArgumentException(args[i] + " is not a flag with a value");
+            }
             flags.put(args[i], args[i + 1]);
         }
         long records = Long.parseLong(flags.getOrDefault("--records", "1000000000000"));
