@@ -9,59 +9,61 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-const (
-	jobManagers  = "flink-deployment-type=jobmanager"
-	taskManagers = "flink-deployment-type=taskmanager"
-)
-
-func (a *app) pods(selector string) []corev1.Pod {
-	a.t.Helper()
+func (s *site) pods(selector string) []corev1.Pod {
+	s.t.Helper()
 	var pods *corev1.PodList
-	a.eventually("pods are listed", func() bool {
+	s.eventually("pods are listed", func() bool {
 		var err error
-		pods, err = client.CoreV1().Pods(a.namespace).List(context.Background(), metav1.ListOptions{LabelSelector: selector})
+		pods, err = client.CoreV1().Pods(s.namespace).List(context.Background(), metav1.ListOptions{LabelSelector: selector})
 		return err == nil
 	})
 	return pods.Items
 }
 
-func (a *app) awaitPods(selector string, count int) (pods []corev1.Pod) {
-	a.t.Helper()
-	a.eventually("the pods of "+selector+" are as many as wanted", func() bool {
-		pods = a.pods(selector)
+func (s *site) awaitPods(selector string, count int) (pods []corev1.Pod) {
+	s.t.Helper()
+	s.eventually("the pods of "+selector+" are as many as wanted", func() bool {
+		pods = s.pods(selector)
 		return len(pods) == count
 	})
 	return pods
 }
 
 // killPods gives them no time to shut down in good order, and returns when they are gone.
-func (a *app) killPods(selector string) {
-	a.t.Helper()
-	victims := a.pods(selector)
-	defer a.eventually("those pods are gone", func() bool {
-		return !slices.ContainsFunc(a.pods(selector), func(pod corev1.Pod) bool {
+func (s *site) killPods(selector string) {
+	s.t.Helper()
+	victims := s.pods(selector)
+	defer s.eventually("those pods are gone", func() bool {
+		return !slices.ContainsFunc(s.pods(selector), func(pod corev1.Pod) bool {
 			return slices.ContainsFunc(victims, func(victim corev1.Pod) bool { return victim.UID == pod.UID })
 		})
 	})
-	a.eventually("pods are deleted", func() bool {
-		return client.CoreV1().Pods(a.namespace).DeleteCollection(a.t.Context(),
+	s.eventually("pods are deleted", func() bool {
+		return client.CoreV1().Pods(s.namespace).DeleteCollection(s.t.Context(),
 			metav1.DeleteOptions{GracePeriodSeconds: new(int64(1))}, metav1.ListOptions{LabelSelector: selector}) == nil
 	})
 }
 
-func (a *app) leftovers() []string {
+// killContainer ends the first process of a pod, which the kubelet then starts again in the same pod.
+func (s *site) killContainer(pod corev1.Pod) {
+	s.t.Helper()
+	must(s.t, node.KillContainer(s.t.Context(), pod.Status.ContainerStatuses[0].ContainerID))
+}
+
+func (s *site) leftovers() []string {
 	var left []string
 	for _, kind := range []schema.GroupVersionResource{
 		appsv1.SchemeGroupVersion.WithResource("deployments"), appsv1.SchemeGroupVersion.WithResource("controllerrevisions"),
 		corev1.SchemeGroupVersion.WithResource("pods"), corev1.SchemeGroupVersion.WithResource("services"),
-		corev1.SchemeGroupVersion.WithResource("configmaps"),
+		corev1.SchemeGroupVersion.WithResource("configmaps"), networkingv1.SchemeGroupVersion.WithResource("ingresses"),
 	} {
-		list, err := resources.Resource(kind).Namespace(a.namespace).List(context.Background(), metav1.ListOptions{})
+		list, err := resources.Resource(kind).Namespace(s.namespace).List(context.Background(), metav1.ListOptions{})
 		if err != nil {
 			return []string{err.Error()}
 		}
@@ -73,47 +75,42 @@ func (a *app) leftovers() []string {
 }
 
 // ask calls Flink through a Service, as a user would, once that has a ready pod behind it.
-func ask[Reply any](a *app, service, path string) (reply Reply) {
-	a.t.Helper()
-	a.eventually("Service "+service+" leads to a JobManager", func() bool {
-		body, err := client.CoreV1().Services(a.namespace).ProxyGet("http", service, "ui", path, nil).DoRaw(a.t.Context())
+func ask[Reply any](s *site, service, path string) (reply Reply) {
+	s.t.Helper()
+	s.eventually("Service "+service+" leads to a JobManager", func() bool {
+		body, err := client.CoreV1().Services(s.namespace).ProxyGet("http", service, "8081", path, nil).DoRaw(s.t.Context())
 		return err == nil && json.Unmarshal(body, &reply) == nil
 	})
 	return reply
 }
 
-func (a *app) expectServes(service, jobID string) {
-	a.t.Helper()
+func (s *site) expectServes(service, jobID string) {
+	s.t.Helper()
 	type job struct{ ID, Status string }
-	a.eventually("Service "+service+" leads to job "+jobID, func() bool {
-		return slices.Contains(ask[struct{ Jobs []job }](a, service, "/jobs").Jobs, job{jobID, "RUNNING"})
+	s.eventually("Service "+service+" leads to job "+jobID, func() bool {
+		return slices.Contains(ask[struct{ Jobs []job }](s, service, "/jobs").Jobs, job{jobID, "RUNNING"})
 	})
 }
 
-// highlyAvailable turns on Kubernetes HA, and gives the pods the rights that it takes.
-func (a *app) highlyAvailable(key string) {
-	a.t.Helper()
-	ctx, named := a.t.Context(), metav1.ObjectMeta{Name: "flink"}
-	_, err := client.CoreV1().ServiceAccounts(a.namespace).Create(ctx, &corev1.ServiceAccount{ObjectMeta: named}, metav1.CreateOptions{})
-	must(a.t, err)
-	_, err = client.RbacV1().Roles(a.namespace).Create(ctx, &rbacv1.Role{ObjectMeta: named, Rules: []rbacv1.PolicyRule{
-		{APIGroups: []string{""}, Resources: []string{"configmaps"}, Verbs: []string{"*"}},
-	}}, metav1.CreateOptions{})
-	must(a.t, err)
-	_, err = client.RbacV1().RoleBindings(a.namespace).Create(ctx, &rbacv1.RoleBinding{
+// createAccount returns the name of a ServiceAccount that has these rights and no others.
+func (s *site) createAccount(rules ...rbacv1.PolicyRule) string {
+	s.t.Helper()
+	ctx, named := s.t.Context(), metav1.ObjectMeta{Name: "flink"}
+	_, err := client.CoreV1().ServiceAccounts(s.namespace).Create(ctx, &corev1.ServiceAccount{ObjectMeta: named}, metav1.CreateOptions{})
+	must(s.t, err)
+	_, err = client.RbacV1().Roles(s.namespace).Create(ctx, &rbacv1.Role{ObjectMeta: named, Rules: rules}, metav1.CreateOptions{})
+	must(s.t, err)
+	_, err = client.RbacV1().RoleBindings(s.namespace).Create(ctx, &rbacv1.RoleBinding{
 		ObjectMeta: named, RoleRef: rbacv1.RoleRef{Kind: "Role", Name: named.Name},
-		Subjects: []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Name: named.Name, Namespace: a.namespace}},
+		Subjects: []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Name: named.Name, Namespace: s.namespace}},
 	}, metav1.CreateOptions{})
-	must(a.t, err)
-
-	a.spec.ServiceAccountName = named.Name
-	a.spec.FlinkConfig[key] = "kubernetes"
-	a.spec.FlinkConfig["high-availability.storageDir"] = "file:///data/ha"
+	must(s.t, err)
+	return named.Name
 }
 
-func (a *app) dumpPods() {
-	for _, pod := range a.pods("") {
-		log, _ := client.CoreV1().Pods(a.namespace).GetLogs(pod.Name, &corev1.PodLogOptions{TailLines: new(int64(40))}).DoRaw(context.Background())
-		a.t.Logf("pod %s is %s:\n%s", pod.Name, pod.Status.Phase, log)
+func (s *site) dumpPods() {
+	for _, pod := range s.pods("") {
+		log, _ := client.CoreV1().Pods(s.namespace).GetLogs(pod.Name, &corev1.PodLogOptions{TailLines: new(int64(40))}).DoRaw(context.Background())
+		s.t.Logf("pod %s is %s:\n%s", pod.Name, pod.Status.Phase, log)
 	}
 }

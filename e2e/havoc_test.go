@@ -243,7 +243,7 @@ func (h *havoc) end() {
 		h.t.Logf("%3d × %s", h.struck[name], name)
 	}
 	phases := map[model.Phase]bool{model.Deleting: true}
-	for _, edge := range functions.Edges() {
+	for _, edge := range functions.Edges(model.Application) {
 		phases[edge.From] = true
 	}
 	for phase := range phases {

@@ -22,36 +22,37 @@ const (
 	fromCheckpoint = math.MaxInt64
 )
 
-func (a *app) ledger() ledger.Ledger {
-	a.t.Helper()
-	records, err := ledger.ReadFile(a.path("ledger"))
+// ledger reads the file that has the resource's name.
+func (r *resident) ledger() ledger.Ledger {
+	r.t.Helper()
+	records, err := ledger.ReadFile(r.path(r.name))
 	if !errors.Is(err, fs.ErrNotExist) {
-		must(a.t, err)
+		must(r.t, err)
 	}
 	return records
 }
 
 // awaitRecords waits until the job writes one more.
-func (a *app) awaitRecords(jobID string) {
-	a.t.Helper()
-	seen := len(a.ledger())
-	a.eventually("job "+jobID+" writes records", func() bool {
-		return slices.ContainsFunc(a.ledger()[seen:], func(r ledger.Record) bool { return r.JobID == jobID })
+func (r *resident) awaitRecords(jobID string) {
+	r.t.Helper()
+	seen := len(r.ledger())
+	r.eventually("job "+jobID+" writes records", func() bool {
+		return slices.ContainsFunc(r.ledger()[seen:], func(record ledger.Record) bool { return record.JobID == jobID })
 	})
 }
 
 // expect runs an action, and then checks what the ledger shows of that time.
-func (a *app) expect(newJobs int, repeats int64, action func()) ledger.Ledger {
-	a.t.Helper()
-	start := max(len(a.ledger())-1, 0)
+func (r *resident) expect(newJobs int, repeats int64, action func()) ledger.Ledger {
+	r.t.Helper()
+	start := max(len(r.ledger())-1, 0)
 	action()
-	records := a.ledger()[start:]
-	must(a.t, records.Verify(repeats))
+	records := r.ledger()[start:]
+	must(r.t, records.Verify(repeats))
 	for _, handOver := range records.HandOvers() {
-		a.t.Log(handOver)
+		r.t.Log(handOver)
 	}
 	if jobs := records.Jobs(); len(jobs)-1 != newJobs {
-		a.t.Fatalf("%d jobs followed the first, want %d: %v", len(jobs)-1, newJobs, jobs)
+		r.t.Fatalf("%d jobs followed the first, want %d: %v", len(jobs)-1, newJobs, jobs)
 	}
 	return records
 }
@@ -63,60 +64,48 @@ type snapshot struct {
 }
 
 // snapshots lists the complete ones in the folders that match, oldest first.
-func (a *app) snapshots(pattern string) []snapshot {
-	a.t.Helper()
-	found, err := filepath.Glob(a.path(pattern + "/_metadata"))
-	must(a.t, err)
+func (s *site) snapshots(pattern string) []snapshot {
+	s.t.Helper()
+	found, err := filepath.Glob(s.path(pattern + "/_metadata"))
+	must(s.t, err)
 	var all []snapshot
 	for _, metadata := range found {
 		if info, subsumed := os.Stat(metadata); subsumed == nil {
-			all = append(all, snapshot{"file:/data" + filepath.Dir(metadata)[len(a.data):], info.ModTime()})
+			all = append(all, snapshot{"file:/data" + filepath.Dir(metadata)[len(s.data):], info.ModTime()})
 		}
 	}
 	slices.SortFunc(all, func(x, y snapshot) int { return x.written.Compare(y.written) })
 	return all
 }
 
-func (a *app) checkpoints(jobID string) []string {
+func (s *site) checkpoints(jobID string) []string {
 	var paths []string
-	for _, checkpoint := range a.snapshots("checkpoints/" + jobID + "/chk-*") {
+	for _, checkpoint := range s.snapshots("checkpoints/" + jobID + "/chk-*") {
 		paths = append(paths, checkpoint.path)
 	}
 	return paths
 }
 
-// awaitNewCheckpoint waits for one that the status does not know of, since that is refreshed only once a minute.
-func (a *app) awaitNewCheckpoint(jobID string) {
-	a.t.Helper()
-	known := a.await("a checkpoint is in the status", func(s status) bool { return s.JobStatus.LastCheckpoint != "" }).JobStatus.LastCheckpoint
-	a.eventually("that checkpoint is subsumed", func() bool {
-		now := a.checkpoints(jobID)
-		return len(now) > 0 && !slices.Contains(now, known)
-	})
-}
-
-// expectResumedFromLastCheckpoint checks that the job that runs now began where the given one's files end.
-func (a *app) expectResumedFromLastCheckpoint(jobID string) {
-	a.t.Helper()
-	now := a.await("the status is read", func(status) bool { return true })
-	left := a.checkpoints(jobID)
-	if from := now.Sluice.Current.Job.From.Path; len(left) == 0 || from != left[len(left)-1] {
-		a.t.Fatalf("the job resumed from %q, and job %s left %v", from, jobID, left)
+// expectLastCheckpoint checks that a path is where the files of a job end.
+func (s *site) expectLastCheckpoint(path, jobID string) {
+	s.t.Helper()
+	if left := s.checkpoints(jobID); len(left) == 0 || path != left[len(left)-1] {
+		s.t.Fatalf("the job resumed from %q, and job %s left %v", path, jobID, left)
 	}
 }
 
-func (a *app) savepoints() int { return len(a.snapshots("savepoints/savepoint-*")) }
+func (s *site) savepoints() int { return len(s.snapshots("savepoints/savepoint-*")) }
 
-func (a *app) newestSavepoint() string {
-	all := a.snapshots("savepoints/savepoint-*")
+func (s *site) newestSavepoint() string {
+	all := s.snapshots("savepoints/savepoint-*")
 	return all[len(all)-1].path
 }
 
-func (a *app) checkpointedSince(jobID string, since time.Time) bool {
-	return slices.ContainsFunc(a.snapshots("checkpoints/"+jobID+"/chk-*"), func(s snapshot) bool { return s.written.After(since) })
+func (s *site) checkpointedSince(jobID string, since time.Time) bool {
+	return slices.ContainsFunc(s.snapshots("checkpoints/"+jobID+"/chk-*"), func(c snapshot) bool { return c.written.After(since) })
 }
 
-func (a *app) touch(name string) {
-	a.t.Helper()
-	must(a.t, os.WriteFile(a.path(name), nil, 0o644))
+func (s *site) touch(name string) {
+	s.t.Helper()
+	must(s.t, os.WriteFile(s.path(name), nil, 0o644))
 }

@@ -50,13 +50,13 @@ func firstDeploy(a *app) {
 		a.t.Errorf("main() was given %q, want %q (%v)", got, note, err)
 	}
 	type entry struct{ Key, Value string }
-	settings := ask[[]entry](a, appName, "/jobmanager/config")
+	settings := ask[[]entry](a.site, appName, "/jobmanager/config")
 	for _, key := range []string{"pipeline.name", "state.backend", "state.backend.local-recovery"} {
 		if want := (entry{key, a.spec.FlinkConfig[key]}); !slices.Contains(settings, want) {
 			a.t.Errorf("%q is not among %q", want, settings)
 		}
 	}
-	options := ask[struct{ JVM struct{ Options []string } }](a, appName, "/jobmanager/environment").JVM.Options
+	options := ask[struct{ JVM struct{ Options []string } }](a.site, appName, "/jobmanager/environment").JVM.Options
 	if !slices.Contains(options, "-Dfirst=1") || !slices.Contains(options, "-Dsecond=2") {
 		a.t.Errorf("the JobManager's JVM lacks the options that were set: %q", options)
 	}

@@ -146,7 +146,7 @@ func TestF25BatchJobFinishes(t *testing.T) {
 				a.eventually("the JobManager is back", func() bool {
 					return slices.ContainsFunc(a.pods(jobManagers), func(pod corev1.Pod) bool { return pod.UID != old.UID })
 				})
-				jobs := ask[struct{ Jobs []struct{ ID string } }](a, appName+"-"+finished.DeployHash, "/jobs").Jobs
+				jobs := ask[struct{ Jobs []struct{ ID string } }](a.site, appName+"-"+finished.DeployHash, "/jobs").Jobs
 				a.apply(func(s *spec) { s.DeleteMode = "Savepoint" })
 				if now := a.awaitPhase(model.Finished); len(jobs) > 0 || len(a.ledger()) != 5 || now.JobStatus.JobID != finished.JobStatus.JobID {
 					a.t.Errorf("the new JobManager has %v, and the ledger %d records", jobs, len(a.ledger()))

@@ -47,11 +47,7 @@ func startOperator(t *testing.T, namespace string, inside bool, flags ...string)
 	}, flags...)}
 	o.start()
 	t.Cleanup(func() {
-		o.signal(syscall.SIGCONT)
-		o.signal(syscall.SIGTERM)
-		if err := o.process.Wait(); err != nil {
-			t.Errorf("sluice run ended with %v", err)
-		}
+		o.stop()
 		log, _ := os.ReadFile(o.log)
 		if bytes.Contains(log, []byte("\tpanic\t")) {
 			t.Error("a step panicked")
@@ -78,6 +74,21 @@ func (o *operator) start() {
 	if err := o.process.Start(); err != nil {
 		o.t.Error(err)
 	}
+}
+
+func (o *operator) stop() {
+	o.signal(syscall.SIGCONT)
+	o.signal(syscall.SIGTERM)
+	if err := o.process.Wait(); err != nil {
+		o.t.Errorf("sluice run ended with %v", err)
+	}
+}
+
+// without has something happen while no operator runs.
+func (o *operator) without(action func()) {
+	o.stop()
+	defer o.start()
+	action()
 }
 
 func (o *operator) signal(signal syscall.Signal) {

@@ -1,0 +1,107 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+)
+
+const (
+	appName = "ledger"
+	// patience bounds each wait. It is far above what any should take.
+	patience = 4 * time.Minute
+)
+
+// site is where a story takes place: a namespace, and a folder that its pods share with the test.
+type site struct {
+	// t is that of the step under way.
+	t         *testing.T
+	namespace string
+	// data is the folder that pods see as /data.
+	data      string
+	residents []*resident
+}
+
+func newSite(t *testing.T) *site {
+	t.Helper()
+	s := &site{t: t, data: t.TempDir(), namespace: newNamespace(t)}
+	must(t, os.Mkdir(s.path("savepoints"), 0o777))
+	for _, folder := range []string{s.data, s.path("savepoints")} {
+		must(t, os.Chmod(folder, 0o777))
+	}
+	return s
+}
+
+func (s *site) path(name string) string { return filepath.Join(s.data, name) }
+
+var dataMount = corev1.VolumeMount{Name: "data", MountPath: "/data"}
+
+func (s *site) dataVolume() corev1.Volume {
+	return corev1.Volume{Name: dataMount.Name, VolumeSource: corev1.VolumeSource{HostPath: &corev1.HostPathVolumeSource{Path: s.data}}}
+}
+
+// run runs one step of a story, and ends the story if that step fails.
+func (s *site) run(name string, step func()) {
+	story := s.t
+	passed := story.Run(name, func(t *testing.T) {
+		s.t = t
+		step()
+	})
+	if s.t = story; !passed {
+		story.FailNow()
+	}
+}
+
+func (s *site) eventually(what string, holds func() bool) {
+	s.t.Helper()
+	err := wait.PollUntilContextTimeout(context.Background(), 200*time.Millisecond, patience, true,
+		func(context.Context) (bool, error) { return holds(), nil })
+	if err != nil {
+		s.t.Fatalf("waited in vain until %s: %v", what, s.residents)
+	}
+}
+
+// awaitEvent returns the message of the newest Kubernetes Event with the reason.
+func (s *site) awaitEvent(reason string) (message string) {
+	s.t.Helper()
+	s.eventually("there is an Event "+reason, func() bool {
+		events, err := client.CoreV1().Events(s.namespace).List(s.t.Context(), metav1.ListOptions{FieldSelector: "reason=" + reason})
+		if err != nil || len(events.Items) == 0 {
+			return false
+		}
+		message = events.Items[len(events.Items)-1].Message
+		return true
+	})
+	return message
+}
+
+func (s *site) awaitEmpty() {
+	s.t.Helper()
+	s.eventually("nothing is left", func() bool { return len(s.leftovers()) == 0 })
+}
+
+// vacate frees the node for the next test. The operator must still be there.
+func (s *site) vacate() {
+	if s.t.Failed() {
+		s.dumpPods()
+	}
+	for _, r := range slices.Backward(s.residents) {
+		if err := r.api().Delete(context.Background(), r.name, metav1.DeleteOptions{}); !apierrors.IsNotFound(err) {
+			must(s.t, err)
+		}
+	}
+	for _, r := range s.residents {
+		r.awaitGone()
+	}
+	s.awaitEmpty()
+}
