@@ -14,6 +14,10 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
+
+	"github.com/sluice-operator/sluice/internal/dialects"
+	"github.com/sluice-operator/sluice/internal/dialects/apache"
+	"github.com/sluice-operator/sluice/internal/dialects/flinkapplication"
 )
 
 // earlierCRD is another operator's, which checks nothing.
@@ -52,7 +56,10 @@ func TestInstall(t *testing.T) {
 
 	t.Run("F31 each CRD fits a plain kubectl apply", func(t *testing.T) {
 		s := &scene{T: t}
-		s.check("kubectl", lacks(run(s, "", "kubectl", "apply", "--server-side=false", "-f", "../deploy/crds"), "created"))
+		applied := run(s, "", "kubectl", "apply", "--server-side=false", "-f", "../deploy/crds")
+		for _, dialect := range append(apache.Dialects(dialects.Options{}), flinkapplication.Dialect{}) {
+			s.check("kubectl", lacks(applied, dialect.Kind().Resource().GroupResource().String()+" created"))
+		}
 		s.check("sluice", lacks(run(s, "", "sluice", "install"), "is ready"))
 		run(s, "", "kubectl", "delete", "-f", "../deploy/crds")
 	})

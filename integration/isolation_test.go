@@ -61,7 +61,7 @@ func TestPanicCostsOnlyItsStep(t *testing.T) {
 	s := newScene(t)
 	var mended atomic.Bool
 	direct, err := operator.Direct(operator.TLSFiles{})
-	must(t, err)
+	s.must(err)
 	o := s.startInside(func(pod *corev1.Pod, port int) *flinkclient.Client {
 		if owner, _ := render.OwnerOf(pod); owner.Name == "cursed" && !mended.Load() {
 			panic("a bug")
