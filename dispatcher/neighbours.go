@@ -2,6 +2,7 @@ package dispatcher
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"go.uber.org/zap"
@@ -17,6 +18,8 @@ import (
 )
 
 // A step reads another resource of its namespace as a step of that one's would, and writes nothing to its status.
+
+var errUnreadable = errors.New("a related resource cannot be read")
 
 func (s *step) beside(kind, name string) *step {
 	ref := model.Ref{Kind: kind, Namespace: s.ref.Namespace, Name: name}
@@ -42,33 +45,41 @@ func (s *step) neighbour(ctx context.Context, kind, name string) (*step, error) 
 }
 
 // neighboursOf lists the resources of a kind. A guest's spec lacks what it inherits.
+// Those that can be read come with the error about those that cannot.
 func (s *step) neighboursOf(ctx context.Context, kind string, labelled labels.Set) ([]*step, error) {
+	if s.Dialects.For(kind) == nil {
+		return nil, nil
+	}
 	resources, err := s.Kubernetes.Resources.List(ctx, s.Dialects.For(kind).Kind(), s.ref.Namespace, labelled)
 	if err != nil {
 		return nil, fmt.Errorf("listing the resources of kind %s: %w", kind, err)
 	}
 	var all []*step
+	var unreadable error
 	for _, r := range resources {
 		other := s.beside(kind, r.Name)
 		other.resource, other.spec = r, other.dialect.Translate(r)
 		if other.state, err = store.ReadState(r); err != nil {
-			return nil, fmt.Errorf("%s %s: %w", kind, r.Name, err)
+			unreadable = fmt.Errorf("%w: %s %s: %w", errUnreadable, kind, r.Name, err)
+		} else {
+			all = append(all, other)
 		}
-		all = append(all, other)
 	}
-	return all, nil
+	return all, unreadable
 }
 
 // translate lays a guest's manifest over that of its session cluster, if that is there.
-func (s *step) translate(ctx context.Context, r *kube.Resource) (model.Spec, error) {
-	spec := s.dialect.Translate(r)
-	guest, inherits := s.dialect.(dialects.Guest)
-	if !inherits {
-		return spec, nil
+func (s *step) translate(ctx context.Context, r *kube.Resource) (spec model.Spec, err error) {
+	spec = s.dialect.Translate(r)
+	if guest, inherits := s.dialect.(dialects.Guest); inherits {
+		var host *step
+		if host, err = s.neighbour(ctx, spec.HostKind, spec.Intent.Host); host != nil {
+			spec = guest.TranslateOn(r, host.resource)
+		}
 	}
-	host, err := s.neighbour(ctx, spec.HostKind, spec.Intent.Host)
-	if host != nil {
-		spec = guest.TranslateOn(r, host.resource)
+	// The cluster may lack the CRD.
+	if snapshots := &spec.Intent.Snapshots; snapshots.Record == model.InResources && s.Dialects.For(spec.SnapshotKind) == nil {
+		snapshots.Record = model.InStatus
 	}
 	return spec, err
 }

@@ -174,7 +174,7 @@ func checkpoints(stats flinkclient.Checkpoints, jobID string) *model.ObservedChe
 		seen.Final = model.RestorePoint{Kind: model.FromSavepoint, Path: c.Path, Number: c.ID, At: c.Time}
 	}
 	if c := stats.LatestSavepoint; c != nil {
-		seen.SavepointNumber = c.ID
+		seen.SavepointNumber, seen.SavepointPath = c.ID, c.Path
 	}
 	if restore := stats.LastRestore; restore != nil {
 		seen.RestorePath, seen.RestoredAt = restore.Path, restore.Time

@@ -82,7 +82,7 @@ func (s *step) offer() model.ObservedHost {
 	case s.state.Draining:
 		return model.ObservedHost{Closed: "is to be replaced or deleted"}
 	case s.state.Generation != s.resource.Generation, s.state.Current == nil, s.state.Current.Cluster.Retired,
-		!s.state.Phase.Settled() && s.state.Phase != model.Deleting:
+		!s.state.Phase.Settled() && s.state.Phase != model.Deleting, s.state.Current.Process == "" && !s.state.Current.Cluster.HighAvailability:
 		return model.ObservedHost{Closed: "is not ready"}
 	}
 	current := s.state.Current

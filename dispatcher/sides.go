@@ -2,6 +2,7 @@ package dispatcher
 
 import (
 	"context"
+	"fmt"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/labels"
@@ -13,6 +14,9 @@ import (
 
 // observeSides looks at a pair's two children. One that the pair did not make is foreign.
 func (s *step) observeSides(ctx context.Context, observed *model.Observed) error {
+	if s.Dialects.For(s.spec.SideKind) == nil {
+		return fmt.Errorf("the cluster lacks the CRD of kind %s", s.spec.SideKind)
+	}
 	for _, colour := range []model.Colour{model.Blue, model.Green} {
 		child, err := s.neighbour(ctx, s.spec.SideKind, s.spec.SideManifest(model.Side{Colour: colour}, true).Name)
 		if err != nil {
@@ -41,7 +45,7 @@ func (s *step) asSide(colour model.Colour) model.ObservedSide {
 	}
 	for _, v := range state.Versions() {
 		if job := v.Job; job != nil {
-			side.Job = model.SideJob{ID: job.ID, Name: job.Name, Status: job.Status, StartedAt: job.StartedAt}
+			side.Job = model.SideJob{ID: job.ID, Name: job.Name, Status: job.Status, Mode: job.Mode, StartedAt: job.StartedAt}
 		}
 	}
 	if state.Generation == r.Generation {

@@ -30,10 +30,18 @@ func (s *step) observeSubject(ctx context.Context, observed *model.Observed, now
 	if err != nil {
 		return err
 	}
-	observed.Subject = functions.Subject(observed.Subject.Name, &subject.state, seen, subject.spec.Intent.Snapshots)
+	observed.Subject = functions.Subject(observed.Subject.Name, &subject.state, seen, subject.policy().Snapshots)
 	s.jobManagers, s.spec.Secrets, s.spec.Program = subject.jobManagers, subject.spec.Secrets, subject.spec.Program
 	observed.Snapshot = s.askAboutSnapshot(ctx, &subject.state)
 	return nil
+}
+
+// policy is that of the last valid manifest.
+func (s *step) policy() model.Policy {
+	if s.spec.Intent.Invalid != "" {
+		return s.state.Policy
+	}
+	return s.spec.Intent.Policy()
 }
 
 // askAboutSnapshot asks the JobManager of an application about the snapshot that this resource has in flight.
@@ -75,6 +83,9 @@ func (s *step) observeSnapshots(ctx context.Context) (all []model.ObservedSnapsh
 		return nil, nil
 	}
 	s.members, err = s.neighboursOf(ctx, s.spec.SnapshotKind, render.Subject(s.ref))
+	if errors.Is(err, errUnreadable) {
+		err = nil // Such a one is left alone, and must not hold up its application.
+	}
 	for _, member := range s.members {
 		intent := member.spec.Intent
 		seen := model.ObservedSnapshot{Name: member.ref.Name, Deleting: intent.Deleting}

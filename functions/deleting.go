@@ -2,6 +2,7 @@ package functions
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/sluice-operator/sluice/internal/model"
@@ -43,6 +44,12 @@ func (t *turn) farewell() verdict {
 	}
 	if len(s.Retired) > 0 {
 		return *t.awaitRemoval(s.Retired[0])
+	}
+
+	// A namespace that is being deleted takes no resource, hence the limit.
+	unlisted := func(snap model.Snapshot) bool { return snap.Path != "" && !t.elapsed(snap.DoneAt, recentFailure) }
+	if t.spec.Snapshots.Record == model.InResources && slices.ContainsFunc(s.Snapshots, unlisted) {
+		return *hurry("making the resource of the final savepoint")
 	}
 
 	farewell := wait("deleted%s", lastWords(s))

@@ -33,11 +33,7 @@ func (t *turn) awaitGuests(v *model.Version) *verdict {
 		// A guest reads this before it submits, so only the guests as read afterwards are final.
 		return hurry("closing cluster %s to new jobs", v.Cluster.ID)
 	case flink == nil:
-		// Its jobs will find their checkpoints in the storage.
-		if t.elapsed(v.DownSince, t.spec.Timing.Progress) || v.JobManager == model.Broken && t.elapsed(v.DownSince, cancelGrace) {
-			return nil
-		}
-		return wait("the JobManager of cluster %s does not answer, so its jobs cannot be stopped", v.Cluster.ID)
+		return t.awaitSilentHost(v)
 	}
 
 	var strangers []string
@@ -67,6 +63,23 @@ func (t *turn) awaitGuests(v *model.Version) *verdict {
 		slices.Sort(strangers)
 		return stall(model.StallUnknownJob, "the cluster runs jobs that have no resource: "+some(strangers),
 			fmt.Sprintf("Stop them, or set %s to false to end them with the cluster", t.spec.Fields.AwaitStrangers))
+	default:
+		return nil
+	}
+}
+
+// awaitSilentHost is done when the jobs are better off finding their state in the storage than waiting for their JobManager.
+func (t *turn) awaitSilentHost(v *model.Version) *verdict {
+	silent := wait("the JobManager of cluster %s does not answer, so its jobs cannot be stopped", v.Cluster.ID)
+	busy := slices.ContainsFunc(t.seen.Guests, func(g model.ObservedGuest) bool { return g.Busy })
+	switch {
+	case v.JobManager == model.Broken && t.elapsed(v.DownSince, cancelGrace):
+		return nil
+	case !t.elapsed(v.DownSince, t.spec.Timing.Progress):
+		return silent
+	case busy && v.Process != "":
+		// It is the one that they were given to, so they may be at work with more state than any checkpoint has.
+		return stall(model.StallJobsRemain, silent.reason, "Make it reachable, or delete its pod to have them resume from stored state")
 	default:
 		return nil
 	}

@@ -25,6 +25,10 @@ func TestDraining(t *testing.T) {
 	unmanaged := but(closing, func(s *scene) { s.lists(s.old(), "theirs", model.JobRunning) })
 	removal := does("Dismantle old", "Route new")
 	decide(t, model.Draining, []row{
+		{
+			name: "a JobManager that runs but is out of reach keeps its jobs", scene: closing,
+			given: func(s *scene) { s.hosting("a"); s.silent(s.old(), time.Hour) }, stall: model.StallJobsRemain,
+		},
 		{name: "an empty cluster is removed before the next is made", scene: closing, next: model.ClusterStarting, does: removal},
 		{name: "but not on a look from before it was closed", scene: closing, given: func(s *scene) { s.State.Draining = false }, says: "closing"},
 		{name: "each job is waited for", scene: inUse, given: func(s *scene) { s.hosting("b") }, says: "waiting for a, b to stop"},

@@ -70,7 +70,7 @@ var edges = map[model.Machine][]fan{
 	},
 	model.Switcher: {
 		{model.New, []model.Phase{model.Updating}},
-		{model.Updating, []model.Phase{model.Savepointing, model.SubmittingJob, model.Running}},
+		{model.Updating, []model.Phase{model.Savepointing, model.SubmittingJob, model.Running, model.DeployFailed}},
 		{model.Savepointing, []model.Phase{model.SubmittingJob, model.DeployFailed, model.Updating}},
 		{model.SubmittingJob, []model.Phase{model.Running, model.DeployFailed, model.Updating}},
 		{model.Running, []model.Phase{model.Updating, model.Suspended, model.Finished, model.Failed, model.DeployFailed}},

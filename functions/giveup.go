@@ -38,7 +38,8 @@ func (t *turn) orLate(pending *verdict) *verdict {
 
 // orFail gives up on a stalled target if there is a version to go back to. With none, waiting costs nothing.
 func (t *turn) orFail(pending *verdict) verdict {
-	if !t.canGoBack() || t.irreversible() {
+	// A guest that waits for its jar holds nothing up, and the URL may come back.
+	if !t.canGoBack() || t.irreversible() || t.spec.NoRollback && t.state.Target.Cluster.Borrowed() {
 		return *pending
 	}
 	if pending = t.orLate(pending); pending.stall == "" || pending.stall == model.StallHostNotReady {

@@ -31,7 +31,7 @@ func (t *turn) awaitHost(v *model.Version, lack string) *verdict {
 	}
 	cause := fmt.Sprintf("session cluster %s %s", v.Cluster.Seat.Host, lack)
 	if t.elapsed(latest(t.state.Since, v.Cluster.Since), t.spec.Timing.Progress) {
-		return stall(model.StallHostNotReady, cause, "See to that resource; this one goes on by itself")
+		return stall(model.StallHostNotReady, cause, "See to that resource, or correct "+t.spec.Fields.Reference+"; this one goes on by itself")
 	}
 	return wait("%s", cause)
 }

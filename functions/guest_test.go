@@ -162,6 +162,10 @@ func TestAGuestIsDeleted(t *testing.T) {
 		s.silent(s.old(), time.Second)
 	}
 	decide(t, model.Deleting, []row{
+		{
+			name: "the finalizer stays until the final savepoint has its resource", scene: but(recording(model.InResources), (*scene).seated, (*scene).deleted),
+			given: func(s *scene) { s.triggered(s.old(), true, &model.ObservedSavepoint{Path: savepoint8.Path}) }, does: does("Publish upgrade savepoint"),
+		},
 		{name: "its job is stopped", scene: going, does: does("Stop old-job")},
 		{name: "and its cluster stays", scene: going, given: func(s *scene) { s.ended(s.old(), model.JobCanceled, model.EndStopped) }, does: does("Release")},
 		{name: "it waits for a JobManager that will recover the job", scene: going, given: missing, says: "waiting for the savepoint"},

@@ -58,7 +58,7 @@ func (t *turn) sickness(v *model.Version) string {
 	if seen == nil || job.Counters.Checkpoint.Exists() && !retained(job) && !keptByHA(v) && !t.spec.Restore.Stateless {
 		return ""
 	}
-	if restarts, window := seen.Restarts, &job.Window; policy.MaxRestarts > 0 && restarts != nil {
+	if restarts, window := seen.Restarts, &job.Window; policy.RestartWindow > 0 && restarts != nil {
 		over := t.since(window.Since) > policy.RestartWindow
 		switch {
 		case !over && *restarts-window.Restarts > policy.MaxRestarts:

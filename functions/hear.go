@@ -31,8 +31,10 @@ func (t *turn) hear() {
 	s.Generation = t.spec.Generation
 
 	if t.spec.Invalid != "" {
+		t.spec = t.spec.Under(s.Policy)
 		return
 	}
+	s.Policy = t.spec.Policy()
 	if t.spec.Restore.From != s.RestoreFrom {
 		t.hearRestoreFrom()
 	}
@@ -50,7 +52,7 @@ func (t *turn) inadmissible() string {
 		return cmp.Or(spec.Fields.Job, "spec") + ": cannot be added or removed; make another resource instead"
 	case redeploys && spec.Restore.From == "":
 		return fmt.Sprintf("%s: a new value needs %s", spec.Fields.Redeploy, spec.Fields.RestoreFrom)
-	case old == nil || old.Job == nil || old.Flink == spec.Flink || spec.Host != "" || spec.Restore.Stateless || redeploys || t.rewinding():
+	case old == nil || old.Job == nil || old.Flink == spec.Flink || spec.Restore.Stateless || redeploys || t.rewinding():
 		return ""
 	case old.Job.End == model.EndSuspended && old.Job.Newest().Kind == model.FromCheckpoint:
 		return fmt.Sprintf("%s: cannot change while the job is suspended to a checkpoint; resume it on %s first", spec.Fields.Flink, old.Flink)

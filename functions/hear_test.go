@@ -3,6 +3,7 @@ package functions
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/sluice-operator/sluice/internal/model"
 )
@@ -108,6 +109,35 @@ func TestAManifestThatCannotFollowWhatRuns(t *testing.T) {
 			name: "a resource that has started nothing may still change its sort", scene: blank,
 			given: func(s *scene) { s.State.Attempt, s.Observed.Held, s.Spec.Machine = 0, false, model.Session },
 			next:  model.Updating, also: func(s model.State) bool { return s.Machine == model.Session && s.Invalid == "" },
+		},
+	})
+}
+
+func TestTheLastValidPolicyHolds(t *testing.T) {
+	refused := func(s *scene) { s.State.Policy, s.Spec.Invalid = s.Spec.Policy(), "bad" }
+	decide(t, model.ClusterStarting, []row{
+		{name: "an upgrade does not become stateless", scene: but(upgrading, (*scene).seated, refused, (*scene).stateless), next: model.Savepointing},
+	})
+	decide(t, model.Running, []row{
+		{
+			name: "a valid one is stored", scene: but(steady, (*scene).stateless),
+			also: func(s model.State) bool { return s.Policy.Restore.Stateless },
+		},
+		{
+			name: "a nonce takes no savepoint", scene: but(recording(model.InResources), refused),
+			given: func(s *scene) { s.Spec.Snapshots.Savepoints.Nonce = "1" },
+		},
+		{
+			name: "no job is replaced", scene: but(steady, refused),
+			given: func(s *scene) {
+				s.Spec.Recovery.CheckpointWindow, s.old().Job.Counters.Checkpoint.At, s.job(s.old()).StartedAt = time.Minute, ago(time.Hour), ago(time.Hour)
+			},
+		},
+	})
+	decide(t, model.Deleting, []row{
+		{
+			name: "a final savepoint is still owed", scene: but(steady, refused, (*scene).deleted),
+			given: func(s *scene) { s.Spec.OnDelete = model.DeleteWithCancel }, does: does("Stop old-job"),
 		},
 	})
 }

@@ -24,11 +24,11 @@ func (t *turn) keepHouse(next model.Phase) {
 	}
 	t.cancelLateJobs()
 	t.keepSnapshots(next)
-	if t.spec.Deleting || len(s.Versions()) == 0 {
+	if t.going() || len(s.Versions()) == 0 {
 		return
 	}
 
-	if !t.seen.Held && s.Phase != model.Updating {
+	if !t.seen.Held && s.Phase != model.Updating && !t.spec.Deleting {
 		t.do(model.Effect{Action: model.Hold})
 	}
 	t.route()
@@ -37,6 +37,11 @@ func (t *turn) keepHouse(next model.Phase) {
 	if next.Settled() && working(s.Current) && !t.rewinding() {
 		s.Restore = nil
 	}
+}
+
+// going reports a resource that is being deleted. A session cluster whose deletion is held back goes on as before.
+func (t *turn) going() bool {
+	return t.spec.Deleting && (t.state.Machine != model.Session || t.state.Draining)
 }
 
 func (t *turn) removeClusters() {
@@ -79,8 +84,7 @@ func (t *turn) wantsPods(v *model.Version) bool {
 	if v.Cluster.Borrowed() || t.leftMissing(v) || v.Cluster.Style.Embedded && v.Job != nil && v.Job.End != "" {
 		return false
 	}
-	// A session cluster whose deletion is held back goes on as before.
-	if held := t.state.Machine == model.Session && !t.state.Draining; t.spec.Deleting && !held {
+	if t.going() {
 		// A job that still owes its final savepoint needs its TaskManagers for that.
 		return !v.Cluster.Retired && t.seen.Cluster(v.Cluster).JobManager.Exists
 	}

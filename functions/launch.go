@@ -99,6 +99,8 @@ func (t *turn) queueJob(v *model.Version, from model.RestorePoint) {
 	t.state.Restore = nil
 	if from.Kind == model.FromCheckpoint {
 		t.tell(reasonRestoringCheckpoint, "revision %s resumes from %s", v.Revision, from)
+	} else if from.Exists() {
+		t.state.Origin = from.Path
 	}
 }
 

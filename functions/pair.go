@@ -21,7 +21,7 @@ func pairUpdating(t *turn) verdict {
 
 	child := t.child(active)
 	switch {
-	case active == nil, t.rewinding():
+	case t.rewinding(), active == nil && !s.Ran:
 		return t.beginSide(t.successorState(nil).Path)
 	case child == nil && t.spec.Restore.Stateless:
 		return t.beginSide("")
@@ -29,7 +29,7 @@ func pairUpdating(t *turn) verdict {
 		return t.stallOnMissingSide()
 	case child.Phase == "" && !t.elapsed(s.Since, recentFailure):
 		return *wait("waiting for the status of the %s side", active.Colour)
-	case t.spec.Suspend, child.Phase != model.Running && child.Job.Status != model.JobRunning, child.Stall != "":
+	case t.spec.Suspend, child.Phase != model.Running && child.Job.Status != model.JobRunning, child.Stall != "", child.Job.Mode == model.Batch && !t.spec.Restore.Stateless:
 	case t.spec.Restore.Stateless:
 		return t.beginSide("")
 	case serves(child):
@@ -133,6 +133,9 @@ func (t *turn) pairFail(revision, cause string) verdict {
 
 func (t *turn) pairRest() verdict {
 	t.state.Pair.Token = ""
+	if t.state.Pair.Active == nil {
+		return move(model.DeployFailed, reasonDeployFailed, "%s", t.state.Declined.Cause).asWarning()
+	}
 	v := move(model.Running, reasonJobRunning, "the %s side is active", t.state.Pair.Active.Colour)
 	v.unsettled = true
 	return v
@@ -193,7 +196,7 @@ func (t *turn) asksFor(side *model.Side) bool {
 }
 
 func (t *turn) stallOnMissingSide() verdict {
-	return *stall(model.StallStateNotFound, fmt.Sprintf("the %s side was deleted, and with it the record of its state", t.state.Pair.Active.Colour),
+	return *stall(model.StallStateNotFound, "the side that had the job was deleted, and with it the record of its state",
 		fmt.Sprintf("Set a new %s and %s to the state to resume from", t.spec.Fields.Redeploy, t.spec.Fields.RestoreFrom))
 }
 

@@ -19,6 +19,21 @@ func TestPairUpdating(t *testing.T) {
 	gone := func(s *scene) { s.Observed.Sides = nil }
 	redeploy := func(s *scene) { s.Spec.Nonces.Redeploy, s.Spec.Restore.From = "1", requested.Path }
 	decide(t, model.Updating, []row{
+		{
+			name: "a first side that was never made leaves its state to the next", scene: noSides,
+			given: func(s *scene) {
+				s.Spec.Restore.From = requested.Path
+				s.State = Decide(s.Input).State
+				s.Spec.Revision = "newer"
+				s.State = Decide(s.Input).State
+			},
+			next: model.SubmittingJob, does: does("Assign blue", "Lead blue"), also: begins(model.Blue, requested.Path),
+		},
+		{
+			name: "a first side that ran and was deleted is not followed by an empty one", scene: noSides,
+			given: func(s *scene) { s.State.Ran = true }, stall: model.StallStateNotFound,
+		},
+		{name: "an edit that is taken back leaves a first side failed", scene: but(noSides, (*scene).decline), next: model.DeployFailed},
 		{name: "blue comes first", scene: noSides, next: model.SubmittingJob, does: does("Assign blue", "Lead blue"), also: begins(model.Blue, "")},
 		{
 			name: "from the state that the manifest names", scene: noSides, given: func(s *scene) { s.Spec.Restore.From = requested.Path },

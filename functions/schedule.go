@@ -14,6 +14,9 @@ const scheduledRetries = model.MaxTries - 1
 // keepSnapshots takes an application's snapshots as they fall due, and lets old ones go.
 func (t *turn) keepSnapshots(next model.Phase) {
 	s, policy := t.state, t.spec.Snapshots
+	if policy.Record == model.InResources {
+		defer t.publishSnapshots()
+	}
 	if policy.Record == "" || s.Current == nil {
 		return
 	}
@@ -25,14 +28,11 @@ func (t *turn) keepSnapshots(next model.Phase) {
 		t.schedule(model.FromCheckpoint, &s.Checkpoints)
 	}
 
-	if policy.Record == model.InResources {
-		t.publishSnapshots()
-	} else if i := slices.IndexFunc(s.Snapshots, func(snap model.Snapshot) bool { return !snap.Done() }); i >= 0 {
-		if t.take(&s.Snapshots[i], model.SnapshotOrder{Retries: scheduledRetries}, self) != nil {
-			t.lookAgain(time.Second)
-		}
+	i := slices.IndexFunc(s.Snapshots, func(snap model.Snapshot) bool { return !snap.Done() })
+	if policy.Record == model.InStatus && i >= 0 && t.take(&s.Snapshots[i], model.SnapshotOrder{Retries: scheduledRetries}, self) != nil {
+		t.lookAgain(time.Second)
 	}
-	// What a bad manifest says of retention may be only the default.
+	// A manifest that is refused may have been meant to keep more.
 	if self.AtWork && t.spec.Invalid == "" {
 		t.retain(self)
 	}

@@ -118,10 +118,15 @@ func (t *turn) awaitSession(v *model.Version) *verdict {
 	if pending := t.awaitCluster(v); pending != nil {
 		return pending
 	}
-	if !v.Cluster.HighAvailability {
-		v.Process = t.flink(v).Process
-	}
+	t.vouch(v)
 	return nil
+}
+
+// vouch records the one JobManager with which a cluster without HA serves its guests.
+func (t *turn) vouch(v *model.Version) {
+	if flink := t.flink(v); flink != nil && !v.Cluster.HighAvailability {
+		v.Process = flink.Process
+	}
 }
 
 func (t *turn) sessionRest() verdict {
@@ -141,6 +146,7 @@ func sessionDeleting(t *turn) verdict {
 	if current := s.Current; current != nil && !current.Cluster.Retired {
 		staying := slices.DeleteFunc(slices.Clone(t.seen.Guests), func(g model.ObservedGuest) bool { return g.Deleting })
 		if s.Draining = !t.spec.Session.AwaitGuests || len(staying) == 0 || t.sessionLost(current); !s.Draining {
+			t.vouch(current)
 			return *stall(model.StallJobsRemain, "the cluster still has the jobs "+guestNames(staying),
 				fmt.Sprintf("Delete them, or set %s to false to have them stopped with their state", t.spec.Fields.AwaitGuests))
 		}

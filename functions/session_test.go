@@ -133,6 +133,11 @@ func TestSessionDeleting(t *testing.T) {
 	inUse := but(session, (*scene).deleted, func(s *scene) { s.hosting("a") })
 	decide(t, model.Deleting, []row{
 		{
+			name: "a cluster that is held back before it was ready comes to serve", scene: but(session, (*scene).deleted),
+			given: func(s *scene) { s.hosting("a"); s.old().Process, s.Observed.Routes = "", nil },
+			stall: model.StallJobsRemain, does: does("Route old"), also: func(s model.State) bool { return s.Current.Process == "old-jm" },
+		},
+		{
 			name: "the resources of its jobs hold it back, open", scene: inUse,
 			stall: model.StallJobsRemain, says: "<awaitGuests>", also: func(s model.State) bool { return !s.Draining },
 		},

@@ -43,7 +43,10 @@ func (t *turn) assign(side *model.Side) {
 		return
 	}
 	if restore := t.state.Restore; restore != nil && !t.state.Ran && !t.rewinding() {
-		side.From, t.state.Restore = restore.Path, nil
+		// Until a side is active, the next one may need it too.
+		if side.From = restore.Path; side == t.state.Pair.Active {
+			t.state.Restore = nil
+		}
 	}
 	child := t.child(side)
 	if child != nil {

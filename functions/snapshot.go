@@ -30,7 +30,7 @@ func (t *turn) take(snap *model.Snapshot, order model.SnapshotOrder, of model.Ob
 		snap.DoneAt, snap.Failure = t.now, request.Cause
 		return nil
 	case !of.Exists && t.elapsed(snap.DueAt, subjectGrace):
-		return t.abandon(snap, of.Name+" does not exist")
+		return t.abandon(snap, t.spec.Fields.Reference+": "+of.Name+" does not exist")
 	case of.Exists && (of.Resting || !of.AtWork && t.elapsed(latest(snap.DueAt, request.At), t.spec.Timing.Progress)):
 		return t.abandon(snap, of.Name+" has no running job")
 	case !of.AtWork:

@@ -1,6 +1,10 @@
 package functions
 
-import "github.com/sluice-operator/sluice/internal/model"
+import (
+	"cmp"
+
+	"github.com/sluice-operator/sluice/internal/model"
+)
 
 // snapshotNew records what is ordered. Later edits change only how often it is tried, and whether it is disposed of.
 func snapshotNew(t *turn) verdict {
@@ -15,7 +19,7 @@ func snapshotNew(t *turn) verdict {
 	t.nextAttempt()
 	snap := model.Snapshot{Kind: order.Kind, Trigger: order.Trigger, Native: order.Native, DueAt: t.now}
 	if order.Exists {
-		snap.DoneAt, snap.Path = t.now, order.Path
+		snap.DoneAt, snap.Path = cmp.Or(order.TakenAt, t.now), order.Path
 	}
 	if t.state.Snapshots = []model.Snapshot{snap}; snap.Done() {
 		return t.snapshotDone()

@@ -1,6 +1,7 @@
 package functions
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -90,6 +91,9 @@ func (t *turn) trackCheckpoints(job *model.Job, seen *model.ObservedJob) {
 	// A JobManager that took over under HA starts its statistics afresh.
 	if stats.Latest.Number > c.Checkpoint.Number {
 		c.Checkpoint = stats.Latest
+	}
+	if job.LastSavepoint = cmp.Or(stats.SavepointPath, job.LastSavepoint); c.Checkpoint.Exists() {
+		job.LastSavepoint = ""
 	}
 	if folder, ok := strings.CutSuffix(c.Checkpoint.Path, "/"+job.ID+"/"+path.Base(c.Checkpoint.Path)); ok {
 		t.state.CheckpointFolder = folder

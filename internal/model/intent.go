@@ -13,7 +13,7 @@ type Intent struct {
 
 	Machine Machine `json:"machine,omitempty"`
 
-	// Invalid says why the manifest cannot be deployed. The policy below still holds.
+	// Invalid says why the manifest cannot be deployed. [State.Policy] then holds in place of the one below.
 	Invalid string `json:"invalid,omitempty"`
 
 	// Revision is the digest of everything that takes a new job to change.
@@ -184,7 +184,9 @@ type Fields struct {
 	Abort            string `json:"abort"`
 	TearDown         string `json:"tearDown"`
 	// Job is what tells an application from a session cluster.
-	Job            string `json:"job,omitempty"`
+	Job string `json:"job,omitempty"`
+	// Reference names a guest's session cluster, or a snapshot's application.
+	Reference      string `json:"reference,omitempty"`
 	Flink          string `json:"flink,omitempty"`
 	Restart        string `json:"restart,omitempty"`
 	Redeploy       string `json:"redeploy,omitempty"`

@@ -40,6 +40,8 @@ type Job struct {
 	Counters    JobCounters `json:"counters,omitzero"`
 
 	Savepoint Savepoint `json:"savepoint,omitzero"`
+	// LastSavepoint is the newest that anybody took, for a job that has no checkpoint.
+	LastSavepoint string `json:"lastSavepoint,omitempty"`
 	// StopAsked is never cleared, since a request that timed out can take effect much later.
 	StopAsked   bool      `json:"stopAsked,omitempty"`
 	CancelledAt time.Time `json:"cancelledAt,omitzero"`

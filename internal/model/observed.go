@@ -135,8 +135,9 @@ type ObservedCheckpoints struct {
 	Latest RestorePoint `json:"latest,omitzero"`
 	// Final is the savepoint of a stop, whoever asked for it.
 	Final RestorePoint `json:"final,omitzero"`
-	// SavepointNumber is that of the newest savepoint, of a stop or not.
+	// SavepointNumber and SavepointPath are those of the newest savepoint, of a stop or not.
 	SavepointNumber int64     `json:"savepointNumber,omitempty"`
+	SavepointPath   string    `json:"savepointPath,omitempty"`
 	StateBytes      int64     `json:"stateBytes,omitempty"`
 	Completed       int32     `json:"completed,omitempty"`
 	Failed          int32     `json:"failed,omitempty"`

@@ -51,6 +51,7 @@ type SideJob struct {
 	ID        string    `json:"id,omitempty"`
 	Name      string    `json:"name,omitempty"`
 	Status    JobStatus `json:"status,omitempty"`
+	Mode      JobMode   `json:"mode,omitempty"`
 	StartedAt time.Time `json:"startedAt,omitzero"`
 }
 

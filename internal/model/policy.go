@@ -2,6 +2,33 @@ package model
 
 import "time"
 
+// Policy is the part of an [Intent] that acts on whatever runs. The last valid one is stored,
+// since a manifest that is refused has defaults where it cannot be read.
+type Policy struct {
+	Restore    RestorePolicy  `json:"restore,omitzero"`
+	OnDelete   DeletePolicy   `json:"onDelete"`
+	Drain      bool           `json:"drain,omitempty"`
+	NoRollback bool           `json:"noRollback,omitempty"`
+	Recovery   RecoveryPolicy `json:"recovery,omitzero"`
+	Linger     time.Duration  `json:"linger,omitempty"`
+	Snapshots  SnapshotPolicy `json:"snapshots,omitzero"`
+	Session    SessionPolicy  `json:"session,omitzero"`
+}
+
+// Policy returns that of the intent.
+func (i Intent) Policy() Policy {
+	return Policy{i.Restore, i.OnDelete, i.Drain, i.NoRollback, i.Recovery, i.Linger, i.Snapshots, i.Session}
+}
+
+// Under returns the intent with another policy, unless that is the zero value.
+func (i Intent) Under(p Policy) Intent {
+	if p != (Policy{}) {
+		i.Restore, i.OnDelete, i.Drain, i.NoRollback = p.Restore, p.OnDelete, p.Drain, p.NoRollback
+		i.Recovery, i.Linger, i.Snapshots, i.Session = p.Recovery, p.Linger, p.Snapshots, p.Session
+	}
+	return i
+}
+
 // Machine selects the set of phase functions that serves a resource.
 type Machine string
 
@@ -51,7 +78,7 @@ type RecoveryPolicy struct {
 	RestartFailed bool `json:"restartFailed,omitempty"`
 	// LeaveMissing keeps Sluice from restoring a JobManager's workload that was deleted.
 	LeaveMissing bool `json:"leaveMissing,omitempty"`
-	// A job that restarts more than MaxRestarts times within RestartWindow is replaced, unless that is zero.
+	// A job that restarts more than MaxRestarts times within RestartWindow is replaced, unless the window is zero.
 	MaxRestarts   int32         `json:"maxRestarts,omitempty"`
 	RestartWindow time.Duration `json:"restartWindow,omitempty"`
 	// So is one that completes no checkpoint within CheckpointWindow.

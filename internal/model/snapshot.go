@@ -97,7 +97,9 @@ type SnapshotOrder struct {
 	// Path is the folder to write into or, if Exists is set, the savepoint itself.
 	Path   string `json:"path,omitempty"`
 	Exists bool   `json:"exists,omitempty"`
-	Native bool   `json:"native,omitempty"`
+	// TakenAt is when one that exists was taken, if that is known.
+	TakenAt time.Time `json:"takenAt,omitzero"`
+	Native  bool      `json:"native,omitempty"`
 	// Dispose deletes the savepoint's files with the resource.
 	Dispose bool `json:"dispose,omitempty"`
 	// Retries is negative for no limit.
@@ -147,14 +149,13 @@ func (c Claim) Covers(savepoint string) bool {
 
 // Claims lists the paths that a resource may still restore from.
 func (s *State) Claims(spec Intent) []string {
-	paths := []string{spec.Restore.From}
+	paths := []string{spec.Restore.From, s.Origin}
 	if s.Restore != nil {
 		paths = append(paths, s.Restore.Path)
 	}
 	for _, v := range s.Versions() {
 		if v.Job != nil {
-			// A job that claims its savepoint goes on using the files, whatever checkpoints it has taken since.
-			paths = append(paths, v.Job.From.Path, v.Job.Newest().Path)
+			paths = append(paths, v.Job.From.Path, v.Job.Newest().Path, v.Job.LastSavepoint)
 		}
 	}
 	for _, side := range s.Pair.Sides() {

@@ -66,6 +66,8 @@ func TestClaims(t *testing.T) {
 	}{
 		{name: "a job that began empty claims nothing", state: State{Current: &Version{Job: &Job{}}, Restore: &RestorePoint{}}},
 		{name: "nor does a session cluster", state: State{Current: &Version{}}},
+		{name: "a line of checkpoints keeps its origin", state: State{Origin: "origin"}, want: []string{"origin"}},
+		{name: "a job without checkpoints keeps its last savepoint", state: State{Current: &Version{Job: &Job{LastSavepoint: "last"}}}, want: []string{"last"}},
 		{name: "a manifest claims before anything runs", from: "named", want: []string{"named"}},
 		{name: "so does state that is chosen for the next job", state: State{Restore: new(point("chosen"))}, want: []string{"chosen"}},
 		{

@@ -30,6 +30,9 @@ type State struct {
 	StartedAt  time.Time `json:"startedAt,omitzero"`
 	UpdatedAt  time.Time `json:"updatedAt,omitzero"`
 
+	// Policy is that of the last manifest that was valid.
+	Policy Policy `json:"policy,omitzero"`
+
 	// Attempt only rises. Job ids, trigger ids and cluster incarnations derive from it.
 	Attempt int `json:"attempt,omitempty"`
 
@@ -47,6 +50,8 @@ type State struct {
 	Restore *RestorePoint `json:"restore,omitempty"`
 	// RestoreFrom is the last value seen of [RestorePolicy.From]: each is used at most once.
 	RestoreFrom string `json:"restoreFrom,omitempty"`
+	// Origin is the savepoint that the present line of checkpoints began from. They may share its files.
+	Origin string `json:"origin,omitempty"`
 	// CheckpointFolder is where jobs were last seen to write, which main() may have chosen.
 	CheckpointFolder string `json:"checkpointFolder,omitempty"`
 

@@ -1,10 +1,12 @@
 package operator
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"time"
 
+	"go.uber.org/zap"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -16,6 +18,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/record"
 
+	"github.com/sluice-operator/sluice/internal/dialects"
 	"github.com/sluice-operator/sluice/internal/kube"
 	"github.com/sluice-operator/sluice/internal/model"
 )
@@ -60,17 +63,25 @@ func connect(config *rest.Config) (*cluster, error) {
 
 func (c *cluster) close() { c.events.Shutdown() }
 
-func (c *cluster) checkServes(kinds []kube.Kind) error {
-	for _, kind := range kinds {
-		served, err := c.client.Discovery().ServerResourcesForGroupVersion(kind.GroupVersion().String())
-		if err != nil && !apierrors.IsNotFound(err) {
-			return fmt.Errorf("reaching the API server: %w", err)
-		}
-		if err != nil || !slices.ContainsFunc(served.APIResources, func(r metav1.APIResource) bool { return r.Name == kind.Plural }) {
-			return fmt.Errorf("the cluster has no %s yet: run `sluice install` first", kind.Resource().GroupResource())
+// served returns the dialects whose CRDs the cluster has, so that Sluice can run beside an operator that it does not replace.
+func (c *cluster) served(all dialects.Set, log *zap.Logger) (dialects.Set, error) {
+	var served dialects.Set
+	for _, dialect := range all {
+		kind := dialect.Kind()
+		group, err := c.client.Discovery().ServerResourcesForGroupVersion(kind.GroupVersion().String())
+		switch {
+		case err != nil && !apierrors.IsNotFound(err):
+			return nil, fmt.Errorf("reaching the API server: %w", err)
+		case err == nil && slices.ContainsFunc(group.APIResources, func(r metav1.APIResource) bool { return r.Name == kind.Plural }):
+			served = append(served, dialect)
+		default:
+			log.Warn("a kind is not served, as the cluster lacks its CRD; restart Sluice after adding it", zap.String("kind", kind.Kind))
 		}
 	}
-	return nil
+	if len(served) == 0 {
+		return nil, errors.New("the cluster has none of Sluice's CRDs yet: run `sluice install` first")
+	}
+	return served, nil
 }
 
 func (c *cluster) notify(r *kube.Resource, notice model.Notice) {

@@ -60,7 +60,7 @@ func Run(ctx context.Context, config Config) error {
 		return err
 	}
 	defer cluster.close()
-	if err := cluster.checkServes(config.Dialects.Kinds()); err != nil {
+	if config.Dialects, err = cluster.served(config.Dialects, config.Log); err != nil {
 		return err
 	}
 

@@ -187,7 +187,7 @@ func (w *world) objectionToStall(state model.State) string {
 	case model.StallUnknownHistory:
 		justified = w.user.amnesia || w.user.forced && slices.ContainsFunc(w.cluster.leftovers(), isHAData)
 	case model.StallClusterNotReady:
-		justified = len(w.runningJobs()) == 0 && (w.pullsInVain() || slices.ContainsFunc(state.Versions(), w.lacksJar) || w.user.forced && slices.ContainsFunc(w.cluster.leftovers(), isHAData))
+		justified = slices.ContainsFunc(state.Versions(), w.lacksJar) || len(w.runningJobs()) == 0 && (w.pullsInVain() || w.user.forced && slices.ContainsFunc(w.cluster.leftovers(), isHAData))
 	case model.StallJobNotRunning, model.StallSavepointFailed:
 		justified = slices.ContainsFunc(state.Versions(), w.cannotRun)
 	case model.StallStateNotFound:

@@ -55,7 +55,7 @@ func reconciliationStatus(r *kube.Resource, s *model.State, before Reconciliatio
 	}
 	status := before
 	status.State = reconciliation(s)
-	if hasRun(s) && s.Phase != model.Suspended && !resuming(s) {
+	if hasRun(s) && s.Phase != model.Suspended && !resuming(s) && (before.LastStableSpec == "" || !changing(s)) {
 		status.LastStableSpec = cmp.Or(stored(s.Current.Revision), before.LastStableSpec)
 	}
 
@@ -77,6 +77,11 @@ func reconciliationStatus(r *kube.Resource, s *model.State, before Reconciliatio
 		status.ReconciliationTimestamp = millis(s.UpdatedAt)
 	}
 	return status
+}
+
+// changing reports a spec that is not deployed yet. It may have the current version's revision, which a nonce is no part of.
+func changing(s *model.State) bool {
+	return s.Target != nil || s.Phase == model.Updating || s.Current.Nonces != s.Nonces || failedDeploy(s)
 }
 
 // resuming reports that the last stable spec is a suspended one, which is not that of the current version.

@@ -115,6 +115,15 @@ func TestARecoveryIsNoUpgrade(t *testing.T) {
 	}
 }
 
+func TestANewNonceIsNotStableUntilItIsDeployed(t *testing.T) {
+	r := manifest(t, DeploymentKind)
+	r.Status = []byte(`{"reconciliationStatus": {"lastStableSpec": "earlier"}}`)
+	s := model.State{Attempt: 1, Phase: model.Updating, Nonces: model.Nonces{Restart: "1"}, Current: version("old", model.Serving, runningJob())}
+	equal(t, "before", "earlier", projected[DeploymentStatus](t, r, s).ReconciliationStatus.LastStableSpec)
+	s.Phase, s.Current.Nonces = model.Running, s.Nonces
+	equal(t, "after", "old", imageIn(projected[DeploymentStatus](t, r, s).ReconciliationStatus.LastStableSpec))
+}
+
 func TestAWholeStatus(t *testing.T) {
 	job := runningJob()
 	job.Name, job.StartedAt, job.From = "shop", noon, model.RestorePoint{Kind: model.FromSavepoint, Path: "/from"}

@@ -32,7 +32,7 @@ func TestASessionJobInheritsFromItsHost(t *testing.T) {
 	}, spec.Program)
 	equal(t, "secrets", []string{"Bearer one1", "me:two2", "one1", "three 3", "three%203", "two2"}, spec.Secrets)
 	equal(t, "labels", map[string]string{"target.session": "mall"}, spec.Labels(nil))
-	if i := spec.Intent; i.Host != "mall" || i.Flink != "v1_20" || i.Rollout != model.Overlap || !i.Recovery.RestartFailed || i.OnDelete != model.DeleteWithCancel ||
+	if i := spec.Intent; i.Host != "mall" || i.Flink != "" || i.Rollout != model.Overlap || !i.Recovery.RestartFailed || i.OnDelete != model.DeleteWithCancel ||
 		i.Scaling != model.ScaleAdaptively || i.TaskManagers != 0 || spec.Layout != nil || spec.Kin != nil || spec.HostKind != DeploymentKind {
 		t.Errorf("got %+v", spec)
 	}
@@ -59,8 +59,23 @@ func TestRulesThatNeedTheHost(t *testing.T) {
 		{nil, []string{savepoint}, []string{"spec.job.upgradeMode"}},
 		{[]string{`flinkVersion: v1_16`}, []string{savepoint, folders}, []string{"spec.job.upgradeMode"}},
 		{[]string{`job: {parallelism: 1}`}, nil, []string{"spec.deploymentName"}},
+		{[]string{operator(`savepoint.history.max.age: 30 dyas`)}, nil, []string{"spec.deploymentName"}},
 	} {
 		equal(t, fmt.Sprint(row.guest, row.host), row.want, fieldsOf(onHost(t, row.host, row.guest...).Problems))
+	}
+}
+
+func TestASessionJobsSavepointsFallBackOnItsCheckpointFolder(t *testing.T) {
+	own := flinkKeys(`state.checkpoints.dir: /c`)
+	equal(t, "with no other", "/c", onHost(t, nil, own).Program.SavepointFolder)
+	equal(t, "with the cluster's", "", onHost(t, []string{folders}, own).Program.SavepointFolder)
+}
+
+func TestASnapshotThatAnotherOperatorTookIsAdopted(t *testing.T) {
+	r := manifest(t, SnapshotKind)
+	r.Status = []byte(`{"state": "COMPLETED", "path": "/theirs", "resultTimestamp": "2026-01-02T12:00:00Z"}`)
+	if order := translate(r).Intent.Order; !order.Exists || order.Path != "/theirs" || !order.TakenAt.Equal(noon) {
+		t.Errorf("got %+v", order)
 	}
 }
 
@@ -75,7 +90,7 @@ func TestASnapshotsResourceOrdersWhatWasDue(t *testing.T) {
 		"shop-savepoint-periodic-1767355200000": {
 			model.Snapshot{Kind: model.FromSavepoint, Trigger: model.Periodic, Native: true}, model.SnapshotOrder{Native: true, Dispose: true, Retries: 2}},
 		"shop-savepoint-upgrade-1767355200000": {
-			model.Snapshot{Kind: model.FromSavepoint, Trigger: model.Upgrade, Path: "/s"}, model.SnapshotOrder{Path: "/s", Exists: true, Dispose: true, Retries: -1}},
+			model.Snapshot{Kind: model.FromSavepoint, Trigger: model.Upgrade, Path: "/s"}, model.SnapshotOrder{Path: "/s", Exists: true, TakenAt: noon, Dispose: true, Retries: -1}},
 		"shop-checkpoint-manual-1767355200000": {
 			model.Snapshot{Kind: model.FromCheckpoint, Trigger: model.Manual}, model.SnapshotOrder{Retries: 2}},
 	} {
@@ -83,7 +98,7 @@ func TestASnapshotsResourceOrdersWhatWasDue(t *testing.T) {
 		r := render.Snapshot(job, SnapshotKind, translate(job).SnapshotManifest(row.snapshot))
 		spec := translate(r)
 		equal(t, "name", name, r.Name)
-		equal(t, name, model.Intent{Machine: model.Snapshotter, Order: row.order, Timing: options.Timing}, spec.Intent)
+		equal(t, name, model.Intent{Machine: model.Snapshotter, Order: row.order, Timing: options.Timing, Fields: model.Fields{Reference: "spec.jobReference"}}, spec.Intent)
 		equal(t, "subject", model.Ref{Kind: SessionJobKind, Name: "shop"}, spec.Subject)
 		equal(t, "labels", map[string]string{
 			"snapshot.type": upper(row.order.Kind), "snapshot.trigger-type": upper(row.order.Trigger), "snapshot.state": "TRIGGER_PENDING",

@@ -1,6 +1,7 @@
 package apache
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -44,35 +45,39 @@ type host struct {
 	known, isSession bool
 	release          release
 	config           *config
+	secrets          []string
 }
 
-func readHost(r *kube.Resource) host {
+func (d SessionJob) readHost(r *kube.Resource) host {
 	var h host
 	var ignored dialects.Findings
 	if h.known = r != nil; h.known {
 		h.DeploymentSpec = dialects.Decode[DeploymentSpec](&ignored, "spec", r.Spec)
 		h.isSession, h.release = members(r.Spec)["job"] == nil && !isCanary(r), releaseOf(h.FlinkVersion)
+		h.secrets = Deployment(d).Translate(r).Secrets
 	}
-	h.config = readConfig(&ignored, "", h.FlinkConfiguration)
+	h.config = readConfig(&dialects.Findings{}, "spec.flinkConfiguration", h.FlinkConfiguration)
 	return h
 }
 
 // TranslateOn implements [dialects.Guest].
 func (d SessionJob) TranslateOn(r, on *kube.Resource) model.Spec {
 	if isCanary(r) {
-		return canary(r, d.Options)
+		// One that had a job before still has to watch it.
+		spec := canary(r, d.Options)
+		spec.HostKind = DeploymentKind
+		return spec
 	}
 	var f dialects.Findings
-	g := d.read(&f, r, readHost(on))
+	g := d.read(&f, r, d.readHost(on))
 	return complete(r, &f, model.Spec{
 		Intent: g.intent(d.Timing),
 		Program: model.Program{
 			Jar: g.job.JarURI, EntryClass: g.job.EntryClass, Args: g.job.Args,
-			Headers: g.policy.headers, Settings: g.sentSettings(), SavepointFolder: savepointFolder.in(g.config.flink),
+			Headers: g.policy.headers, Settings: g.sentSettings(), SavepointFolder: g.savepointFolder(),
 		},
-		Secrets: slices.Concat(
-			dialects.Secrets(g.config.flink, nil, g.job.Args), dialects.Secrets(g.host.config.flink, nil, nil),
-			dialects.RequestSecrets(g.job.JarURI, g.policy.headers)),
+		Secrets: slices.Compact(slices.Sorted(slices.Values(slices.Concat(
+			dialects.Secrets(g.config.flink, nil, g.job.Args), g.host.secrets, dialects.RequestSecrets(g.job.JarURI, g.policy.headers))))),
 		Relations: model.Relations{
 			HostKind:     DeploymentKind,
 			SnapshotKind: SnapshotKind, SnapshotManifest: snapshotMaker(JobReference{SessionJobKind, r.Name}, g.policy.disposeOnDelete),
@@ -96,7 +101,11 @@ func (d SessionJob) read(f *dialects.Findings, r *kube.Resource, h host) *guest 
 
 	g.config = readConfig(f, "spec.flinkConfiguration", g.FlinkConfiguration)
 	g.config.checkAutoscaler(d.Timing.Poll)
+	ownProblems := len(h.config.f.Problems)
 	g.policy = defaultPolicy.under(h.config).under(g.config)
+	for _, inherited := range h.config.f.Problems[ownProblems:] {
+		f.Refuse("spec.deploymentName", "names a session cluster with a setting that this job would inherit, and that is refused: %s", inherited)
+	}
 	g.job = readJob("spec", *g.Job, g.config)
 	g.job.validateParallelism(f)
 	g.config.take(given{"spec.job.parallelism", strconv.Itoa(int(g.job.Parallelism))}, parallelismKey)
@@ -135,8 +144,8 @@ func (g *guest) validateOnHost() {
 
 func (g *guest) intent(timing model.Timing) model.Intent {
 	intent := g.policy.intent("spec", timing, g.host.config.flink, g.RestartNonce)
-	intent.Host, intent.Rollout, intent.Flink, intent.Suspend = g.DeploymentName, model.Overlap, g.host.FlinkVersion, g.config.directives.Suspend
-	intent.Fields.Flink = "the session cluster's spec.flinkVersion"
+	intent.Host, intent.Rollout, intent.Suspend = g.DeploymentName, model.Overlap, g.config.directives.Suspend
+	intent.Fields.Reference = "spec.deploymentName"
 	// The JobManager is the session cluster's to restore.
 	intent.Recovery.LeaveMissing = false
 	g.job.addTo(&intent, &g.policy, g.settings, g.host.release)
@@ -150,6 +159,14 @@ func (g *guest) intent(timing model.Timing) model.Intent {
 		intent.Scaling = model.ScaleAdaptively
 	}
 	return intent
+}
+
+// savepointFolder is empty for that of the session cluster. With none, the checkpoints' folder serves.
+func (g *guest) savepointFolder() string {
+	if savepointFolder.in(g.settings) != "" {
+		return savepointFolder.in(g.config.flink)
+	}
+	return cmp.Or(savepointFolder.in(g.config.flink), checkpointFolder.in(g.config.flink))
 }
 
 // sentSettings are those that go to the session cluster with the job.

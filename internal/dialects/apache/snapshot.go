@@ -5,7 +5,10 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"regexp"
+	"strconv"
 	"strings"
+	"time"
 	"unicode"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -45,9 +48,10 @@ func (d Snapshot) Translate(r *kube.Resource) model.Spec {
 	spec := dialects.Decode[SnapshotSpec](&f, "spec", r.Spec)
 	spec.validate(&f)
 	order, subject := spec.order(r.Labels[triggerLabel]), *cmp.Or(spec.JobReference, &JobReference{})
+	dateOrder(&order, r)
 
 	return complete(r, &f, model.Spec{
-		Intent: model.Intent{Machine: model.Snapshotter, Order: order, Timing: d.Timing},
+		Intent: model.Intent{Machine: model.Snapshotter, Order: order, Timing: d.Timing, Fields: model.Fields{Reference: "spec.jobReference"}},
 		Relations: model.Relations{
 			Subject: model.Ref{Kind: subject.Kind, Name: subject.Name},
 			Labels: func(s *model.State) map[string]string {
@@ -98,6 +102,22 @@ func (s *SnapshotSpec) order(trigger string) model.SnapshotOrder {
 	}
 	return order
 }
+
+// dateOrder adopts a snapshot that another operator took, and says when one that exists was taken: retention goes by that.
+func dateOrder(order *model.SnapshotOrder, r *kube.Resource) {
+	status := statusOf[SnapshotStatus](r)
+	if status.State == SnapshotCompleted && (status.Sluice == nil || status.Sluice.Attempt == 0) {
+		order.Exists, order.Path = true, status.Path
+		order.TakenAt, _ = time.Parse(time.RFC3339, status.ResultTimestamp) // One without a time counts as new.
+	}
+	if epoch := epochInName.FindStringSubmatch(r.Name); order.Exists && epoch != nil && order.TakenAt.IsZero() {
+		millis, _ := strconv.ParseInt(epoch[1], 10, 64) // It matched as digits.
+		order.TakenAt = time.UnixMilli(millis)
+	}
+	order.TakenAt = order.TakenAt.UTC()
+}
+
+var epochInName = regexp.MustCompile(`-(?:manual|periodic|upgrade)-(\d{13})$`)
 
 func snapshotLabels(subject JobReference, kind model.RestoreKind, trigger model.Trigger) labels.Set {
 	return validLabels(labels.Set{
