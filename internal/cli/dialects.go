@@ -10,6 +10,7 @@ import (
 	"github.com/sluice-operator/sluice/internal/dialects"
 	"github.com/sluice-operator/sluice/internal/dialects/apache"
 	"github.com/sluice-operator/sluice/internal/dialects/flinkapplication"
+	"github.com/sluice-operator/sluice/internal/dialects/flinkcluster"
 	"github.com/sluice-operator/sluice/internal/model"
 )
 
@@ -45,5 +46,6 @@ func (s size) Set(text string) error {
 
 func (f *dialectFlags) dialects() (dialects.Set, error) {
 	set := append(dialects.Set{flinkapplication.Dialect{Options: f.Options}}, apache.Dialects(f.Options)...)
+	set = append(set, flinkcluster.Dialect{Options: f.Options})
 	return set, errors.Join(f.Validate(), f.Jars.Validate())
 }
