@@ -42,7 +42,7 @@ func (s *step) observe(ctx context.Context, now time.Time) (observed model.Obser
 
 // observeClusters looks at the children, and asks the JobManagers that versions use.
 func (s *step) observeClusters(ctx context.Context, now time.Time) (observed model.Observed, err error) {
-	if s.children, err = children.Read(ctx, s.Kubernetes, s.resource, &s.spec, s.state.Retired); err != nil || s.state.Attempt == 0 {
+	if s.children, err = children.Read(ctx, s.Kubernetes, s.resource, &s.spec, s.state.Clusters()); err != nil || s.state.Attempt == 0 {
 		return observed, err
 	}
 	observed, s.jobManagers = s.children.Observe(s.state.Retired, now), map[int]jobManager{}

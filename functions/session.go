@@ -88,6 +88,7 @@ func sessionRunning(t *turn) verdict {
 		t.retire(current.Cluster)
 		return move(model.Recovering, reasonRecovering, "cluster %s has lost its JobManager, and is rebuilt", current.Cluster.ID).asWarning()
 	}
+	t.vouch(current)
 
 	v := stay("cluster %s is running", current.Cluster.ID)
 	if lack := t.lack(current); lack != "" {
@@ -124,7 +125,7 @@ func (t *turn) awaitSession(v *model.Version) *verdict {
 
 // vouch records the one JobManager with which a cluster without HA serves its guests.
 func (t *turn) vouch(v *model.Version) {
-	if flink := t.flink(v); flink != nil && !v.Cluster.HighAvailability {
+	if flink := t.flink(v); flink != nil && !v.Cluster.HighAvailability && v.Process == "" {
 		v.Process = flink.Process
 	}
 }

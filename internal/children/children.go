@@ -42,7 +42,7 @@ type Set struct {
 
 // Read lists the children. Each kind is read after the one that can make more of
 // it, so that an absence is final: workloads, then their pods, then what pods write.
-func Read(ctx context.Context, api kube.API, owner *kube.Resource, spec *model.Spec, retired []model.Cluster) (*Set, error) {
+func Read(ctx context.Context, api kube.API, owner *kube.Resource, spec *model.Spec, clusters []model.Cluster) (*Set, error) {
 	s := &Set{api: api, family: render.Family(owner.Ref()), owner: owner, spec: spec, haData: map[int][]*corev1.ConfigMap{}}
 	switch {
 	case spec.SideKind != "":
@@ -62,14 +62,21 @@ func Read(ctx context.Context, api kube.API, owner *kube.Resource, spec *model.S
 	if err == nil && (spec.IngressOf("") != nil || slices.ContainsFunc(s.services, hasIngress)) {
 		err = listOwn(ctx, s, "Ingresses", api.Ingresses, &s.ingresses)
 	}
-	for _, c := range retired {
-		if err == nil && c.HighAvailability {
+	for _, c := range clusters {
+		if err == nil && c.Retired && c.HighAvailability && !s.waitedItsTurn(c, clusters) {
 			var data []*corev1.ConfigMap
 			data, err = s.readHAData(ctx, c)
 			s.haData[c.Incarnation] = slices.DeleteFunc(data, s.predatesOwner)
 		}
 	}
 	return s, err
+}
+
+// waitedItsTurn reports a cluster that never started, since an earlier one with its HA identity is still there. The HA data is that one's.
+func (s *Set) waitedItsTurn(c model.Cluster, clusters []model.Cluster) bool {
+	return s.spec.HAIdentity != nil && slices.ContainsFunc(clusters, func(other model.Cluster) bool {
+		return other.HighAvailability && other.Incarnation < c.Incarnation && s.spec.HAIdentity(other) == s.spec.HAIdentity(c)
+	})
 }
 
 // ReadHost lists the workloads and pods of a session cluster for a guest. Its resource may be gone.

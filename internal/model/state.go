@@ -228,6 +228,17 @@ func (s *State) Versions() []*Version {
 	return slices.DeleteFunc([]*Version{s.Current, s.Target}, func(v *Version) bool { return v == nil })
 }
 
+// Clusters returns those that are in use, and those that are being removed.
+func (s *State) Clusters() []Cluster {
+	all := slices.Clone(s.Retired)
+	for _, v := range s.Versions() {
+		if !v.Cluster.Retired {
+			all = append(all, v.Cluster)
+		}
+	}
+	return all
+}
+
 // Equal reports whether storing one state in place of the other would change nothing.
 func (s *State) Equal(other *State) bool { return reflect.DeepEqual(s, other) }
 

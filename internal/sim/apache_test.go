@@ -112,6 +112,18 @@ func TestF03ALastStateUpgradeOfAFailedJobResumesFromItsCheckpoint(t *testing.T) 
 	})
 }
 
+func TestF03AnUpgradeThatIsTakenBackLeavesTheHADataAlone(t *testing.T) {
+	tellOf(t, native, keys(withHA, "job.upgrade.last-state-fallback.enabled", "false"), func(s story) {
+		s.cluster.setFlinkFaults(flink.Faults{SavepointsFail: true})
+		before := s.user.manifest
+		s.upgrade(sound)
+		s.stalls(model.StallSavepointFailed)
+		s.edit(func(u *user) { u.manifest = before })
+		s.rests(model.Running)
+		s.expect(slices.ContainsFunc(s.cluster.leftovers(), isHAData), "the HA data of the running job is gone")
+	})
+}
+
 func TestF04AnEmbeddedJobWithoutItsHADataDoesNotStartOver(t *testing.T) {
 	tellOf(t, lastState, withHA, func(s story) {
 		s.flink.DeleteHAData(appName)
