@@ -66,14 +66,20 @@ func (v view) cancelling() bool {
 	return v.suspended() || s.Halt != (model.Halt{}) || s.Control.Command == model.CancelCommand && !s.Control.Done
 }
 
-func (v view) clusterState(components *Components) ClusterState {
-	s, inventory := v.s, v.s.Inventory
-	var swept model.Sweep
-	if s.Current != nil && s.Phase.Settled() {
-		swept = s.Current.Swept
-	} else if s.Current == nil && s.Phase == model.Suspended {
-		swept = model.SweepEverything
+// swept returns what is to stay away, now that no job runs.
+func (v view) swept() model.Sweep {
+	switch s := v.s; {
+	case !s.Phase.Settled():
+		return ""
+	case s.Current == nil:
+		return model.SweepEverything
+	default:
+		return s.Current.Swept
 	}
+}
+
+func (v view) clusterState(components *Components) ClusterState {
+	s, inventory, swept := v.s, v.s.Inventory, v.swept()
 	remains := inventory.ConfigMap || inventory.JobManager.Exists || inventory.TaskManagers.Exists || inventory.Service.Exists || inventory.Ingress.Exists
 	ready := components.JobManagerStatefulSet.State == ComponentReady && components.TaskManagerStatefulSet.State == ComponentReady &&
 		components.JobManagerService.State == ComponentReady

@@ -11,11 +11,11 @@ import (
 )
 
 func (v view) components() Components {
-	inventory, before := v.s.Inventory, v.before.Components
+	inventory := v.s.Inventory
 	all := Components{
-		ConfigMap:         v.component(v.configName(), inventory.ConfigMap, true, before.ConfigMap),
-		JobManager:        v.workloadStatus(v.jobManager(), inventory.JobManager, before.JobManagerStatefulSet),
-		TaskManager:       v.workloadStatus(v.taskManager(), inventory.TaskManagers, before.TaskManagerStatefulSet),
+		ConfigMap:         v.component(v.configName(), inventory.ConfigMap, true),
+		JobManager:        v.workloadStatus(v.jobManager(), inventory.JobManager),
+		TaskManager:       v.workloadStatus(v.taskManager(), inventory.TaskManagers),
 		JobManagerService: v.serviceStatus(inventory.Service),
 		JobManagerIngress: v.ingressStatus(inventory.Ingress),
 	}
@@ -24,7 +24,7 @@ func (v view) components() Components {
 	return all
 }
 
-func (v view) component(name string, exists, ready bool, before Component) Component {
+func (v view) component(name string, exists, ready bool) Component {
 	state := ComponentNotReady
 	switch {
 	case exists && ready:
@@ -32,16 +32,16 @@ func (v view) component(name string, exists, ready bool, before Component) Compo
 	case v.rollingOut():
 		state = ComponentUpdating
 	// One that is yet to be made for the first time is not ready, rather than deleted.
-	case !exists && before.State != "" && v.before.State != ClusterCreating:
+	case !exists && (v.s.Current != nil || v.s.Phase.Settled()):
 		state = ComponentDeleted
 	}
 	return Component{name, state}
 }
 
-func (v view) workloadStatus(r role, stock model.Stock, before Component) *WorkloadStatus {
+func (v view) workloadStatus(r role, stock model.Stock) *WorkloadStatus {
 	ready := !stock.Leaving && stock.Replicas > 0 && stock.Ready >= stock.Replicas
 	return &WorkloadStatus{
-		Component: v.component(v.nameOf(r), stock.Exists, ready, before),
+		Component: v.component(v.nameOf(r), stock.Exists, ready),
 		Replicas:  stock.Replicas, ReadyReplicas: stock.Ready, Ready: fmt.Sprintf("%d/%d", stock.Ready, stock.Replicas),
 	}
 }
@@ -53,7 +53,7 @@ func addresses(endpoint model.Endpoint) []string {
 func (v view) serviceStatus(service model.Endpoint) ServiceStatus {
 	ready := service.Addresses != "" || v.JobManager.AccessScope.serviceType() != corev1.ServiceTypeLoadBalancer
 	status := ServiceStatus{
-		Component: v.component(v.nameOf(v.jobManager()), service.Exists, ready, v.before.Components.JobManagerService.Component),
+		Component: v.component(v.nameOf(v.jobManager()), service.Exists, ready),
 		NodePort:  service.NodePort,
 	}
 	for _, address := range addresses(service) {
@@ -68,16 +68,15 @@ func (v view) serviceStatus(service model.Endpoint) ServiceStatus {
 
 func (v view) ingressStatus(ingress model.Endpoint) *IngressStatus {
 	wanted := v.ingress()
-	var before Component
-	if listed := v.before.Components.JobManagerIngress; listed != nil {
-		before = listed.Component
-	} else if wanted == nil && !ingress.Exists {
+	if wanted == nil && !ingress.Exists && v.before.Components.JobManagerIngress == nil {
 		return nil
 	}
-	status := &IngressStatus{Component: v.component(v.nameOf(v.jobManager()), ingress.Exists, ingress.Addresses != "", before)}
+	status := &IngressStatus{Component: v.component(v.nameOf(v.jobManager()), ingress.Exists, ingress.Addresses != "")}
 	if !ingress.Exists {
 		if wanted == nil {
 			status.State = ComponentDeleted
+		} else if v.s.Inventory.Service.Exists {
+			status.State = ComponentNotReady
 		}
 		return status
 	}

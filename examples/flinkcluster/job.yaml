@@ -1,0 +1,43 @@
+# A stateful job. Edit args and apply again: the new version resumes from a savepoint.
+# The tests validate this file, and do not run it.
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata:
+  name: state-machine
+spec:
+  accessModes: [ReadWriteMany]
+  resources:
+    requests: {storage: 1Gi}
+---
+apiVersion: flinkoperator.k8s.io/v1beta1
+kind: FlinkCluster
+metadata:
+  name: state-machine
+spec:
+  flinkVersion: "1.20"
+  image:
+    name: flink:1.20.0
+    pullPolicy: IfNotPresent
+  flinkProperties:
+    execution.checkpointing.dir: file:///state/checkpoints
+  jobManager:
+    securityContext: {runAsUser: 9999, runAsGroup: 9999, fsGroup: 9999}
+    volumes:
+      - name: state
+        persistentVolumeClaim: {claimName: state-machine}
+    volumeMounts:
+      - {name: state, mountPath: /state}
+  taskManager:
+    replicas: 2
+    securityContext: {runAsUser: 9999, runAsGroup: 9999, fsGroup: 9999}
+    volumes:
+      - name: state
+        persistentVolumeClaim: {claimName: state-machine}
+    volumeMounts:
+      - {name: state, mountPath: /state}
+  job:
+    jarFile: examples/streaming/StateMachineExample.jar
+    args: [--error-rate, "0.01"]
+    savepointsDir: file:///state/savepoints
+    restartPolicy: FromSavepointOnFailure
+    maxStateAgeToRestoreSeconds: 300

@@ -1,0 +1,14 @@
+# A session cluster. `kubectl scale fc/session --replicas 4` adds TaskManagers, and restarts nothing.
+# The tests validate this file, and do not run it.
+apiVersion: flinkoperator.k8s.io/v1beta1
+kind: FlinkCluster
+metadata:
+  name: session
+spec:
+  flinkVersion: "1.20"
+  image:
+    name: flink:1.20.0
+  taskManager:
+    replicas: 2
+  podDisruptionBudget:
+    maxUnavailable: 1
