@@ -95,9 +95,9 @@ func (c *cluster) sideSpec(side model.Side, held bool) json.RawMessage {
 	// A side that is to start empty would fall back on a path among Flink's keys.
 	flat := dialects.Settings{}
 	(&config{f: &dialects.Findings{}}).flatten(flat, "", c.FlinkConfiguration)
-	if restorePath.in(flat) != "" {
-		delete(flat, restorePath.key)
-		delete(flat, restorePath.oldKey)
+	if dialects.RestorePath.In(flat) != "" {
+		delete(flat, dialects.RestorePath.Key)
+		delete(flat, dialects.RestorePath.OldKey)
 		spec["flinkConfiguration"] = encode(flat)
 	}
 

@@ -23,7 +23,7 @@ type cluster struct {
 	owner  *kube.Resource
 	timing model.Timing
 
-	release release
+	release dialects.Release
 	config  *config
 	policy  policy
 	// job is nil for a session cluster.
@@ -63,7 +63,7 @@ func (c *cluster) field(name string) string { return c.root + "." + name }
 
 // readIdentity settles image and account. What stays empty is left to the pod templates.
 func (c *cluster) readIdentity() {
-	image := c.config.take(given{c.field("image"), c.Image}, imageRef.key, imageRef.oldKey)
+	image := c.config.take(given{c.field("image"), c.Image}, imageRef.Key, imageRef.OldKey)
 	if c.Image = image.text; strings.ContainsAny(c.Image, " \t\r\n") {
 		c.f.Refuse(image.field, "cannot hold blanks")
 	}
@@ -82,7 +82,7 @@ func (c *cluster) readJob() {
 	}
 	if c.Job == nil {
 		const needsJob = "is ignored, as a session cluster has no job of its own"
-		if path := c.config.take(given{}, restorePath.key, restorePath.oldKey); path.text != "" {
+		if path := c.config.take(given{}, dialects.RestorePath.Key, dialects.RestorePath.OldKey); path.text != "" {
 			c.f.Warn(path.field, needsJob)
 		}
 		if c.config.directives.Suspend {
@@ -107,22 +107,22 @@ func (c *cluster) validate() {
 	dialects.Between(c.f, c.field("taskManager.replicas"), c.TaskManager.Replicas, 1, math.MaxInt32)
 	dialects.Between(c.f, c.field("jobManager.replicas"), c.JobManager.Replicas, 1, math.MaxInt32)
 	if c.jobManagers() > 1 && !settings.HighAvailability() {
-		c.f.Refuse(c.field("jobManager.replicas"), "above 1 needs %s in %s, or each JobManager would lead a cluster of its own", haType.key, c.config.field)
+		c.f.Refuse(c.field("jobManager.replicas"), "above 1 needs %s in %s, or each JobManager would lead a cluster of its own", dialects.HAType.Key, c.config.field)
 	}
-	if settings.HighAvailability() && haFolder(settings) == "" {
-		c.config.refuse(haFolderKey, "is required with high availability")
+	if settings.HighAvailability() && settings.HAFolder() == "" {
+		c.config.refuse(dialects.HAFolderKey, "is required with high availability")
 	}
 	if c.Mode == Native && settings.Enabled(hostNetworkKey) {
 		c.config.refuse(hostNetworkKey, "has a native JobManager pick its ports at random, where Sluice cannot find it; use standalone mode")
 	}
-	for _, key := range []string{namespaceKey, clusterIDKey, haClusterIDKey} {
+	for _, key := range []string{dialects.NamespaceKey, dialects.ClusterIDKey, dialects.HAClusterIDKey} {
 		if _, set := settings[key]; set {
 			c.config.refuse(key, "cannot be set, as it follows from the resource's name and namespace")
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.LogConfiguration)) {
-		if _, known := defaultLogFiles[name]; !known {
-			c.f.Refuse(c.field("logConfiguration")+dialects.Step(name), "is not a file that Flink reads, which are %s and %s", log4jFile, logbackFile)
+		if _, known := dialects.LogFiles()[name]; !known {
+			c.f.Refuse(c.field("logConfiguration")+dialects.Step(name), "is not a file that Flink reads, which are %s and %s", dialects.Log4jFile, dialects.LogbackFile)
 		}
 	}
 }

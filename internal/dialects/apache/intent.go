@@ -51,7 +51,7 @@ func nonce(value *int64) string {
 }
 
 // addTo completes an intent with the job's part, given all the settings and the Flink that it runs with.
-func (j *job) addTo(intent *model.Intent, p *policy, settings dialects.Settings, flink release) {
+func (j *job) addTo(intent *model.Intent, p *policy, settings dialects.Settings, flink dialects.Release) {
 	intent.Parallelism, intent.Vertices = j.Parallelism, j.vertices
 	intent.Suspend = intent.Suspend || j.State == Suspended
 	intent.Nonces.Redeploy = nonce(j.SavepointRedeployNonce)
@@ -62,7 +62,7 @@ func (j *job) addTo(intent *model.Intent, p *policy, settings dialects.Settings,
 		Stateless:        cmp.Or(j.UpgradeMode, Stateless) == Stateless,
 		PreferCheckpoint: j.UpgradeMode == LastState,
 		SavepointOnly:    j.UpgradeMode == Savepoint && !p.fallBack,
-		AllowUnclaimed:   *cmp.Or(j.AllowNonRestoredState, new(settings.Enabled(ignoreUnclaimed.key, ignoreUnclaimed.oldKey))),
+		AllowUnclaimed:   *cmp.Or(j.AllowNonRestoredState, new(settings.Enabled(dialects.IgnoreUnclaimed.Key, dialects.IgnoreUnclaimed.OldKey))),
 	}
 	if j.UpgradeMode == LastState {
 		intent.Restore.MaxCheckpointAge = p.maxCheckpointAge
@@ -81,7 +81,7 @@ func (j *job) addTo(intent *model.Intent, p *policy, settings dialects.Settings,
 
 	intent.Snapshots = p.snapshots()
 	intent.Snapshots.Savepoints.Nonce, intent.Snapshots.Checkpoints.Nonce = nonce(j.SavepointTriggerNonce), nonce(j.CheckpointTriggerNonce)
-	if flink.before(flink1_17) {
+	if flink.Before(dialects.Flink1_17) {
 		intent.Snapshots.Checkpoints = model.Schedule{Grace: p.checkpoints.Grace}
 	}
 }
@@ -120,6 +120,6 @@ func (p *policy) validate(c *config) {
 }
 
 // scalesAdaptively reports whether a cluster can change the parallelism of its jobs' vertices while they run.
-func scalesAdaptively(mode Mode, flink release, settings dialects.Settings) bool {
-	return mode != Standalone && flink >= flink1_18 && strings.EqualFold(settings.First("jobmanager.scheduler"), "adaptive")
+func scalesAdaptively(mode Mode, flink dialects.Release, settings dialects.Settings) bool {
+	return mode != Standalone && flink >= dialects.Flink1_18 && strings.EqualFold(settings.First("jobmanager.scheduler"), "adaptive")
 }

@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/sluice-operator/sluice/internal/dialects"
 )
 
 const (
@@ -26,13 +28,13 @@ func (c *cluster) readJar() {
 	parsed, err := url.Parse(uri)
 	switch {
 	case uri == "":
-		if c.Mode == Native && c.release.before(flink2_0) && c.config.flink.First(jarsKey) == "" && !c.job.isPython() {
+		if c.Mode == Native && c.release.Before(dialects.Flink2_0) && c.config.flink.First(jarsKey) == "" && !c.job.isPython() {
 			c.f.Warn(field, "is missing, and in native mode Flink %s does not start without a jar", c.release)
 		}
 	case err != nil || strings.ContainsRune(uri, ' ') || parsed.Path == "" || uri[0] == '-':
 		c.f.Refuse(field, "must be a URI such as local://%s/job.jar", userLibFolder)
 	case parsed.Scheme != "local":
-		if c.jar.remote = true; c.release.before(flink1_19) {
+		if c.jar.remote = true; c.release.Before(dialects.Flink1_19) {
 			c.f.Refuse(field, "must start with local://, as Flink fetches other jars only from 1.19 on")
 		}
 	// A second entry for a jar in that folder would leave Flink with two main classes to choose from.

@@ -48,7 +48,7 @@ func salvageJob(spec json.RawMessage) *JobSpec {
 // readJob takes from the configuration the keys that Sluice acts on in Flink's place.
 func readJob(root string, spec JobSpec, c *config) *job {
 	j := &job{JobSpec: spec, root: root, vertices: takeVertices(c)}
-	from := c.take(given{j.field("initialSavepointPath"), strings.TrimSpace(j.InitialSavepointPath)}, restorePath.key, restorePath.oldKey)
+	from := c.take(given{j.field("initialSavepointPath"), strings.TrimSpace(j.InitialSavepointPath)}, dialects.RestorePath.Key, dialects.RestorePath.OldKey)
 	if j.InitialSavepointPath = from.text; strings.ContainsFunc(from.text, unicode.IsControl) {
 		c.f.Refuse(from.field, "cannot hold a line break or another control character")
 	}
@@ -57,7 +57,7 @@ func readJob(root string, spec JobSpec, c *config) *job {
 	if j.AllowNonRestoredState != nil {
 		unclaimed.text = strconv.FormatBool(*j.AllowNonRestoredState)
 	}
-	if unclaimed = c.take(unclaimed, ignoreUnclaimed.key, ignoreUnclaimed.oldKey); unclaimed.text != "" {
+	if unclaimed = c.take(unclaimed, dialects.IgnoreUnclaimed.Key, dialects.IgnoreUnclaimed.OldKey); unclaimed.text != "" {
 		j.AllowNonRestoredState = new(false)
 		if err := boolean(j.AllowNonRestoredState)(unclaimed.text); err != nil {
 			c.f.Refuse(unclaimed.field, "%v", err)
@@ -109,15 +109,15 @@ func (j *job) validateParallelism(f *dialects.Findings) {
 }
 
 // validateSnapshots checks that the job's snapshots can be taken, given all the settings and the Flink that it runs with.
-func (j *job) validateSnapshots(c *config, p *policy, settings dialects.Settings, flink release) {
+func (j *job) validateSnapshots(c *config, p *policy, settings dialects.Settings, flink dialects.Release) {
 	mode := j.field("upgradeMode")
-	if (j.UpgradeMode == Savepoint || j.UpgradeMode == LastState) && checkpointFolder.in(settings) == "" {
-		c.f.Refuse(mode, "%s needs a folder for checkpoints: set %s in %s", j.UpgradeMode, checkpointFolder.keyFor(flink), c.field)
+	if (j.UpgradeMode == Savepoint || j.UpgradeMode == LastState) && dialects.CheckpointFolder.In(settings) == "" {
+		c.f.Refuse(mode, "%s needs a folder for checkpoints: set %s in %s", j.UpgradeMode, dialects.CheckpointFolder.KeyFor(flink), c.field)
 	}
 
 	need := func(field string, asked bool) {
-		if asked && savepointFolder.in(settings) == "" {
-			c.f.Refuse(field, "needs a folder for savepoints: set %s in %s", savepointFolder.keyFor(flink), c.field)
+		if asked && dialects.SavepointFolder.In(settings) == "" {
+			c.f.Refuse(field, "needs a folder for savepoints: set %s in %s", dialects.SavepointFolder.KeyFor(flink), c.field)
 		}
 	}
 	need(mode, j.UpgradeMode == Savepoint)
@@ -126,10 +126,10 @@ func (j *job) validateSnapshots(c *config, p *policy, settings dialects.Settings
 	need(c.path(operatorPrefix+maxCheckpointAgeKey), p.maxCheckpointAge > 0)
 
 	const tooOld = "is ignored, as Flink takes checkpoints on request from 1.17 on"
-	if flink.before(flink1_17) && j.CheckpointTriggerNonce != nil {
+	if flink.Before(dialects.Flink1_17) && j.CheckpointTriggerNonce != nil {
 		c.f.Warn(j.field("checkpointTriggerNonce"), tooOld)
 	}
-	if flink.before(flink1_17) && scheduled(p.checkpoints) {
+	if flink.Before(dialects.Flink1_17) && scheduled(p.checkpoints) {
 		c.warn(operatorPrefix+periodicCheckpointKey, tooOld)
 	}
 }

@@ -1,11 +1,11 @@
 package apache
 
 import (
-	_ "embed" // for the log files
 	"strconv"
 
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/sluice-operator/sluice/internal/dialects"
 	"github.com/sluice-operator/sluice/internal/model"
 )
 
@@ -17,32 +17,15 @@ const (
 	generationAnnotation = "flinkdeployment.flink.apache.org/generation"
 )
 
-const (
-	log4jFile   = "log4j-console.properties"
-	logbackFile = "logback-console.xml"
-)
-
-var (
-	//go:embed logging/log4j-console.properties
-	defaultLog4j string
-	//go:embed logging/logback-console.xml
-	defaultLogback string
-
-	defaultLogFiles = map[string]string{log4jFile: defaultLog4j, logbackFile: defaultLogback}
-)
-
 func (c *cluster) layout(life model.Cluster) model.Layout {
-	settings, file := c.settings(life), configFolder+"/config.yaml"
-	if c.release.before(flink2_0) {
-		file = configFolder + "/flink-conf.yaml"
-	}
+	settings, file := c.settings(life), c.release.SettingsFile()
 	layout := model.Layout{
 		JobManager:   c.workload(c.jobManager, c.owner.Name, c.jobManagers(), c.jobManagerPod()),
 		TaskManagers: c.workload(c.taskManager, c.owner.Name+"-taskmanager", c.taskManagers(), c.taskManagerPod()),
 		Tool:         c.toolPod(),
 		Service:      c.internalService(),
 		Route:        c.restService(),
-		Config:       &model.ConfigMap{Name: c.configName(), Labels: c.family(), Files: labels.Merge(defaultLogFiles, c.LogConfiguration)},
+		Config:       &model.ConfigMap{Name: c.configName(), Labels: c.family(), Files: labels.Merge(dialects.LogFiles(), c.LogConfiguration)},
 		RESTPort:     c.ports.restBind,
 		RESTOverTLS:  c.restOverTLS(),
 	}

@@ -43,7 +43,7 @@ func (m memoryParts) withFraction(rest int64, name string, least, most int64) in
 }
 
 // flinkSize is the memory that Flink manages, or zero if the keys do not settle it.
-func (m memoryParts) flinkSize(flink release) int64 {
+func (m memoryParts) flinkSize(flink dialects.Release) int64 {
 	if size := m.size("flink.size", 0); size > 0 {
 		return size
 	}
@@ -58,7 +58,7 @@ func (m memoryParts) flinkSize(flink release) int64 {
 		return 0
 	}
 	maxNetwork := int64(1 << 50)
-	if flink.before(flink1_17) {
+	if flink.Before(dialects.Flink1_17) {
 		maxNetwork = gibibyte
 	}
 	framework := m.size("framework.heap.size", 128*mebibyte) + m.size("framework.off-heap.size", 128*mebibyte)
@@ -66,7 +66,7 @@ func (m memoryParts) flinkSize(flink release) int64 {
 }
 
 // sumOfParts returns the process size that Flink will work out, in whole MiB, if its keys are enough for that.
-func sumOfParts(c *config, r component, flink release) (int64, bool) {
+func sumOfParts(c *config, r component, flink dialects.Release) (int64, bool) {
 	m := memoryParts{c, r}
 	size := m.flinkSize(flink)
 	if size == 0 {

@@ -4,19 +4,18 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"github.com/sluice-operator/sluice/internal/dialects"
 	"github.com/sluice-operator/sluice/internal/model"
 )
 
 // Flink gives the same names to what it adds to the pods that it makes.
 const (
 	configVolume   = "flink-config-volume"
-	configFolder   = "/opt/flink/conf"
 	templateVolume = "pod-template-volume"
 	templateFolder = "/opt/flink/pod-template"
 	podIPVariable  = "_POD_IP_ADDRESS"
@@ -37,7 +36,7 @@ func (c *cluster) barePod(r *role) corev1.PodTemplateSpec {
 func (c *cluster) memberPod(r *role, ports ...corev1.ContainerPort) corev1.PodTemplateSpec {
 	pod := c.barePod(r)
 	pod.Labels = labels.Merge(pod.Labels, c.identity(r.component))
-	mount(&pod, configMapVolume(configVolume, c.configName()), configFolder)
+	mount(&pod, configMapVolume(configVolume, c.configName()), dialects.ConfigFolder)
 
 	flink := &pod.Spec.Containers[0]
 	flink.Ports = slices.DeleteFunc(flink.Ports, func(own corev1.ContainerPort) bool {
@@ -79,13 +78,11 @@ func (c *cluster) jobManagerArgs() []string {
 	}
 	args := []string{"jobmanager"}
 	if c.job != nil {
-		// Kubernetes reads $$ as $, and expands $(NAME).
-		literal := strings.NewReplacer("$$", "$$$$", "$(", "$$(").Replace
 		if args = []string{"standalone-job"}; c.job.EntryClass != "" {
-			args = append(args, "--job-classname", literal(c.job.EntryClass))
+			args = append(args, "--job-classname", dialects.Literal(c.job.EntryClass))
 		}
 		if c.jar.remote {
-			args = append(args, "--jars", literal(c.job.JarURI))
+			args = append(args, "--jars", dialects.Literal(c.job.JarURI))
 		}
 	}
 	if c.config.flink.HighAvailability() {

@@ -12,19 +12,12 @@ import (
 
 // Project implements [dialects.Dialect].
 func (SessionJob) Project(r *kube.Resource, common model.Status, manifests dialects.Manifests) (json.RawMessage, error) {
-	before := statusOf[SessionJobStatus](r)
+	before := dialects.ReadStatus[SessionJobStatus](r.Status)
 	if before.isInherited(common.Sluice) {
 		before.Status = common
 		return json.Marshal(before)
 	}
 	return json.Marshal(SessionJobStatus{project(r, &before.CommonStatus, common, manifests)})
-}
-
-// statusOf returns what can be read of the status that a resource has.
-func statusOf[T any](r *kube.Resource) T {
-	var status T
-	_ = json.Unmarshal(r.Status, &status) // A field that does not fit stays empty.
-	return status
 }
 
 // isInherited reports a status from another operator. Until Sluice has started anything, it is the only record of the job.
@@ -107,12 +100,4 @@ func millis(t time.Time) int64 {
 		return 0
 	}
 	return t.UnixMilli()
-}
-
-// instant is empty for the zero time.
-func instant(t time.Time) string {
-	if t.IsZero() {
-		return ""
-	}
-	return t.UTC().Format(time.RFC3339)
 }

@@ -13,7 +13,7 @@ const initializing = "INITIALIZING_BLUE"
 
 // Project implements [dialects.Dialect].
 func (BlueGreen) Project(r *kube.Resource, common model.Status, _ dialects.Manifests) (json.RawMessage, error) {
-	s, before := common.Sluice, statusOf[BlueGreenStatus](r)
+	s, before := common.Sluice, dialects.ReadStatus[BlueGreenStatus](r.Status)
 	// Until Sluice has started anything, what another operator wrote here is the only record of the active side.
 	if s.Attempt == 0 && cmp.Or(before.BlueGreenState, initializing) != initializing {
 		before.Status = common
@@ -29,11 +29,11 @@ func (BlueGreen) Project(r *kube.Resource, common model.Status, _ dialects.Manif
 		LastReconciledSpec: before.LastReconciledSpec, LastReconciledTimestamp: before.LastReconciledTimestamp,
 	}
 	if live := readable(object{"spec": r.Spec}); s.Invalid == "" && live != before.LastReconciledSpec {
-		status.LastReconciledSpec, status.LastReconciledTimestamp = live, instant(s.UpdatedAt)
+		status.LastReconciledSpec, status.LastReconciledTimestamp = live, dialects.Instant(s.UpdatedAt)
 	}
 	if next := s.Pair.Next; next != nil && !next.Since.IsZero() {
 		_, policy := readPair(&dialects.Findings{}, r)
-		status.AbortTimestamp, status.DeploymentReadyTimestamp = instant(next.Since.Add(policy.grace)), instant(next.ReadyAt)
+		status.AbortTimestamp, status.DeploymentReadyTimestamp = dialects.Instant(next.Since.Add(policy.grace)), dialects.Instant(next.ReadyAt)
 	}
 	if s.Phase == model.Savepointing {
 		status.SavepointTriggerID = s.Pair.Token

@@ -29,7 +29,7 @@ var presences = map[model.Presence]struct{ status, reason string }{
 
 // Project implements [dialects.Dialect].
 func (d Deployment) Project(r *kube.Resource, common model.Status, manifests dialects.Manifests) (json.RawMessage, error) {
-	s, before := common.Sluice, statusOf[DeploymentStatus](r)
+	s, before := common.Sluice, dialects.ReadStatus[DeploymentStatus](r.Status)
 	earlier := meta.FindStatusCondition(before.Conditions, runningCondition)
 	if before.isInherited(s) {
 		before.Status = withRunning(common, earlier)

@@ -26,7 +26,7 @@ func (Snapshot) Project(r *kube.Resource, common model.Status, _ dialects.Manife
 }
 
 func snapshotStatus(r *kube.Resource, s *model.State) SnapshotStatus {
-	before := statusOf[SnapshotStatus](r)
+	before := dialects.ReadStatus[SnapshotStatus](r.Status)
 	if len(s.Snapshots) == 0 {
 		// What another operator wrote here is the only record of the snapshot.
 		if s.Attempt == 0 && cmp.Or(before.State, SnapshotPending) != SnapshotPending {
@@ -37,11 +37,11 @@ func snapshotStatus(r *kube.Resource, s *model.State) SnapshotStatus {
 
 	record := s.Snapshots[0]
 	status := SnapshotStatus{
-		State: snapshotState(record), Path: record.Path, ResultTimestamp: instant(record.DoneAt),
+		State: snapshotState(record), Path: record.Path, ResultTimestamp: dialects.Instant(record.DoneAt),
 		TriggerID: before.TriggerID, TriggerTimestamp: before.TriggerTimestamp, Failures: int32(record.Request.Failures),
 	}
 	if request := record.Request; request.ID != "" {
-		status.TriggerID, status.TriggerTimestamp = request.ID, instant(request.At)
+		status.TriggerID, status.TriggerTimestamp = request.ID, dialects.Instant(request.At)
 	}
 	if status.Error = cmp.Or(record.Failure, trouble(s).Message); !isTaken(record) {
 		status.Error = cmp.Or(status.Error, record.Request.Cause)

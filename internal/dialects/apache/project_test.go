@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 
+	"github.com/sluice-operator/sluice/internal/dialects"
 	"github.com/sluice-operator/sluice/internal/kube"
 	"github.com/sluice-operator/sluice/internal/model"
 )
@@ -22,7 +23,7 @@ func projected[T any](t *testing.T, r *kube.Resource, s model.State) T {
 	if r.Status, err = all.For(r.Kind).Project(r, model.Status{Sluice: &s, ObservedGeneration: s.Generation}, manifests); err != nil {
 		t.Fatal(err)
 	}
-	return statusOf[T](r)
+	return dialects.ReadStatus[T](r.Status)
 }
 
 func version(revision string, presence model.Presence, job *model.Job) *model.Version {

@@ -67,16 +67,18 @@ func (a amounts) request(name corev1.ResourceName) given {
 	return a.limits[name]
 }
 
-func cpuKey(r component) renamed { return renamed{r.key("cpu.amount"), r.key("cpu"), flink1_17} }
+func cpuKey(r component) dialects.Renamed {
+	return dialects.Renamed{Key: r.key("cpu.amount"), OldKey: r.key("cpu"), Since: dialects.Flink1_17}
+}
 
 func factorKey(r component, name corev1.ResourceName) string {
 	return r.key(string(name) + ".limit-factor")
 }
 
 // takeShare settles CPU and memory from the spec, and failing that from Flink's keys.
-func (a amounts) takeShare(c *config, r component, defaultCPUs int32, flink release) share {
+func (a amounts) takeShare(c *config, r component, defaultCPUs int32, flink dialects.Release) share {
 	s := share{MilliCPU: bounds{Request: 1000 * int64(defaultCPUs)}}
-	if cpu := c.take(a.request(corev1.ResourceCPU), cpuKey(r).key, cpuKey(r).oldKey); cpu.text != "" {
+	if cpu := c.take(a.request(corev1.ResourceCPU), cpuKey(r).Key, cpuKey(r).OldKey); cpu.text != "" {
 		s.MilliCPU.Request = readMilliCPU(c.f, cpu)
 	}
 
@@ -166,9 +168,9 @@ func (s share) addTo(resources *corev1.ResourceRequirements) {
 }
 
 // settings says the same to Flink, which sizes its process by them, and in native mode the pods of TaskManagers.
-func (s share) settings(r component, flink release) dialects.Settings {
+func (s share) settings(r component, flink dialects.Release) dialects.Settings {
 	settings := dialects.Settings{
-		cpuKey(r).keyFor(flink):             decimal(float64(s.MilliCPU.Request) / 1000),
+		cpuKey(r).KeyFor(flink):             decimal(float64(s.MilliCPU.Request) / 1000),
 		factorKey(r, corev1.ResourceCPU):    decimal(float64(s.MilliCPU.Limit) / float64(s.MilliCPU.Request)),
 		factorKey(r, corev1.ResourceMemory): decimal(float64(s.Memory.Limit) / float64(s.Memory.Request)),
 	}

@@ -43,7 +43,7 @@ type guest struct {
 type host struct {
 	DeploymentSpec
 	known, isSession bool
-	release          release
+	release          dialects.Release
 	config           *config
 	secrets          []string
 }
@@ -116,7 +116,7 @@ func (d SessionJob) read(f *dialects.Findings, r *kube.Resource, h host) *guest 
 	}
 
 	g.settings = maps.Clone(h.config.flink)
-	if !h.release.before(flink1_17) {
+	if !h.release.Before(dialects.Flink1_17) {
 		maps.Copy(g.settings, g.config.flink)
 	}
 	if h.known {
@@ -132,7 +132,7 @@ func (g *guest) validateOnHost() {
 	}
 	g.policy.validate(g.config)
 	g.job.validateSnapshots(g.config, &g.policy, g.settings, g.host.release)
-	if g.host.release.before(flink1_17) && (len(g.config.flink) > 0 || g.job.vertices != "") {
+	if g.host.release.Before(dialects.Flink1_17) && (len(g.config.flink) > 0 || g.job.vertices != "") {
 		g.f.Warn(g.config.field, "does not reach Flink, which takes settings with a job from 1.17 on")
 	}
 
@@ -163,15 +163,15 @@ func (g *guest) intent(timing model.Timing) model.Intent {
 
 // savepointFolder is empty for that of the session cluster. With none, the checkpoints' folder serves.
 func (g *guest) savepointFolder() string {
-	if savepointFolder.in(g.settings) != "" {
-		return savepointFolder.in(g.config.flink)
+	if dialects.SavepointFolder.In(g.settings) != "" {
+		return dialects.SavepointFolder.In(g.config.flink)
 	}
-	return cmp.Or(savepointFolder.in(g.config.flink), checkpointFolder.in(g.config.flink))
+	return cmp.Or(dialects.SavepointFolder.In(g.config.flink), dialects.CheckpointFolder.In(g.config.flink))
 }
 
 // sentSettings are those that go to the session cluster with the job.
 func (g *guest) sentSettings() dialects.Settings {
-	if g.host.release.before(flink1_17) {
+	if g.host.release.Before(dialects.Flink1_17) {
 		return nil
 	}
 	sent := maps.Clone(g.config.flink)
@@ -184,11 +184,11 @@ func (g *guest) sentSettings() dialects.Settings {
 		sent[verticesKey] = string(g.job.vertices)
 	}
 	// Flink prefers the new key to the old, even if the cluster has the one and the job the other.
-	for _, folder := range []renamed{checkpointFolder, savepointFolder} {
-		if own := folder.in(sent); own != "" && g.host.config.flink.First(folder.key) != "" {
-			sent[folder.key] = own
+	for _, folder := range []dialects.Renamed{dialects.CheckpointFolder, dialects.SavepointFolder} {
+		if own := folder.In(sent); own != "" && g.host.config.flink.First(folder.Key) != "" {
+			sent[folder.Key] = own
 		}
 	}
-	backport(sent, g.host.release)
+	sent.Backport(g.host.release)
 	return sent
 }

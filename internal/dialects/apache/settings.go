@@ -7,20 +7,15 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/sluice-operator/sluice/internal/dialects"
 	"github.com/sluice-operator/sluice/internal/model"
 )
 
 const (
-	slotsKey       = "taskmanager.numberOfTaskSlots"
-	pullPolicyKey  = "kubernetes.container.image.pull-policy"
-	entryPathKey   = "kubernetes.entry.path"
-	namespaceKey   = "kubernetes.namespace"
-	clusterIDKey   = "kubernetes.cluster-id"
-	haClusterIDKey = "high-availability.cluster-id"
-	haFolderKey    = "high-availability.storageDir"
+	slotsKey      = "taskmanager.numberOfTaskSlots"
+	pullPolicyKey = "kubernetes.container.image.pull-policy"
+	entryPathKey  = "kubernetes.entry.path"
 )
 
 // droppedKeys would tie Flink to an address that is not its pod's, or are for a deployer with files of its own.
@@ -29,10 +24,6 @@ var droppedKeys = []string{
 	"kubernetes.config.file", "kubernetes.jobmanager.entrypoint.args", "kubernetes.jobmanager.owner.reference",
 	"kubernetes.pod-template-file", "kubernetes.pod-template-file.default",
 	"kubernetes.pod-template-file.jobmanager", "kubernetes.pod-template-file.taskmanager",
-}
-
-func haFolder(settings dialects.Settings) string {
-	return settings.First(haFolderKey, "high-availability.zookeeper.storageDir")
 }
 
 // settings returns all that Flink is told. They take the place of the image's own file.
@@ -44,8 +35,8 @@ func (c *cluster) settings(life model.Cluster) dialects.Settings {
 	maps.Copy(settings, c.config.flink)
 	maps.Copy(settings, c.imposedSettings(life))
 
-	if folder := checkpointFolder.in(settings); folder != "" && savepointFolder.in(settings) == "" {
-		settings[savepointFolder.keyFor(c.release)] = folder
+	if folder := dialects.CheckpointFolder.In(settings); folder != "" && dialects.SavepointFolder.In(settings) == "" {
+		settings[dialects.SavepointFolder.KeyFor(c.release)] = folder
 	}
 	if c.jar.classPath != nil {
 		settings[classPathKey] = c.list(c.jar.classPath...)
@@ -53,17 +44,17 @@ func (c *cluster) settings(life model.Cluster) dialects.Settings {
 	if c.job != nil && c.job.vertices != "" {
 		settings[verticesKey] = string(c.job.vertices)
 	}
-	backport(settings, c.release)
+	settings.Backport(c.release)
 	return settings
 }
 
 // defaultSettings give way to the manifest's. One that a manifest spells out is no part of its revision.
 func (c *cluster) defaultSettings() dialects.Settings {
 	own := c.config.flink
-	defaults := dialects.Settings{haType.key: haType.in(own)}.WithDefaults()
-	delete(defaults, haType.key)
+	defaults := dialects.Settings{dialects.HAType.Key: dialects.HAType.In(own)}.WithDefaults()
+	delete(defaults, dialects.HAType.Key)
 	maps.Copy(defaults, c.ports.defaults(own.HighAvailability()))
-	maps.Copy(defaults, moduleOptions(c.release, own))
+	maps.Copy(defaults, dialects.ModuleOptions(c.release, own))
 	maps.Copy(defaults, dialects.Settings{
 		entryPathKey:                             defaultEntryPath,
 		slotsKey:                                 "1",
@@ -89,24 +80,23 @@ func (c *cluster) defaultSettings() dialects.Settings {
 func (c *cluster) imposedSettings(life model.Cluster) dialects.Settings {
 	name := c.owner.Name
 	imposed := dialects.Settings{
-		clusterIDKey:                     name,
-		namespaceKey:                     c.owner.Namespace,
+		dialects.ClusterIDKey:            name,
+		dialects.NamespaceKey:            c.owner.Namespace,
 		"jobmanager.rpc.address":         strings.TrimSuffix(name+"."+c.owner.Namespace, "."),
 		"execution.target":               c.target(),
-		imageRef.keyFor(c.release):       c.Image,
+		imageRef.KeyFor(c.release):       c.Image,
 		pullPolicyKey:                    string(c.ImagePullPolicy),
 		"kubernetes.service-account":     c.ServiceAccount,
 		"kubernetes.jobmanager.replicas": strconv.Itoa(int(c.jobManagers())),
-		"kubernetes.flink.conf.dir":      configFolder,
+		"kubernetes.flink.conf.dir":      dialects.ConfigFolder,
 	}
 	for _, r := range c.roles() {
 		maps.Copy(imposed, r.share.settings(r.component, c.release))
 	}
 	if c.config.flink.HighAvailability() {
-		// Sluice cannot clear ZooKeeper or the HA storage, so no two clusters ever share a place there.
-		unique := model.Digest(8, string(c.owner.UID), strconv.Itoa(life.Incarnation), life.Since.Format(time.RFC3339Nano))
-		imposed[haClusterIDKey] = name + "-" + unique
-		imposed["job-result-store.storage-path"] = strings.TrimSuffix(haFolder(c.config.flink), "/") + "/job-result-store/" + name + "/" + unique
+		unique := dialects.HASuffix(string(c.owner.UID), life)
+		imposed[dialects.HAClusterIDKey] = name + "-" + unique
+		imposed["job-result-store.storage-path"] = strings.TrimSuffix(c.config.flink.HAFolder(), "/") + "/job-result-store/" + name + "/" + unique
 	}
 	if c.job != nil {
 		imposed[parallelismKey] = strconv.Itoa(int(c.job.Parallelism))
@@ -157,7 +147,7 @@ func (c *cluster) dropImposedSettings() {
 			c.config.warn(key, "is ignored, as it has no use in a pod that Sluice starts")
 		case !isImposed:
 			continue
-		case value != own[key] && key != namespaceKey && key != clusterIDKey && key != haClusterIDKey:
+		case value != own[key] && key != dialects.NamespaceKey && key != dialects.ClusterIDKey && key != dialects.HAClusterIDKey:
 			c.config.warn(key, setBySluice)
 		}
 		delete(own, key)
@@ -169,7 +159,7 @@ var unprintable = regexp.MustCompile(`[\x{7f}-\x{9f}\x{feff}\x{fffe}\x{ffff}]`)
 
 // list writes one so that this Flink reads each element back unchanged.
 func (c *cluster) list(elements ...string) string {
-	if len(elements) == 0 || c.release < flink2_0 {
+	if len(elements) == 0 || c.release < dialects.Flink2_0 {
 		return dialects.JoinList(elements)
 	}
 	return unprintable.ReplaceAllStringFunc(readable(elements), func(r string) string { return fmt.Sprintf(`\u%04x`, []rune(r)[0]) })

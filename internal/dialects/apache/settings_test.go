@@ -5,6 +5,7 @@ import (
 	"path"
 	"testing"
 
+	"github.com/sluice-operator/sluice/internal/dialects"
 	"github.com/sluice-operator/sluice/internal/model"
 )
 
@@ -51,17 +52,19 @@ func TestSettings(t *testing.T) {
 
 func TestTheFileSuitsTheVersion(t *testing.T) {
 	for version, want := range map[string]string{"v1_15": "flink-conf.yaml", "v1_20": "flink-conf.yaml", "v2_0": "config.yaml", "v2_4": "config.yaml"} {
-		equal(t, version, path.Join(configFolder, want), layout(t, "flinkVersion: "+version).TaskManagers.Pod.SettingsFile)
+		equal(t, version, path.Join(dialects.ConfigFolder, want), layout(t, "flinkVersion: "+version).TaskManagers.Pod.SettingsFile)
 	}
 }
 
 func TestNoTwoClustersShareHAStorage(t *testing.T) {
 	spec := valid(t, DeploymentKind, ha)
 	first, second := spec.Layout(model.Cluster{Incarnation: 1}).JobManager.Pod.Settings, spec.Layout(model.Cluster{Incarnation: 2}).JobManager.Pod.Settings
-	for _, key := range []string{haClusterIDKey, "job-result-store.storage-path"} {
+	for _, key := range []string{dialects.HAClusterIDKey, "job-result-store.storage-path"} {
 		if first[key] == second[key] {
 			t.Errorf("both have %s: %q", key, first[key])
 		}
 	}
-	equal(t, "identities", [2]string{"shop", "shop"}, [2]string{second[clusterIDKey], spec.HAIdentity(model.Cluster{Incarnation: 2})})
+	equal(t, "identities", [2]string{"shop", "shop"}, [2]string{second[dialects.ClusterIDKey], spec.HAIdentity(model.Cluster{Incarnation: 2})})
 }
+
+var moduleFlags = dialects.ModuleOptions(dialects.Flink1_18, nil)["env.java.opts.all"]

@@ -105,7 +105,7 @@ func (s *SnapshotSpec) order(trigger string) model.SnapshotOrder {
 
 // dateOrder adopts a snapshot that another operator took, and says when one that exists was taken: retention goes by that.
 func dateOrder(order *model.SnapshotOrder, r *kube.Resource) {
-	status := statusOf[SnapshotStatus](r)
+	status := dialects.ReadStatus[SnapshotStatus](r.Status)
 	if status.State == SnapshotCompleted && (status.Sluice == nil || status.Sluice.Attempt == 0) {
 		order.Exists, order.Path = true, status.Path
 		order.TakenAt, _ = time.Parse(time.RFC3339, status.ResultTimestamp) // One without a time counts as new.

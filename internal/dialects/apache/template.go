@@ -112,7 +112,7 @@ func checkContainer(f *dialects.Findings, field string, container *corev1.Contai
 		}
 		return
 	}
-	if i := mountAt(container, configFolder); i >= 0 {
+	if i := mountAt(container, dialects.ConfigFolder); i >= 0 {
 		f.Refuse(fmt.Sprintf("%s.volumeMounts[%d].mountPath", field, i), "is where Sluice mounts Flink's settings")
 	}
 }
