@@ -8,6 +8,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/sluice-operator/sluice/internal/dialects"
 )
 
 // maxParallelism is Flink's own limit.
@@ -25,7 +27,7 @@ func (c *cluster) applyDefaults() {
 	c.TaskManager.DeploymentType = cmp.Or(c.TaskManager.DeploymentType, StatefulSet)
 
 	for _, r := range c.roles() {
-		c.defaultResources(&r.PodSpec)
+		c.defaultPod(&r.PodSpec)
 		r.LivenessProbe = r.probe(r.LivenessProbe, 60, 5)
 		r.ReadinessProbe = r.probe(r.ReadinessProbe, 5, 60)
 		for i := range r.ExtraPorts {
@@ -40,7 +42,7 @@ func (c *cluster) applyDefaults() {
 
 func (c *cluster) defaultJob(job *JobSpec) {
 	if c.hasSubmitter() {
-		c.defaultResources(&job.PodSpec)
+		c.defaultPod(&job.PodSpec)
 	}
 	job.Mode = cmp.Or(job.Mode, Detached)
 	job.FromSavepoint, job.SavepointsDir = strings.TrimSpace(job.FromSavepoint), strings.TrimSpace(job.SavepointsDir)
@@ -55,7 +57,9 @@ func (c *cluster) defaultJob(job *JobSpec) {
 	job.Parallelism = cmp.Or(job.Parallelism, new(c.allSlots()))
 }
 
-func (c *cluster) defaultResources(pod *PodSpec) {
+func (c *cluster) defaultPod(pod *PodSpec) {
+	dialects.DropEmpty(&pod.Affinity)
+	dialects.DropEmpty(&pod.SecurityContext)
 	if !c.google && len(pod.Resources.Requests)+len(pod.Resources.Limits) == 0 {
 		pod.Resources.Requests, pod.Resources.Limits = spotifyResources.Requests, spotifyResources.Limits
 	}

@@ -99,31 +99,36 @@ func TestSecrets(t *testing.T) {
 }
 
 // The examples of the two operators are not part of this repository.
-func TestTheOriginalsExamplesValidateAndRender(t *testing.T) {
-	for _, family := range []string{"google", "spotify"} {
-		files, _ := filepath.Glob("../../../../shared/manifests/" + family + "/*.yaml")
-		if len(files) == 0 {
-			t.Skip("there are no shared manifests")
+func TestGooglesManifests(t *testing.T)  { checkFolder(t, "../../../../shared/manifests/google") }
+func TestSpotifysManifests(t *testing.T) { checkFolder(t, "../../../../shared/manifests/spotify") }
+
+func TestExamples(t *testing.T) { checkFolder(t, "../../../examples/flinkcluster") }
+
+// checkFolder validates and renders the last document of each file.
+func checkFolder(t *testing.T, folder string) {
+	t.Helper()
+	files, _ := filepath.Glob(filepath.Join(folder, "*.yaml"))
+	if len(files) == 0 {
+		t.Skip("there are no manifests in " + folder)
+	}
+	for _, file := range files {
+		var r kube.Resource
+		text, err := os.ReadFile(file)
+		if documents := strings.Split(string(text), "\n---\n"); err == nil {
+			err = yaml.Unmarshal([]byte(documents[len(documents)-1]), &r)
 		}
-		for _, file := range files {
-			var r kube.Resource
-			text, err := os.ReadFile(file)
-			if err == nil {
-				err = yaml.Unmarshal(text, &r)
+		if err != nil {
+			t.Fatal(err)
+		}
+		spec := Dialect{}.Translate(&r)
+		equal(t, file, nil, spec.Problems)
+		for _, warning := range spec.Warnings {
+			if !strings.Contains(warning.Message, "use 1.15 or later") {
+				t.Errorf("%s: %s", file, warning)
 			}
-			if err != nil {
-				t.Fatal(err)
-			}
-			spec := Dialect{}.Translate(&r)
-			equal(t, file, nil, spec.Problems)
-			for _, warning := range spec.Warnings {
-				if !strings.Contains(warning.Message, "use 1.15 or later") {
-					t.Errorf("%s: %s", file, warning)
-				}
-			}
-			if objects := render.FirstDeploy(&r, &spec); len(objects) < 5 {
-				t.Errorf("%s has %d children", file, len(objects))
-			}
+		}
+		if objects := render.FirstDeploy(&r, &spec); len(objects) < 5 {
+			t.Errorf("%s has %d children", file, len(objects))
 		}
 	}
 }

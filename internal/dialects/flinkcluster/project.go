@@ -22,11 +22,10 @@ type view struct {
 // Project implements [dialects.Dialect].
 func (Dialect) Project(r *kube.Resource, common model.Status, _ dialects.Manifests) (json.RawMessage, error) {
 	v := view{read(r), common.Sluice, dialects.ReadStatus[Status](r.Status)}
-	inherited := v.before.Revision != Revisions{} || v.before.Revisions != Revisions{}
-	if v.s.Attempt == 0 && (inherited || v.s.Phase != model.Suspended) {
+	if v.s.Attempt == 0 {
 		// Until Sluice has started anything, what another operator wrote is the only record of the job.
 		status := v.before
-		status.Status, status.State, status.Control = common, cmp.Or(status.State, ClusterCreating), v.control()
+		status.Status, status.State = common, cmp.Or(status.State, ClusterCreating)
 		status.LastUpdateTime = cmp.Or(status.LastUpdateTime, dialects.Instant(v.s.UpdatedAt))
 		return json.Marshal(status)
 	}

@@ -69,7 +69,7 @@ func TestClusterAndJobStates(t *testing.T) {
 		{"submitting", true, []change{phase(model.SubmittingJob), first, unseen}, "Running Ready Deploying"},
 		{"on probation", true, []change{phase(model.SubmittingJob), first}, "Running Ready Running"},
 		{"given up on", true, []change{phase(model.DeployFailed), none, gone}, "Stopped Deleted DeployFailed"},
-		{"never started", true, []change{phase(model.Suspended), none, gone, func(s *model.State) { s.Attempt = 0 }}, "Stopped Deleted Cancelled"},
+		{"never started", true, []change{phase(model.Suspended), none, gone}, "Stopped Deleted Cancelled"},
 		{"running", false, nil, "Running Ready Running"},
 		{"short of a pod", false, []change{func(s *model.State) { s.Inventory.TaskManagers.Ready = 2 }}, "Reconciling NotReady Running"},
 		{"short of a workload", false, []change{noTaskManagers}, "Reconciling Deleted Running"},

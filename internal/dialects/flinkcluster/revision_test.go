@@ -23,7 +23,7 @@ func TestF32WhatIsNoNewRevision(t *testing.T) {
 	const resources = `resources: {requests: {cpu: "0.2", memory: 512Mi}, limits: {cpu: 2000m, memory: 2048Mi}}`
 	want := valid(t).Intent.Revision
 	for _, patch := range []string{
-		`flinkVersion: 1.20.3, image: {pullPolicy: Always}, envVars: [], logConfig: {}, gcpConfig: {}`,
+		`flinkVersion: 1.20.3, image: {pullPolicy: Always}, envVars: [], logConfig: {}, gcpConfig: {}, job: {affinity: {}, securityContext: {}}`,
 		`jobManager: {replicas: 1, accessScope: Cluster, memoryProcessRatio: 80, ports: {rpc: 6123, ui: 8081}, ` + resources + `}`,
 		`taskManager: {replicas: 3, deploymentType: StatefulSet, ports: {data: 6121}, podLabels: {app: flink}, ` + resources + `}`,
 		`taskManager: {livenessProbe: {tcpSocket: {port: 6122}, initialDelaySeconds: 5, timeoutSeconds: 10, periodSeconds: 60, failureThreshold: 5}}`,
