@@ -32,7 +32,7 @@ func (s *step) neighbour(ctx context.Context, kind, name string) (*step, error) 
 	if known, read := s.neighbours[other.ref]; read {
 		return known, nil
 	}
-	if other.dialect == nil || events.Ref(other.ref).Validate() != nil {
+	if nameable := events.Ref(other.ref).Validate() == nil; other.dialect == nil || !nameable {
 		return nil, nil
 	}
 	if err := other.read(ctx); apierrors.IsNotFound(err) {

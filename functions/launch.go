@@ -20,8 +20,8 @@ func (t *turn) bringUp(v *model.Version) *verdict {
 	}
 	if pending != nil && pending.stall == "" && v.Relaunch.Failures >= model.MaxTries {
 		return stall(model.StallJobNotRunning,
-			fmt.Sprintf("revision %s does not start from %s: %s", v.Revision, v.Job.From, v.Relaunch.Cause),
-			fmt.Sprintf("Deploy a version that can read that state, or set %s to other state; Sluice keeps trying", t.restoreField()))
+			fmt.Sprintf("revision %s does not start: %s", v.Revision, v.Relaunch.Cause),
+			fmt.Sprintf("Correct the spec or remove the cause; Sluice keeps trying. Only if no version can start from %s, set %s to other state", v.Job.From, t.restoreField()))
 	}
 	return pending
 }

@@ -51,7 +51,7 @@ func (f fetcher) open(ctx context.Context, rawURL string, headers map[string]str
 	}
 
 	d := newDownload(ctx, f.MaxBytes, f.patience)
-	response, err := f.follow(d.ctx, target, header)
+	response, err := f.follow(d.ctx, target, header) //nolint:bodyclose // The download closes it.
 	d.watchdog.Stop()
 	if err != nil {
 		d.cancel(nil)

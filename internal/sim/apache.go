@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"strconv"
 	"strings"
 
@@ -76,9 +77,7 @@ func (m manifest) encodeApache() json.RawMessage {
 		return encode(apache.SessionJobSpec{DeploymentName: hostName, Job: job, FlinkConfiguration: own, RestartNonce: &m.restarts})
 	}
 	spec := m.deployment(m.flaw == noImage)
-	for key, value := range own {
-		spec.FlinkConfiguration[key] = value
-	}
+	maps.Copy(spec.FlinkConfiguration, own)
 	spec.Job, spec.RestartNonce = job, &m.restarts
 	if m.kind == deploymentKind {
 		return encode(spec)

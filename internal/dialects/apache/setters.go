@@ -69,7 +69,7 @@ func schedule(target *model.Schedule) setter {
 			return nil
 		}
 		if _, err := (model.Schedule{Cron: text}).Next(time.Unix(0, 0)); err != nil {
-			return fmt.Errorf(`must be a duration such as "6 h", or a cron expression of 6 or 7 fields such as "0 0 3 * * ?" (%.100v)`, err)
+			return fmt.Errorf(`must be a duration such as "6 h", or a cron expression of 6 or 7 fields such as "0 0 3 * * ?" (%.100s)`, err.Error())
 		}
 		target.Every, target.Cron = 0, text
 		return nil

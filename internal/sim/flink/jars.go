@@ -1,6 +1,7 @@
 package flink
 
 import (
+	"errors"
 	"bytes"
 	"io"
 	"mime"
@@ -40,7 +41,7 @@ func uploadedName(contentType string, body []byte) (string, bool) {
 		return "", false
 	}
 	_, err = form.NextPart()
-	return file.FileName(), err == io.EOF
+	return file.FileName(), errors.Is(err, io.EOF)
 }
 
 // listJars leaves out those of Config.Jars, as Flink does a file that it did not name.
