@@ -1,8 +1,8 @@
 package flink
 
 import (
-	"errors"
 	"bytes"
+	"errors"
 	"io"
 	"mime"
 	"mime/multipart"
