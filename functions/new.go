@@ -17,6 +17,9 @@ func fresh(t *turn) verdict {
 		return *stall(model.StallUnknownHistory,
 			"the resource has a finalizer but no record of its job, as after a restore from backup",
 			"Set "+t.spec.Fields.RestoreFrom+" to the state to resume from, if any, and then remove the finalizer")
+	case t.spec.Inherited:
+		return *stall(model.StallUnknownHistory, "the status tells of a job that another operator ran",
+			"Note its last savepoint; then delete the resource, and create it again with "+t.spec.Fields.RestoreFrom+" set to that")
 	case t.spec.Invalid != "":
 		return t.stallOnInvalid()
 	}

@@ -16,6 +16,9 @@ type Intent struct {
 	// Invalid says why the manifest cannot be deployed. [State.Policy] then holds in place of the one below.
 	Invalid string `json:"invalid,omitempty"`
 
+	// Inherited marks a resource whose status another operator wrote, and that has no other sign of its past.
+	Inherited bool `json:"inherited,omitempty"`
+
 	// Revision is the digest of everything that takes a new job to change.
 	Revision string `json:"revision"`
 	// Shape is the same digest without what can be scaled in place.

@@ -86,11 +86,11 @@ type Program struct {
 	// Jar is a file in the JobManager's upload folder or, for a guest, a URL. A guest without one gets an empty jar.
 	Jar, EntryClass string
 	Args            []string
+	// SavepointFolder goes with each request for a savepoint. It is empty for that of the cluster.
+	SavepointFolder string
 
 	// The rest is for a guest. Headers go with the request for its jar.
 	Headers map[string]string
 	// Settings are laid over those of the cluster.
 	Settings map[string]string
-	// SavepointFolder is empty for that of the cluster.
-	SavepointFolder string
 }

@@ -40,8 +40,13 @@ func (Dialect) Kind() kube.Kind {
 func (d Dialect) Translate(r *kube.Resource) model.Spec {
 	c := read(r)
 	intent := c.intent(d.Timing)
+	var program model.Program
+	if c.Job != nil && intent.Invalid == "" {
+		// The job that runs may have been started without one.
+		program.SavepointFolder = c.Job.SavepointsDir
+	}
 	return model.Spec{
-		Intent:   intent,
+		Intent: intent, Program: program,
 		Problems: c.f.Problems, Warnings: c.f.Warnings,
 		Secrets:     c.secrets(),
 		Layout:      c.layout,

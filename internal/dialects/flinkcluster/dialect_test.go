@@ -69,6 +69,18 @@ func TestASessionClusterAwaitsItsJobsUnlessToldNotTo(t *testing.T) {
 	}
 }
 
+func TestAJobThatAnotherOperatorRanIsMarked(t *testing.T) {
+	for status, want := range map[string]bool{
+		`{"state": "Creating"}`: false,
+		`{"state": "Stopped", "components": {"job": {"state": "Succeeded"}}}`:                  true,
+		`{"components": {"job": {"state": "Running"}}, "sluice": {"format": 1, "attempt": 1}}`: false,
+	} {
+		r := manifest(t)
+		r.Status = []byte(status)
+		equal(t, status, want, Dialect{}.Translate(r).Intent.Inherited)
+	}
+}
+
 func TestControls(t *testing.T) {
 	for _, row := range []struct {
 		patch, word string

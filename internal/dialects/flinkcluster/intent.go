@@ -1,6 +1,7 @@
 package flinkcluster
 
 import (
+	"encoding/json"
 	"fmt"
 	"time"
 
@@ -57,6 +58,7 @@ func (c *cluster) intent(timing model.Timing) model.Intent {
 	}
 
 	c.addJob(&intent, c.Job)
+	intent.Inherited = inherited(r.Status)
 	if intent.Invalid != "" {
 		// A default that stands in for a value that cannot be read must not cost anybody state.
 		restore := &intent.Restore
@@ -99,6 +101,12 @@ func (c *cluster) addJob(intent *model.Intent, job *JobSpec) {
 	if job.SavepointGeneration > 0 {
 		intent.Snapshots.Savepoints.Nonce = number(job.SavepointGeneration)
 	}
+}
+
+// inherited reports a job that may have ended and been cleaned up after: the originals leave no finalizer to tell of it.
+func inherited(raw json.RawMessage) bool {
+	status := dialects.ReadStatus[Status](raw)
+	return status.Components.Job != nil && (status.Sluice == nil || status.Sluice.Attempt == 0)
 }
 
 func seconds(count int32) time.Duration { return time.Duration(max(count, 0)) * time.Second }

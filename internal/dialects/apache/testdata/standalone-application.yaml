@@ -404,7 +404,9 @@ kind: Service
 metadata:
   annotations:
     a: b:c
+    sluice/applied: '{"a":"b:c"}'
     sluice/owner: FlinkDeployment/shop
+    sluice/rest-port: "8080"
   labels:
     app: shop
     sluice/application: 38536934c4322470
