@@ -22,7 +22,11 @@ a YAML document 4 MiB, and a resource 1 MiB.`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			valid, err := files.check(cmd)
 			for _, resource := range valid {
-				fmt.Fprintf(cmd.OutOrStdout(), "%s is valid, as revision %s\n", resource.place, resource.Spec.Intent.Revision)
+				verdict := "is valid"
+				if revision := resource.Spec.Intent.Revision; revision != "" {
+					verdict += ", as revision " + revision
+				}
+				fmt.Fprintln(cmd.OutOrStdout(), resource.place, verdict)
 			}
 			return err
 		},

@@ -46,6 +46,7 @@ type life struct {
 	since time.Time
 	// requested holds each savepointPath, with the last time that it was newly set.
 	requested map[string]time.Time
+	unheard   bool
 	blueGreen bool
 }
 
@@ -87,8 +88,10 @@ func (u *user) apply() {
 		return
 	}
 	life := u.lives[len(u.lives)-1]
-	if last := len(u.history) - 1; last < 0 || u.history[last].SavepointPath != u.SavepointPath || u.history[last].redeploys != u.redeploys {
-		life.requested[u.SavepointPath] = u.now
+	// A request in a manifest that is refused counts from the one that is not.
+	last := len(u.history) - 1
+	if last < 0 || u.history[last].SavepointPath != u.SavepointPath || u.history[last].redeploys != u.redeploys || life.unheard {
+		life.requested[u.SavepointPath], life.unheard = u.now, u.flaw == invalid
 	}
 	life.blueGreen = life.blueGreen || u.DeploymentMode == "BlueGreen" || u.kind == pairKind
 
