@@ -18,7 +18,7 @@ import (
 	"github.com/sluice-operator/sluice/internal/kube"
 )
 
-// custom is a resource of one of Apache's kinds, whose Go type is T.
+// custom is a resource of any kind, whose Go type is T.
 type custom[T any] struct {
 	*scene
 	kind kube.Kind

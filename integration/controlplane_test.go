@@ -86,7 +86,7 @@ func (c *controlPlane) start(ctx context.Context) error {
 
 func (c *controlPlane) startControllers(ctx context.Context) error {
 	_, err := c.launch(ctx, "kube-controller-manager", "--kubeconfig=kubeconfig", "--leader-elect=false", "--secure-port=0",
-		"--controllers=deployment,replicaset,garbagecollector,namespace", "--kube-api-qps=500", "--kube-api-burst=1000")
+		"--controllers=deployment,replicaset,statefulset,job,garbagecollector,namespace", "--kube-api-qps=500", "--kube-api-burst=1000")
 	return err
 }
 

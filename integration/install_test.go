@@ -18,6 +18,7 @@ import (
 	"github.com/sluice-operator/sluice/internal/dialects"
 	"github.com/sluice-operator/sluice/internal/dialects/apache"
 	"github.com/sluice-operator/sluice/internal/dialects/flinkapplication"
+	"github.com/sluice-operator/sluice/internal/dialects/flinkcluster"
 )
 
 // earlierCRD is another operator's, which checks nothing.
@@ -57,7 +58,7 @@ func TestInstall(t *testing.T) {
 	t.Run("F31 each CRD fits a plain kubectl apply", func(t *testing.T) {
 		s := &scene{T: t}
 		applied := run(s, "", "kubectl", "apply", "--server-side=false", "-f", "../deploy/crds")
-		for _, dialect := range append(apache.Dialects(dialects.Options{}), flinkapplication.Dialect{}) {
+		for _, dialect := range append(apache.Dialects(dialects.Options{}), flinkapplication.Dialect{}, flinkcluster.Dialect{}) {
 			s.check("kubectl", lacks(applied, dialect.Kind().Resource().GroupResource().String()+" created"))
 		}
 		s.check("sluice", lacks(run(s, "", "sluice", "install"), "is ready"))
