@@ -5,6 +5,7 @@ import (
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/sluice-operator/sluice/events"
 	"github.com/sluice-operator/sluice/internal/kube"
+	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/internal/render"
 	"github.com/sluice-operator/sluice/internal/sim/flink"
 )
@@ -21,18 +23,21 @@ const (
 	appName   = "app"
 )
 
-// cluster is Kubernetes: one namespace of an API server, with the Deployment controller, the garbage collector and a kubelet.
+// cluster is Kubernetes: one namespace of an API server, with the workloads' controllers, the garbage collector and a kubelet.
 type cluster struct {
 	*world
-	resources   resources
-	deployments table[appsv1.Deployment, *appsv1.Deployment]
-	pods        table[corev1.Pod, *corev1.Pod]
-	services    table[corev1.Service, *corev1.Service]
-	ingresses   table[networkingv1.Ingress, *networkingv1.Ingress]
-	configMaps  table[corev1.ConfigMap, *corev1.ConfigMap]
-	revisions   table[appsv1.ControllerRevision, *appsv1.ControllerRevision]
-	version     int
-	reconciling bool
+	resources    resources
+	deployments  table[appsv1.Deployment, *appsv1.Deployment]
+	statefulSets table[appsv1.StatefulSet, *appsv1.StatefulSet]
+	jobs         table[batchv1.Job, *batchv1.Job]
+	accessories  table[kube.Resource, *kube.Resource]
+	pods         table[corev1.Pod, *corev1.Pod]
+	services     table[corev1.Service, *corev1.Service]
+	ingresses    table[networkingv1.Ingress, *networkingv1.Ingress]
+	configMaps   table[corev1.ConfigMap, *corev1.ConfigMap]
+	revisions    table[appsv1.ControllerRevision, *appsv1.ControllerRevision]
+	version      int
+	reconciling  bool
 
 	kubelet
 	// statusWrites and actions count what Sluice has changed, or tried to.
@@ -45,17 +50,20 @@ func newCluster(w *world) *cluster {
 	}}
 	c.resources = resources{newTable(c, "resource", c.resources.remember), map[string][]*kube.Resource{}}
 	c.deployments = newTable[appsv1.Deployment](c, "Deployment", nil)
+	c.statefulSets = newTable[appsv1.StatefulSet](c, "StatefulSet", nil)
+	c.jobs = newTable[batchv1.Job](c, "Job", nil)
+	c.accessories = newTable[kube.Resource](c, model.DisruptionBudget, nil)
 	c.pods = newTable(c, "Pod", c.podChanged)
 	c.services = newTable[corev1.Service](c, "Service", nil)
 	c.ingresses = newTable[networkingv1.Ingress](c, "Ingress", nil)
 	c.configMaps = newTable(c, "ConfigMap", c.configMapChanged)
 	c.revisions = newTable[appsv1.ControllerRevision](c, "ControllerRevision", nil)
-	c.deployments.lingers, c.pods.lingers = true, true
+	c.deployments.lingers, c.statefulSets.lingers, c.jobs.lingers, c.pods.lingers = true, true, true, true
 	return c
 }
 
 func newTable[T any, P object[T]](c *cluster, kind string, react func(P)) table[T, P] {
-	watched := slices.Contains([]string{"Deployment", "Pod", "Service", "ConfigMap"}, kind)
+	watched := slices.Contains([]string{"Deployment", "StatefulSet", "Job", "Pod", "Service", "ConfigMap"}, kind)
 	return table[T, P]{cluster: c, kind: kind, changed: func(item P) {
 		if react != nil {
 			react(item)
@@ -69,8 +77,8 @@ func newTable[T any, P object[T]](c *cluster, kind string, react func(P)) table[
 
 func (c *cluster) api() kube.API {
 	return kube.API{
-		Resources: &c.resources, Deployments: &c.deployments, Pods: &c.pods, Services: &c.services,
-		Ingresses: &c.ingresses, ConfigMaps: &c.configMaps, Revisions: &c.revisions,
+		Resources: &c.resources, Deployments: &c.deployments, StatefulSets: &c.statefulSets, Jobs: &c.jobs, Pods: &c.pods,
+		Services: &c.services, Ingresses: &c.ingresses, ConfigMaps: &c.configMaps, Revisions: &c.revisions,
 	}
 }
 
@@ -85,35 +93,14 @@ func (c *cluster) reconcileSoon() {
 		for _, deployment := range slices.Clone(c.deployments.items) {
 			c.reconcileDeployment(deployment)
 		}
+		for _, set := range slices.Clone(c.statefulSets.items) {
+			c.reconcileStatefulSet(set)
+		}
+		for _, job := range slices.Clone(c.jobs.items) {
+			c.reconcileJob(job)
+		}
 		c.connectTaskManagers()
 	})
-}
-
-func (c *cluster) reconcileDeployment(deployment *appsv1.Deployment) {
-	owned := slices.DeleteFunc(slices.Clone(c.pods.items), func(pod *corev1.Pod) bool { return !metav1.IsControlledBy(pod, deployment) })
-	replicas := int(*deployment.Spec.Replicas)
-	if deployment.DeletionTimestamp != nil {
-		// Its dependents include the pods that a native JobManager has made.
-		dependents := slices.DeleteFunc(slices.Clone(c.pods.items), func(pod *corev1.Pod) bool { return !ownedBy(pod, deployment.UID) })
-		for _, pod := range dependents {
-			c.pods.delete(pod)
-		}
-		if len(dependents) == 0 {
-			c.deployments.remove(deployment.Name)
-		}
-		return
-	}
-	// A pod that is ending is replaced at once.
-	active := slices.DeleteFunc(owned, func(pod *corev1.Pod) bool { return pod.DeletionTimestamp != nil })
-	for _, surplus := range active[min(replicas, len(active)):] {
-		c.pods.delete(surplus)
-	}
-	for range replicas - len(active) {
-		pod := &corev1.Pod{ObjectMeta: deployment.Spec.Template.ObjectMeta, Spec: deployment.Spec.Template.Spec}
-		pod.Name, pod.Namespace = deployment.Name+"-"+c.nextVersion(), namespace
-		pod.OwnerReferences = []metav1.OwnerReference{{UID: deployment.UID, Controller: new(true)}}
-		_, _ = c.pods.create(pod) // Its name is new.
-	}
 }
 
 // collectGarbage deletes what has no owner left but one that is being deleted in the foreground.
@@ -126,14 +113,10 @@ func (c *cluster) collectGarbage() {
 			solid = append(solid, other.UID)
 		}
 	}
-	for _, configMap := range c.configMaps.items {
-		solid = append(solid, configMap.UID)
-	}
-	for _, deployment := range c.deployments.items {
-		solid = append(solid, deployment.UID)
-	}
+	solid = slices.Concat(solid, uidsIn(&c.configMaps), uidsIn(&c.deployments), uidsIn(&c.statefulSets), uidsIn(&c.jobs))
 
-	collected := collect(&c.deployments, solid) + collect(&c.pods, solid) + collect(&c.services, solid) +
+	collected := collect(&c.deployments, solid) + collect(&c.statefulSets, solid) + collect(&c.jobs, solid) +
+		collect(&c.accessories, solid) + collect(&c.pods, solid) + collect(&c.services, solid) +
 		collect(&c.ingresses, solid) + collect(&c.revisions, solid) + collect(&c.configMaps, solid)
 	for _, side := range slices.Clone(c.resources.items) {
 		if len(side.OwnerReferences) > 0 && !ownedBy(side, solid...) {
@@ -171,8 +154,17 @@ func (c *cluster) configMapChanged(configMap *corev1.ConfigMap) {
 
 // leftovers names all that is in the namespace but the resources.
 func (c *cluster) leftovers() []string {
-	return slices.Concat(namesIn(&c.deployments), namesIn(&c.pods), namesIn(&c.services),
+	return slices.Concat(namesIn(&c.deployments), namesIn(&c.statefulSets), namesIn(&c.jobs), namesIn(&c.accessories),
+		namesIn(&c.pods), namesIn(&c.services),
 		namesIn(&c.ingresses), namesIn(&c.configMaps), namesIn(&c.revisions))
+}
+
+func uidsIn[T any, P object[T]](t *table[T, P]) []types.UID {
+	var uids []types.UID
+	for _, item := range t.items {
+		uids = append(uids, item.GetUID())
+	}
+	return uids
 }
 
 func namesIn[T any, P object[T]](t *table[T, P]) []string {

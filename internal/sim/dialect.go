@@ -5,6 +5,7 @@ import (
 	"github.com/sluice-operator/sluice/internal/dialects"
 	"github.com/sluice-operator/sluice/internal/dialects/apache"
 	"github.com/sluice-operator/sluice/internal/dialects/flinkapplication"
+	"github.com/sluice-operator/sluice/internal/dialects/flinkcluster"
 	"github.com/sluice-operator/sluice/internal/kube"
 	"github.com/sluice-operator/sluice/internal/model"
 )
@@ -15,11 +16,15 @@ const (
 	deploymentKind = "FlinkDeployment"
 	guestKind      = "FlinkSessionJob"
 	pairKind       = "FlinkBlueGreenDeployment"
+	clusterKind    = flinkcluster.Kind
 	snapshotKind   = "FlinkStateSnapshot"
 )
 
 // kindOf gives the kinds their shares of the seeds.
 func kindOf(seed uint64) string {
+	if seed/8%4 == 3 {
+		return clusterKind
+	}
 	return [...]string{lyftKind, deploymentKind, guestKind, lyftKind, deploymentKind, guestKind, lyftKind, pairKind}[seed%8]
 }
 
@@ -30,7 +35,7 @@ type remembering struct {
 }
 
 type translation struct {
-	uid, spec, hostSpec string
+	uid, spec, hostSpec, control string
 }
 
 func newDialects(w *world) dialects.Set {
@@ -38,12 +43,15 @@ func newDialects(w *world) dialects.Set {
 	if w.chance(0.2) {
 		options.IngressHostFormat = "{{$jobCluster}}.example.com"
 	}
-	set := append(dialects.Set{flinkapplication.Dialect{Options: options}}, apache.Dialects(options)...)
+	set := append(dialects.Set{flinkapplication.Dialect{Options: options}, flinkcluster.Dialect{Options: options}}, apache.Dialects(options)...)
 	for i, dialect := range set {
 		d := remembering{dialect, map[translation]model.Spec{}}
 		set[i] = d
 		if guest, inherits := dialect.(dialects.Guest); inherits {
 			set[i] = rememberingGuest{d, guest}
+		}
+		if announcer, speaks := dialect.(dialects.Announcer); speaks {
+			set[i] = rememberingAnnouncer{d, announcer}
 		}
 	}
 	return set
@@ -54,7 +62,7 @@ func (d remembering) Translate(r *kube.Resource) model.Spec {
 }
 
 func (d remembering) recall(r *kube.Resource, hostSpec string, translate func() model.Spec) model.Spec {
-	key := translation{string(r.UID), string(r.Spec), hostSpec}
+	key := translation{string(r.UID), string(r.Spec), hostSpec, r.Annotations[flinkcluster.ControlAnnotation]}
 	spec, known := d.translated[key]
 	if !known {
 		spec = translate()
@@ -62,6 +70,11 @@ func (d remembering) recall(r *kube.Resource, hostSpec string, translate func() 
 	}
 	spec.Intent.Generation, spec.Intent.Deleting = r.Generation, r.DeletionTimestamp != nil
 	return spec
+}
+
+type rememberingAnnouncer struct {
+	remembering
+	dialects.Announcer
 }
 
 type rememberingGuest struct {

@@ -106,7 +106,12 @@ func (c *cluster) spawnTaskManagers(jm *process) {
 	_, _ = c.pods.create(&pod) // Its name is new.
 }
 
-func configName(pod *corev1.Pod) string { return "flink-config-" + pod.Labels["app"] }
+func configName(pod *corev1.Pod) string {
+	if name := pod.Labels["cluster"]; name != "" {
+		return name + "-configmap"
+	}
+	return "flink-config-" + pod.Labels["app"]
+}
 
 func (c *cluster) file(configMap, name string) string {
 	if found, _ := c.configMaps.find(configMap); found != nil {

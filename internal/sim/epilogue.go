@@ -25,7 +25,7 @@ func (w *world) checkQuiet() {
 
 	// Some stalls try again from time to time, so that they end by themselves when their cause does. An embedded job takes a new cluster for that.
 	retrying := 30
-	if w.user.kind == deploymentKind || w.user.kind == pairKind {
+	if w.user.kind != lyftKind && w.user.kind != guestKind {
 		retrying = 120
 	}
 	var allowedWrites, allowedActions int
@@ -55,7 +55,9 @@ func (w *world) checkRepair() {
 	if state := w.state(); u.kind == lyftKind && state.Current != nil && (state.Current.Rollout == model.BlueGreen) != (u.DeploymentMode == "BlueGreen") {
 		u.DeploymentMode = map[bool]string{true: "BlueGreen", false: "Dual"}[state.Current.Rollout == model.BlueGreen]
 	}
-	u.suspend, u.ForceRollback, u.AllowNonRestoredState, u.MaxCheckpointRestoreAgeSeconds = false, false, true, nil
+	if u.suspend, u.ForceRollback, u.AllowNonRestoredState = false, false, true; u.kind != clusterKind {
+		u.MaxCheckpointRestoreAgeSeconds = nil
+	}
 	u.newVersion(sound)
 
 	// Each round is a way out that the status names.
@@ -86,6 +88,8 @@ func (u *user) followWayOut(state model.State) bool {
 		u.TearDownVersionHash = state.Current.Revision
 	case state.Stall == model.StallUnknownHistory, state.Stall == model.StallClusterNotReady && u.forced:
 		u.clearAway()
+	case u.kind == clusterKind:
+		return u.followClusterWayOut(state)
 	case u.kind != lyftKind:
 		return u.followApacheWayOut(state, requestedIsThere)
 	case state.Stall == model.StallStateNotFound, strings.Contains(state.Reason, "gives no savepoint") && u.cannotRun(state.Current):
@@ -129,9 +133,9 @@ func (u *user) clearAway() {
 			u.forced = true
 		}
 	}
-	for _, deployment := range slices.Clone(c.deployments.items) {
-		c.deployments.delete(deployment)
-	}
+	deleteAll(&c.deployments)
+	deleteAll(&c.statefulSets)
+	deleteAll(&c.jobs)
 	u.runUntil(time.Minute, func() bool { return len(c.pods.items) == 0 })
 	if u.amnesia {
 		u.SavepointPath = u.newestStored().Path

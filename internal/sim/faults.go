@@ -12,22 +12,24 @@ import (
 
 // The faults that can meet a single call or message.
 const (
-	crash         = "crash between two calls"
-	pause         = "worker pauses before a call"
-	callFails     = "call fails"
-	replyLost     = "call takes effect, and its reply is lost"
-	callLate      = "call times out, and takes effect later"
-	staleRead     = "stale read"
-	writeConflict = "write conflict"
-	twoHolders    = "two lock holders"
-	eventLost     = "event lost"
-	eventDoubled  = "event doubled"
-	eventLate     = "event late and out of order"
-	slowExit      = "pod is slow to end"
+	crash           = "crash between two calls"
+	pause           = "worker pauses before a call"
+	callFails       = "call fails"
+	replyLost       = "call takes effect, and its reply is lost"
+	callLate        = "call times out, and takes effect later"
+	staleRead       = "stale read"
+	writeConflict   = "write conflict"
+	twoHolders      = "two lock holders"
+	eventLost       = "event lost"
+	eventDoubled    = "event doubled"
+	eventLate       = "event late and out of order"
+	slowExit        = "pod is slow to end"
+	submitterKilled = "submitter killed"
 )
 
 var callFaults = []string{
 	crash, pause, callFails, replyLost, callLate, staleRead, writeConflict, twoHolders, eventLost, eventDoubled, eventLate, slowExit,
+	submitterKilled,
 }
 
 // faults holds the probability of each. A run has only some, so that those get deep rather than drown each other.
@@ -156,6 +158,8 @@ var strikes = []struct {
 	{"TaskManager pod deleted", func(w *world) bool { return w.cluster.evict(taskManagerRole) }},
 	{"TaskManager crashes", func(w *world) bool { return w.cluster.crashContainer(taskManagerRole) }},
 	{"Deployment deleted", func(w *world) bool { w.faults.lastLoss = w.now; return w.cluster.deployments.dropAny() }},
+	{"StatefulSet deleted", func(w *world) bool { return w.cluster.statefulSets.dropAny() }},
+	{submitterKilled, func(w *world) bool { return w.cluster.killSubmitter() }},
 	{"Service deleted", func(w *world) bool { return w.cluster.services.dropAny() }},
 	{"ConfigMap of settings deleted", func(w *world) bool { return w.cluster.dropConfig() }},
 	{"jars cannot be fetched", func(w *world) bool {

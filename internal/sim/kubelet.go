@@ -34,7 +34,8 @@ type container struct {
 	restarts int32
 	lastExit *corev1.ContainerStateTerminated
 	// process is nil while nothing is running, or Flink is still starting.
-	process *process
+	process   *process
+	submitter *submitter
 	// ending is set once the pod is deleted, and ended once nothing can start in it.
 	ending, ended bool
 	// orderUsed outlasts a restart.
@@ -82,6 +83,8 @@ func (c *cluster) startContainer(ct *container) {
 		case ct.ended:
 		case ct.role() == jobManagerRole || ct.role() == taskManagerRole:
 			c.startProcess(ct)
+		case ct.role() == render.RoleSubmitter:
+			c.startSubmitter(ct)
 		default:
 			c.report(ct, corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{Message: c.search(ct.pod)}})
 		}
@@ -97,6 +100,11 @@ func (c *cluster) report(ct *container, state corev1.ContainerState) {
 		pod.Status = corev1.PodStatus{Phase: corev1.PodRunning, PodIP: "192.0.2.1", ContainerStatuses: []corev1.ContainerStatus{
 			{Name: flink.Name, Image: flink.Image, State: state, LastTerminationState: corev1.ContainerState{Terminated: ct.lastExit}, RestartCount: ct.restarts},
 		}}
+		if exit := state.Terminated; exit != nil && ct.submitter != nil {
+			if pod.Status.Phase = corev1.PodSucceeded; exit.ExitCode != 0 {
+				pod.Status.Phase = corev1.PodFailed
+			}
+		}
 	})
 }
 

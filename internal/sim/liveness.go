@@ -136,18 +136,19 @@ func (w *world) endedByItself(v *model.Version) bool {
 
 func (w *world) objectionToRest(state model.State, declined bool) string {
 	asked, running := w.user.manifest, w.runningJobs()
+	asked.suspend = asked.suspend || w.halted(state)
 	for _, v := range state.Versions() {
 		if !w.processing(v.Job.ID) && !w.endedByItself(v) && v.Job.End != model.EndSuspended {
 			return "revision " + v.Revision + " has no job, and should have"
 		}
 	}
-	if len(running) > len(state.Versions()) || len(w.cluster.deployments.items) > 2*len(state.Versions()) && w.user.ownsPods() {
+	if len(running) > len(state.Versions()) || w.cluster.workloads() > 2*len(state.Versions()) && w.user.ownsPods() {
 		return "more is running than the status says"
 	}
 
 	switch tornDown := state.Declined != nil && state.Declined.Key == ""; {
 	case state.Phase == model.DualRunning, state.Phase == model.DeployFailed, asked.flaw == invalid, declined:
-	case state.Phase == model.Suspended && (!asked.suspend || len(running) > 0 || len(w.cluster.pods.items) > 0 && w.user.ownsPods()):
+	case state.Phase == model.Suspended && (!asked.suspend || len(running) > 0 || len(w.cluster.pods.items) > 0 && w.user.ownsPods() && asked.kind != clusterKind):
 		return "it is suspended, and the manifest or the pods say otherwise"
 	case state.Phase != model.Suspended && asked.suspend && len(running) > 0:
 		return "it runs, and should be suspended"
@@ -156,7 +157,7 @@ func (w *world) objectionToRest(state model.State, declined bool) string {
 	case state.Phase == model.Running && !tornDown && !w.runsAsAsked(running[0]):
 		return "another version runs than was asked for"
 	}
-	return w.objectionToRoutes(running)
+	return cmp.Or(w.objectionToRoutes(running), w.objectionToCluster(state))
 }
 
 func (w *world) runsAsAsked(run flink.Run) bool {
@@ -166,7 +167,9 @@ func (w *world) runsAsAsked(run flink.Run) bool {
 func (w *world) objectionToRoutes(running []flink.Run) string {
 	for _, run := range running {
 		jobManager, name := w.cluster.processes[run.JobManager], appName
-		if app := jobManager.pod.Labels["app"]; app != "" {
+		if app := jobManager.pod.Labels["app"]; w.user.kind == clusterKind {
+			name += "-jobmanager"
+		} else if app != "" {
 			name = app + "-rest"
 		} else if colour := jobManager.colour(); colour != "" {
 			name += "-" + colour

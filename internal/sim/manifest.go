@@ -42,6 +42,7 @@ var flaws = []flaw{invalid, noImage, noClass, poisoned, poisoned, renamed, slowM
 type manifest struct {
 	flinkapplication.Policy
 	apacheOptions
+	clusterOptions
 	// version is passed to the job, so that the record shows which one ran.
 	version     int
 	revision    string
@@ -55,6 +56,9 @@ type manifest struct {
 }
 
 func (m manifest) encode() json.RawMessage {
+	if m.kind == clusterKind {
+		return m.encodeCluster()
+	}
 	if m.kind != lyftKind {
 		return m.encodeApache()
 	}
@@ -92,7 +96,9 @@ func (m manifest) args() []string {
 func (m manifest) String() string {
 	policy, _ := json.Marshal(m.Policy)
 	text := fmt.Sprintf("version %d (%s) × %d is revision %s %s", m.version, m.flaw, m.parallelism, m.revision, policy)
-	if m.kind != lyftKind {
+	if m.kind == clusterKind {
+		text += fmt.Sprintf(" %+v", m.clusterOptions)
+	} else if m.kind != lyftKind {
 		text += fmt.Sprintf(" %+v", m.apacheOptions)
 	}
 	if m.suspend {
@@ -122,7 +128,9 @@ func firstManifest(w *world, kind string) manifest {
 		{0.05, "execution.checkpointing.interval", ""},
 		{0.05, "execution.checkpointing.externalized-checkpoint-retention", "DELETE_ON_CANCELLATION"},
 	})
-	if m.kind = kind; kind != lyftKind {
+	if m.kind = kind; kind == clusterKind {
+		m.chooseClusterOptions(w)
+	} else if kind != lyftKind {
 		m.chooseApacheOptions(w, kind)
 	}
 	return m

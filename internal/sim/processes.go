@@ -67,7 +67,7 @@ func (c *cluster) settingsOf(pod *corev1.Pod) map[string]string {
 }
 
 func (c *cluster) startProcess(ct *container) {
-	p := &process{name: fmt.Sprintf("%s/%d", ct.pod.Name, ct.restarts), pod: ct.pod, settings: c.settingsOf(ct.pod)}
+	p := &process{name: fmt.Sprintf("%s/%s/%d", ct.pod.Name, ct.pod.UID, ct.restarts), pod: ct.pod, settings: c.settingsOf(ct.pod)}
 	config := flink.Config{Name: p.name, Settings: p.settings}
 	var order []string
 	if awaitsOrder(ct.pod) && p.settings != nil {

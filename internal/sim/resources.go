@@ -79,18 +79,28 @@ func (r *resources) Get(ctx context.Context, _ kube.Kind, namespace, name string
 }
 
 func (r *resources) List(ctx context.Context, kind kube.Kind, namespace string, labelled labels.Set) ([]*kube.Resource, error) {
+	if kind.Kind == r.accessories.kind {
+		return r.accessories.List(ctx, namespace, labelled)
+	}
 	all, err := r.table.List(ctx, namespace, labelled)
 	return slices.DeleteFunc(all, func(resource *kube.Resource) bool { return resource.Kind != kind.Kind }), err
 }
 
-func (r *resources) Create(_ context.Context, _ kube.Kind, wanted *kube.Resource) error {
+func (r *resources) Create(ctx context.Context, kind kube.Kind, wanted *kube.Resource) error {
+	if kind.Kind == r.accessories.kind {
+		_, err := r.accessories.Create(ctx, wanted)
+		return err
+	}
 	return r.write("create", wanted, func() error {
 		_, err := r.add(wanted)
 		return err
 	})
 }
 
-func (r *resources) Update(_ context.Context, _ kube.Kind, seen, changed *kube.Resource) error {
+func (r *resources) Update(ctx context.Context, kind kube.Kind, seen, changed *kube.Resource) error {
+	if kind.Kind == r.accessories.kind {
+		return r.accessories.Update(ctx, seen, changed)
+	}
 	return r.write("update", seen, func() error {
 		err := r.stillAs(seen)
 		if err == nil {
@@ -104,7 +114,10 @@ func (r *resources) Update(_ context.Context, _ kube.Kind, seen, changed *kube.R
 	})
 }
 
-func (r *resources) Delete(_ context.Context, _ kube.Kind, seen *kube.Resource) error {
+func (r *resources) Delete(ctx context.Context, kind kube.Kind, seen *kube.Resource) error {
+	if kind.Kind == r.accessories.kind {
+		return r.accessories.Delete(ctx, seen)
+	}
 	return r.write("delete", seen, func() error {
 		err := r.stillAs(seen)
 		if err == nil {

@@ -119,7 +119,7 @@ func (w *world) checkResumes(earlier []flink.Run, run flink.Run) {
 		predecessors = predecessors[i : i+1]
 	}
 	for _, predecessor := range predecessors {
-		if w.follows(predecessor, run) || requested && w.mayRewind(earlier, from, requestedAt) {
+		if w.follows(predecessor, run) || w.mayGoBack(predecessor, run) || requested && w.mayRewind(earlier, from, requestedAt) {
 			return
 		}
 	}

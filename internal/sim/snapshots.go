@@ -12,7 +12,7 @@ import (
 
 func (u *user) orderSnapshot() bool {
 	subject := u.application()
-	if subject == nil || u.kind == lyftKind {
+	if subject == nil || u.kind == lyftKind || u.kind == clusterKind {
 		return false
 	}
 	spec := apache.SnapshotSpec{JobReference: &apache.JobReference{Kind: subject.Kind, Name: subject.Name}, BackoffLimit: new(int32(1))}
@@ -49,7 +49,7 @@ func (w *world) objectionToSnapshots() string {
 }
 
 func (m manifest) scheduled() bool {
-	return m.settings[operatorKey+"periodic.savepoint.interval"]+m.settings[operatorKey+"periodic.checkpoint.interval"] != ""
+	return m.autoSavepoint > 0 || m.settings[operatorKey+"periodic.savepoint.interval"]+m.settings[operatorKey+"periodic.checkpoint.interval"] != ""
 }
 
 // noteDisposal fails if a savepoint goes that is the newest state of a job, or that one began from and still needs.

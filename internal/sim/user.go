@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/sluice-operator/sluice/flinkclient"
+	"github.com/sluice-operator/sluice/internal/dialects/flinkcluster"
 	"github.com/sluice-operator/sluice/internal/kube"
 	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/internal/sim/flink"
@@ -29,6 +30,8 @@ type user struct {
 	amnesia bool
 	// forced is set once a finalizer has been removed by force, or a status dropped.
 	forced bool
+	// cancelled is set once the control job-cancel has been given.
+	cancelled bool
 	// endedByHand holds the ids of the jobs that were ended behind Sluice's back.
 	endedByHand []string
 	// owed holds the jobs that were at work when a deletion asked for their final savepoint.
@@ -129,6 +132,8 @@ var deeds = []struct {
 	{"change of mode", 1, editing(func(u *user) {
 		if u.kind == lyftKind {
 			u.DeploymentMode = pick(u.world, []string{"Dual", "Single", "BlueGreen"})
+		} else if u.kind == clusterKind {
+			u.mode = pick(u.world, jobModes)
 		} else if u.kind != guestKind {
 			u.standalone = !u.standalone
 		}
@@ -144,7 +149,14 @@ var deeds = []struct {
 	})},
 	{"session cluster resized", 6, editingHost(func(u *user) { u.host.replicas = 7 - u.host.replicas })},
 	{"session cluster deleted", 6, (*user).deleteHost},
-	{"upgrades without state, or with", 2, editing(func(u *user) { u.SavepointDisabled = !u.SavepointDisabled })},
+	{"upgrades without state, or with", 2, editing(func(u *user) { u.SavepointDisabled = !u.SavepointDisabled && u.kind != clusterKind })},
+	{"control: savepoint", 8, controlling(flinkcluster.ControlSavepoint)},
+	{"control: job-cancel", 8, controlling(flinkcluster.ControlCancel)},
+	{"control that is unknown", 1, controlling("restart")},
+	{"savepointGeneration raised", 3, clusterOnly(editing(func(u *user) { u.savepointGeneration++ }))},
+	{"new fromSavepoint", 6, clusterOnly((*user).nameOlderState)},
+	{"spare TaskManager, or none", 5, clusterOnly(editing(func(u *user) { u.spare = 1 - u.spare }))},
+	{"other clean-up policy and budget", 3, clusterOnly(editing(func(u *user) { u.chooseCleanUp(u.world); u.budget = !u.budget }))},
 	{"savepointPath set to older state", 2, (*user).nameOlderState},
 	{"teardown", 16, (*user).tearDown},
 	{"savepoint request", 4, (*user).requestSavepoint},
@@ -196,7 +208,7 @@ func lyftOnly(deed func(*user) bool) func(*user) bool {
 }
 
 // ownsPods is false where removing a finalizer by force leaves a job running, as the docs warn.
-func (u *user) ownsPods() bool { return u.kind == lyftKind || u.kind == deploymentKind }
+func (u *user) ownsPods() bool { return u.kind != guestKind && u.kind != pairKind }
 
 func (u *user) nameOlderState() bool {
 	var savepoints []string
@@ -208,7 +220,9 @@ func (u *user) nameOlderState() bool {
 		}
 	}
 	return len(savepoints) > 0 && editing(func(u *user) {
-		u.SavepointPath, u.redeploys = pick(u.world, savepoints), u.redeploys+u.random.Int64N(2)
+		if u.SavepointPath = pick(u.world, savepoints); u.kind != clusterKind {
+			u.redeploys += u.random.Int64N(2)
+		}
 	})(u)
 }
 
@@ -221,9 +235,7 @@ func (u *user) requestSavepoint() bool {
 	if u.kind == pairKind {
 		return false
 	}
-	u.cluster.resources.change(func(r *kube.Resource) {
-		r.Annotations = map[string]string{model.SavepointAnnotation: u.cluster.nextVersion()}
-	})
+	u.annotate(model.SavepointAnnotation, u.cluster.nextVersion())
 	return u.resource() != nil
 }
 

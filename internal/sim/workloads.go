@@ -1,0 +1,103 @@
+package sim
+
+import (
+	"slices"
+	"strconv"
+
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+func (c *cluster) podsOf(owner metav1.Object) []*corev1.Pod {
+	return slices.DeleteFunc(slices.Clone(c.pods.items), func(pod *corev1.Pod) bool { return !ownedBy(pod, owner.GetUID()) })
+}
+
+// dissolve plays a deletion in the foreground, and reports whether the workload is in one.
+func dissolve[T any, P object[T]](t *table[T, P], workload P) bool {
+	if workload.GetDeletionTimestamp() == nil {
+		return false
+	}
+	// Its dependents include the pods that a native JobManager has made.
+	dependents := t.podsOf(workload)
+	for _, pod := range dependents {
+		t.pods.delete(pod)
+	}
+	if len(dependents) == 0 {
+		t.remove(workload.GetName())
+	}
+	return true
+}
+
+// createPod does nothing while the name is taken.
+func (c *cluster) createPod(owner metav1.Object, suffix string, template corev1.PodTemplateSpec) {
+	pod := &corev1.Pod{ObjectMeta: template.ObjectMeta, Spec: template.Spec}
+	pod.Name, pod.Namespace = owner.GetName()+"-"+suffix, namespace
+	pod.OwnerReferences = []metav1.OwnerReference{{UID: owner.GetUID(), Controller: new(true)}}
+	_, _ = c.pods.create(pod)
+}
+
+func (c *cluster) reconcileDeployment(deployment *appsv1.Deployment) {
+	if dissolve(&c.deployments, deployment) {
+		return
+	}
+	// A pod that is ending is replaced at once.
+	active := slices.DeleteFunc(c.podsOf(deployment), func(pod *corev1.Pod) bool {
+		return pod.DeletionTimestamp != nil || !metav1.IsControlledBy(pod, deployment)
+	})
+	replicas := int(*deployment.Spec.Replicas)
+	for _, surplus := range active[min(replicas, len(active)):] {
+		c.pods.delete(surplus)
+	}
+	for range replicas - len(active) {
+		c.createPod(deployment, c.nextVersion(), deployment.Spec.Template)
+	}
+}
+
+// reconcileStatefulSet replaces a pod only once it is gone, since the next has its name.
+func (c *cluster) reconcileStatefulSet(set *appsv1.StatefulSet) {
+	if dissolve(&c.statefulSets, set) {
+		return
+	}
+	var wanted []string
+	for i := range int(*set.Spec.Replicas) {
+		wanted = append(wanted, set.Name+"-"+strconv.Itoa(i))
+		c.createPod(set, strconv.Itoa(i), set.Spec.Template)
+	}
+	for _, pod := range c.podsOf(set) {
+		if !slices.Contains(wanted, pod.Name) {
+			c.pods.delete(pod)
+		}
+	}
+}
+
+// reconcileJob plays one with a backoffLimit of 0, for which a pod that is deleted has failed.
+func (c *cluster) reconcileJob(job *batchv1.Job) {
+	if dissolve(&c.jobs, job) || *job.Spec.Suspend || len(job.Status.Conditions) > 0 {
+		return
+	}
+	end := func(how batchv1.JobConditionType) {
+		c.jobs.edit(job.Name, func(job *batchv1.Job) {
+			job.Status.Active, job.Status.Conditions = 0, []batchv1.JobCondition{{Type: how, Status: corev1.ConditionTrue}}
+		})
+	}
+	switch pods := c.podsOf(job); {
+	case job.Status.Active == 0:
+		c.createPod(job, c.nextVersion(), job.Spec.Template)
+		c.jobs.edit(job.Name, func(job *batchv1.Job) { job.Status.Active = 1 })
+	case len(pods) == 0, pods[0].DeletionTimestamp != nil, pods[0].Status.Phase == corev1.PodFailed:
+		end(batchv1.JobFailed)
+	case pods[0].Status.Phase == corev1.PodSucceeded:
+		end(batchv1.JobComplete)
+	}
+}
+
+// workloads counts those of JobManagers and TaskManagers.
+func (c *cluster) workloads() int { return len(c.deployments.items) + len(c.statefulSets.items) }
+
+func deleteAll[T any, P object[T]](t *table[T, P]) {
+	for _, item := range slices.Clone(t.items) {
+		t.delete(item)
+	}
+}
