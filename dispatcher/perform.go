@@ -98,7 +98,12 @@ func (s *step) build(ctx context.Context, effect model.Effect) error {
 	case model.Entrust:
 		return s.children.Entrust(ctx, cluster, effect.JobID)
 	case model.Search:
-		return s.children.Search(ctx, cluster, effect.ID, search.Request{JobID: effect.JobID, Folder: effect.Path})
+		// The savepoint of an update may have gone to a folder that only the new manifest names.
+		request := search.Request{JobID: effect.JobID, Folder: effect.Path}
+		if !effect.Cluster.Borrowed() {
+			request.SavepointFolder = s.spec.Program.SavepointFolder
+		}
+		return s.children.Search(ctx, cluster, effect.ID, request)
 	default:
 		return fmt.Errorf("unknown action %s", effect.Action)
 	}

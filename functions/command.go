@@ -36,7 +36,7 @@ func (t *turn) refusalOf(request model.Request) string {
 	switch {
 	case request.Refusal != "":
 		return request.Refusal
-	case s.Phase.Settled() && !t.canGoBack():
+	case s.Machine != model.Application, s.Phase.Settled() && !t.canGoBack():
 		return "no job is running"
 	case request.Command == model.CancelCommand && t.spec.Invalid != "":
 		return "the spec is refused"

@@ -52,7 +52,7 @@ var edges = map[model.Machine][]fan{
 		{model.DeployFailed, []model.Phase{model.Updating, model.Recovering, model.Running, model.Finished, model.Failed}},
 		{model.Suspended, []model.Phase{model.Updating}},
 		{model.Finished, []model.Phase{model.Updating}},
-		{model.Failed, []model.Phase{model.Updating, model.Recovering}},
+		{model.Failed, []model.Phase{model.Updating, model.Recovering, model.Running}},
 	},
 	model.Session: {
 		{model.New, []model.Phase{model.Updating}},

@@ -14,6 +14,9 @@ func failed(t *turn) verdict {
 	if t.interrupted(t.state.Current) {
 		return t.restartFailed()
 	}
+	if end := t.state.Current.Job.End; end == "" || end == model.EndFinished {
+		return t.rest()
+	}
 	if t.state.Current.Job.End == model.EndCancelled {
 		t.sweep(t.spec.CleanUp.Cancelled)
 	} else {

@@ -150,7 +150,7 @@ func (t *turn) judgeSearch(job *model.Job, result model.ObservedSearch) (problem
 // mayGoBack reports whether the manifest accepts a job's last savepoint, or failing that its start, for state that was never stored.
 func (t *turn) mayGoBack(job *model.Job, savepoint model.RestorePoint) bool {
 	policy := t.spec.Restore
-	restarting := t.state.Target == nil && t.spec.Recovery.RestartFailed
+	restarting := t.state.Target == nil && t.spec.Recovery.RestartFailed && (savepoint.Exists() || job.From.Exists())
 	return policy.OlderSavepoint && (restarting || savepoint.Exists() && job.EndedAt.Sub(savepoint.At) <= policy.MaxCheckpointAge)
 }
 

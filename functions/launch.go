@@ -95,7 +95,8 @@ func (t *turn) relaunch(v *model.Version) *verdict {
 
 // queueJob gives the version a job that is still to be launched.
 func (t *turn) queueJob(v *model.Version, from model.RestorePoint) {
-	if v.Cluster.Style.Embedded && v.Job.Launched() {
+	// A submission that was given up on may still be on its way to that JobManager.
+	if style := v.Cluster.Style; v.Job.Launched() && (style.Embedded || style.Submitter && !v.Job.Seen()) {
 		t.retire(v.Cluster)
 	}
 	v.Job, v.Swept = &model.Job{ID: t.newID(), From: from}, ""

@@ -32,6 +32,10 @@ func recovering(t *turn) verdict {
 		}
 	}
 	if pending := t.settle(old); pending != nil {
+		// A cancellation that has a clean-up to follow it ends. The search goes on when the job is asked for again.
+		if pending.stall == model.StallStateNotFound && s.Target.Suspend && t.spec.CleanUp.Cancelled != "" {
+			return t.suspend(nil)
+		}
 		return *pending
 	}
 	return t.handOver(t.successorState(old))
@@ -55,7 +59,7 @@ func (t *turn) objectionToCancel(v *model.Version) string {
 		return "it has no checkpoint"
 	case !retained(job) && !keptByHA(v):
 		return "its checkpoints are not retained on cancellation"
-	case t.tooOld(checkpoint) && !policy.PreferCheckpoint:
+	case t.tooOld(checkpoint) && (!policy.PreferCheckpoint || policy.OlderSavepoint && job.Savepoint.Failures > 0):
 		return fmt.Sprintf("its last checkpoint is older than %s (%s)", t.spec.Fields.MaxCheckpointAge, policy.MaxCheckpointAge)
 	default:
 		return ""

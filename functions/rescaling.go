@@ -30,7 +30,7 @@ func (t *turn) scaleRunningJob() verdict {
 	}
 	outcome := t.outcome(rescale)
 	switch {
-	case working(old) && !t.interrupted(old) && (target.Scaling == model.ScaleReactively || succeeded(outcome)):
+	case working(old) && !t.interrupted(old) && (target.Scaling != model.ScaleAdaptively || succeeded(outcome)):
 		resize(old, target)
 		s.Target = nil
 		return t.rest()

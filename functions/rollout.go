@@ -15,13 +15,21 @@ func (t *turn) wanted() bool {
 	switch {
 	case spec.Suspend:
 		return end != model.EndSuspended && end != model.EndFinished
-	case s.Current.Revision != spec.Revision, s.Current.Nonces != spec.Nonces, end == model.EndSuspended:
+	case s.Current.Revision != spec.Revision && !t.scaledInVain(), s.Current.Nonces != spec.Nonces, end == model.EndSuspended:
 		return true
 	default:
 		// A failed job runs again when the manifest comes back to it, or names new state.
 		return (end == model.EndFailed || end == model.EndCancelled) && !t.interrupted(s.Current) &&
 			(s.Declined != nil || s.Restore != nil)
 	}
+}
+
+// scaledInVain reports that only the TaskManagers of a job that has ended were changed, as an autoscaler does to idle ones.
+// More of them may be what a failed job lacked.
+func (t *turn) scaledInVain() bool {
+	v, spec := t.state.Current, t.spec
+	over := v.Job.End != "" && !t.interrupted(v) && (v.Job.End != model.EndFailed || spec.TaskManagers < v.TaskManagers)
+	return over && v.Shape == spec.Shape && v.TaskManagers != spec.TaskManagers && (spec.Scaling == model.ScaleReactively || spec.Scaling == model.ScaleSpares)
 }
 
 // declined reports that what the manifest asks for has been tried, or torn down.

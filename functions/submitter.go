@@ -7,8 +7,10 @@ import (
 	"github.com/sluice-operator/sluice/internal/model"
 )
 
-// killed is the lowest exit code of a process that a signal has ended.
-const killed = 128
+// mostKills bounds the tries of a submitter that is killed where it runs, as one that lacks memory always is.
+const mostKills = 5
+
+func signalled(exitCode int32) bool { return exitCode > 128 && exitCode <= 192 }
 
 // runSubmitter has a pod submit a job that Flink does not list yet, and says what that is waiting for. One that
 // is killed is followed by another under the same job id, which Flink accepts only once.
@@ -31,7 +33,7 @@ func (t *turn) runSubmitter(v *model.Version, start model.Effect) (obstacle stri
 	case !seen.Ended && seen.Problem != "":
 		return "its submitter " + seen.Problem
 	case !seen.Ended, t.flink(v) == nil:
-	case seen.ExitCode == nil || *seen.ExitCode >= killed:
+	case seen.ExitCode == nil || signalled(*seen.ExitCode) && try.Failures+1 < mostKills:
 		t.miss(try, "its submitter was killed: "+cmp.Or(seen.Problem, "its pod is gone"))
 		t.warn(reasonJobSubmissionFailed, "job %s is submitted again, as %s", job.ID, try.Cause)
 	case *seen.ExitCode == 0:

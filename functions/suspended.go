@@ -23,6 +23,8 @@ func (t *turn) suspend(from *model.RestorePoint) verdict {
 		old.Job.End, old.Job.Left, s.Restore = model.EndSuspended, cmp.Or(from, old.Job.Left), nil
 		if t.spec.CleanUp.Cancelled == "" {
 			t.retire(old.Cluster)
+		} else if old.Cluster.Retired {
+			old.Swept = model.SweepEverything
 		}
 	}
 	return move(model.Suspended, reasonSuspended, "%s", suspension(s))

@@ -16,6 +16,10 @@ func (t *turn) sweep(policy model.Sweep) {
 	if !outlived && policy != model.SweepTaskManagers && policy != model.SweepEverything || t.awaitAudit(current) != nil {
 		return
 	}
+	// Its main() may have more to do after the job.
+	if main := t.seen.Cluster(current.Cluster).Submitter; main != nil && main.Started && !main.Ended && !t.elapsed(current.Job.EndedAt, t.spec.Timing.Progress) {
+		return
+	}
 	if current.Swept = policy; policy != model.SweepTaskManagers {
 		t.retire(current.Cluster)
 	}

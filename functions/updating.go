@@ -63,6 +63,9 @@ func (t *turn) newVersion() *model.Version {
 func (t *turn) rescalesInPlace() bool {
 	old, spec := t.state.Current, t.spec
 	able := spec.RescaleInPlace || spec.Scaling != "" && t.state.Restore == nil
+	if spec.Scaling == model.ScaleSpares && old != nil && spec.TaskManagers < old.TaskManagers {
+		return false
+	}
 	return able && spec.Rollout != model.BlueGreen && working(old) && !t.interrupted(old) &&
 		old.Shape == spec.Shape && old.Nonces == spec.Nonces && spec.Vertices.Covers(old.Vertices)
 }

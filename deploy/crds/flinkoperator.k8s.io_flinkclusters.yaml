@@ -1064,6 +1064,8 @@ spec:
             x-kubernetes-validations:
             - message: taskManager.replicas is required without flinkVersion
               rule: has(self.flinkVersion) || has(self.taskManager) && has(self.taskManager.replicas)
+            - message: job cannot be added or removed; make another resource instead
+              rule: has(self.job) == has(oldSelf.job)
           status:
             description: Status has the paths of both Google's and Spotify's operator.
               Times are in the form of RFC 3339.

@@ -65,6 +65,8 @@ const (
 	ScaleReactively Scaling = "reactive"
 	// ScaleAdaptively tells Flink the parallelism of each vertex in [Intent.Vertices].
 	ScaleAdaptively Scaling = "adaptive"
+	// ScaleSpares adds TaskManagers that the job does not use. Taking one away could fail it, and so is an upgrade.
+	ScaleSpares Scaling = "spares"
 )
 
 // Nonces each ask for something once for every new value. Removing one asks for nothing.

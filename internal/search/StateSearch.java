@@ -91,6 +91,7 @@ public final class StateSearch {
         for (String key : SAVEPOINT_KEYS) {
             addFolder(savepointFolders, settings.getString(key, ""));
         }
+        addFolder(savepointFolders, settings.getString("sluice.search.savepoint-folder", ""));
         noCheckpointFolder = checkpointFolders.isEmpty();
 
         activity = "search for job " + args[0];

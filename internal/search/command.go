@@ -28,8 +28,8 @@ var (
 // Request says whose state to look for.
 type Request struct {
 	JobID string
-	// Folder is a further checkpoint folder to look in, or empty.
-	Folder string
+	// Folder is a further checkpoint folder to look in, and SavepointFolder one for savepoints. Either may be empty.
+	Folder, SavepointFolder string
 }
 
 // Command returns the container's args, which go to the entrypoint of the Flink image, and the
@@ -37,5 +37,8 @@ type Request struct {
 // Neither result is escaped for Kubernetes' expansion of $(VAR).
 func Command(request Request, overrides []string) (args []string, env map[string]string) {
 	args = append([]string{"bash", "-c", script, "sluice-search", request.JobID, request.Folder}, overrides...)
+	if request.SavepointFolder != "" {
+		args = append(args, "-D", "sluice.search.savepoint-folder="+request.SavepointFolder)
+	}
 	return args, map[string]string{classVariable: base64.StdEncoding.EncodeToString(class)}
 }

@@ -9,6 +9,7 @@ package flinkcluster
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -66,12 +67,20 @@ func (d Dialect) Translate(r *kube.Resource) model.Spec {
 func (c *cluster) secrets() []string {
 	secrets := dialects.Secrets(c.flink, c.EnvVars, nil)
 	containers := slices.Concat(c.JobManager.InitContainers, c.JobManager.Sidecars, c.TaskManager.InitContainers, c.TaskManager.Sidecars)
+	var urls []string
 	if job := c.Job; job != nil {
-		secrets = slices.Concat(secrets, dialects.Secrets(nil, nil, job.Args), dialects.RequestSecrets(job.JarFile, nil))
+		secrets = append(secrets, dialects.Secrets(nil, nil, job.Args)...)
+		urls = slices.Concat([]string{job.JarFile, job.PyFile}, strings.Split(job.PyFiles, ","), job.ClassPath)
 		containers = append(containers, job.InitContainers...)
 	}
 	for _, container := range containers {
 		secrets = append(secrets, dialects.Secrets(nil, container.Env, container.Args)...)
+		urls = slices.Concat(urls, container.Command, container.Args)
+	}
+	for _, url := range urls {
+		if strings.Contains(url, "://") {
+			secrets = append(secrets, dialects.RequestSecrets(url, nil)...)
+		}
 	}
 	slices.Sort(secrets)
 	return slices.Compact(secrets)

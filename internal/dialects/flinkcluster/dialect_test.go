@@ -26,7 +26,7 @@ func TestIntent(t *testing.T) {
 		{application, ``, func(i *model.Intent) { i.Style = model.Style{Embedded: true} }},
 		{withHA, ``, func(i *model.Intent) { i.HighAvailability = true }},
 		{"", `taskManager: {replicas: 2, resources: {limits: {cpu: 5500m, memory: 4Gi}}}`, func(i *model.Intent) { i.TaskManagers, i.Parallelism = 2, 6 }},
-		{"", `job: {parallelism: 4}`, func(i *model.Intent) { i.Parallelism, i.Scaling = 4, "" }},
+		{"", `job: {parallelism: 4}`, func(i *model.Intent) { i.Parallelism = 4 }},
 		{"", `job: {fromSavepoint: a, allowNonRestoredState: true}`, func(i *model.Intent) {
 			i.Restore.From, i.Nonces.Redeploy, i.Restore.AllowUnclaimed = "a", "a", true
 		}},
@@ -34,6 +34,9 @@ func TestIntent(t *testing.T) {
 		{"", `job: {takeSavepointOnUpgrade: false, maxStateAgeToRestoreSeconds: 0, restartPolicy: FromSavepointOnFailure}`, func(i *model.Intent) {
 			i.Restore = model.RestorePolicy{FirstOnly: true, Patient: true, PreferCheckpoint: true, OlderSavepoint: true, MaxCheckpointAge: 1}
 			i.Recovery.RestartFailed = true
+		}},
+		{"", `job: {takeSavepointOnUpgrade: false, maxStateAgeToRestoreSeconds: 1, cancelRequested: true}`, func(i *model.Intent) {
+			i.Suspend, i.Restore = true, model.RestorePolicy{FirstOnly: true, Patient: true, OlderSavepoint: true, MaxCheckpointAge: time.Second}
 		}},
 		{"", `job: {savepointsDir: null}`, func(i *model.Intent) { i.Restore.NoSavepoints = true }},
 		{"", `job: {savepointsDir: null}, flinkProperties: {execution.checkpointing.savepoint-dir: a}`, func(*model.Intent) {}},
@@ -50,8 +53,8 @@ func TestIntent(t *testing.T) {
 		got := valid(t, row.base, row.patch).Intent
 		want := model.Intent{
 			UID: "uid-1", Revision: got.Revision, Shape: got.Shape, Parallelism: 3, TaskManagers: 3, Style: model.Style{Submitter: true},
-			Rollout: model.Replace, Preflight: model.PreflightNone, OnDelete: model.DeleteWithCancel, Scaling: model.ScaleReactively,
-			NoRollback: true, Inventory: true, Fields: fields,
+			Rollout: model.Replace, Preflight: model.PreflightNone, OnDelete: model.DeleteWithCancel, Scaling: model.ScaleSpares,
+			Flink: "1.20", NoRollback: true, Inventory: true, Fields: fields,
 			Restore:   model.RestorePolicy{FirstOnly: true, Patient: true, SavepointOnly: true},
 			CleanUp:   model.CleanUp{Finished: model.SweepEverything, Failed: model.SweepNothing, Cancelled: model.SweepEverything},
 			Snapshots: model.SnapshotPolicy{Record: model.InStatus, MaxCount: 3, Savepoints: model.Schedule{Grace: time.Minute}},
@@ -106,8 +109,8 @@ func TestControls(t *testing.T) {
 
 func TestSecrets(t *testing.T) {
 	spec := valid(t, `flinkProperties: {s3.secret-key: first}, envVars: [{name: TOKEN, value: second}],
-		job: {args: [--password, third], initContainers: [{name: a, image: a, env: [{name: API_KEY, value: fourth}]}]}`)
-	equal(t, "secrets", []string{"first", "fourth", "second", "third"}, spec.Secrets)
+		job: {args: [--password, third], classPath: ["https://host/a.jar?sig=zeroth"], initContainers: [{name: a, image: a, env: [{name: API_KEY, value: fourth}]}]}`)
+	equal(t, "secrets", []string{"first", "fourth", "second", "third", "zeroth"}, spec.Secrets)
 }
 
 // The examples of the two operators are not part of this repository.

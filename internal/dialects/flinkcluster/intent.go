@@ -25,6 +25,7 @@ const (
 
 var fields = model.Fields{
 	Job:              "spec.job",
+	Flink:            "the Flink of spec.flinkVersion or spec.image.name",
 	RestoreFrom:      fromSavepointField,
 	Redeploy:         fromSavepointField,
 	MaxCheckpointAge: maxStateAgeField,
@@ -48,7 +49,7 @@ func (c *cluster) intent(timing model.Timing) model.Intent {
 		Timing: timing, Fields: fields,
 	}
 	intent.Revision, intent.Shape = c.digests()
-	if c.Job == nil || c.reactive() || c.allSlots() >= *c.Job.Parallelism {
+	if intent.Scaling = model.ScaleSpares; c.Job == nil || c.reactive() {
 		intent.Scaling = model.ScaleReactively
 	}
 	if c.Job == nil {
@@ -72,13 +73,13 @@ func (c *cluster) intent(timing model.Timing) model.Intent {
 func (c *cluster) addJob(intent *model.Intent, job *JobSpec) {
 	intent.Style = model.Style{Embedded: c.embedded(), Submitter: c.hasSubmitter()}
 	intent.Parallelism, intent.Suspend = *job.Parallelism, c.suspended()
-	intent.Nonces.Redeploy = job.FromSavepoint
+	intent.Nonces.Redeploy, intent.Flink = job.FromSavepoint, c.release.String()
 	intent.Recovery.RestartFailed = job.RestartPolicy == FromSavepointOnFailure
 
 	maxAge := job.MaxStateAgeToRestoreSeconds
 	intent.Restore = model.RestorePolicy{
 		From: job.FromSavepoint, FirstOnly: true, Patient: true,
-		PreferCheckpoint: job.skipsSavepoint(),
+		PreferCheckpoint: job.skipsSavepoint() && !c.suspended(),
 		SavepointOnly:    maxAge == nil && !job.skipsSavepoint(),
 		OlderSavepoint:   maxAge != nil || intent.Recovery.RestartFailed,
 		NoSavepoints:     job.SavepointsDir == "",

@@ -73,8 +73,7 @@ func TestWhatScalesInPlace(t *testing.T) {
 		want         bool
 	}{
 		{session, `taskManager: {replicas: 1}`, true},
-		{`job: {parallelism: 2}`, `taskManager: {replicas: 2}`, true},
-		{`job: {parallelism: 2}`, `taskManager: {replicas: 1}`, false},
+		{`job: {parallelism: 2}`, `taskManager: {replicas: 4}`, true},
 		{`job: {parallelism: 2}`, `job: {parallelism: 3}`, false},
 		{``, `taskManager: {replicas: 4}`, false},
 		{application + `, flinkProperties: {scheduler-mode: reactive}`, `taskManager: {replicas: 4}`, true},

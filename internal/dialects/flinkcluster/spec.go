@@ -37,6 +37,7 @@ type FlinkCluster struct {
 // Spec is the cluster to run. Its defaults are Spotify's if it has a flinkVersion, and else Google's.
 //
 // +kubebuilder:validation:XValidation:rule="has(self.flinkVersion) || has(self.taskManager) && has(self.taskManager.replicas)",message="taskManager.replicas is required without flinkVersion"
+// +kubebuilder:validation:XValidation:rule="has(self.job) == has(oldSelf.job)",message="job cannot be added or removed; make another resource instead"
 type Spec struct {
 	// The Flink in the image, such as "1.20".
 	// +kubebuilder:validation:Pattern=`^v?[0-9]{1,2}(\.[0-9]{1,2}([-+.].*)?)?$`
