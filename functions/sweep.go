@@ -31,10 +31,11 @@ func (t *turn) sweptAway() bool {
 	return s.Target == nil && s.Current != nil && s.Current.Swept == model.SweepEverything
 }
 
-// furnish keeps the accessories as the manifest has them. Their kinds are on record before any is made.
+// furnish keeps the accessories as the manifest has them. A kind is on record before any is made,
+// and stays there, since a worker that paused may make one long after it was last wanted.
 func (t *turn) furnish() {
 	seen := t.seen.Accessories
-	t.state.Accessories = slices.Compact(slices.Sorted(slices.Values(slices.Concat(seen.Wanted, seen.Present))))
+	t.state.Accessories = slices.Compact(slices.Sorted(slices.Values(slices.Concat(t.state.Accessories, seen.Wanted, seen.Present))))
 	switch {
 	case t.sweptAway() && len(seen.Present) > 0:
 		t.do(model.Effect{Action: model.Unfurnish})
