@@ -45,6 +45,9 @@ func (m *manifest) chooseClusterOptions(w *world) {
 	if !m.google && (m.restartOnFailure || m.skipSavepoint) || w.chance(0.3) {
 		m.MaxCheckpointRestoreAgeSeconds = new(pick(w, []int32{4, 60, 300}))
 	}
+	if w.chance(0.1) {
+		delete(m.settings, savepointFolderKey)
+	}
 	delete(m.settings, dialects.PreflightKey)
 	m.settings["high-availability.storageDir"], m.settings["taskmanager.numberOfTaskSlots"] = "file:/ha", "2"
 }
@@ -173,11 +176,13 @@ func (w *world) mayGoBack(predecessor, run flink.Run) bool {
 
 func (u *user) followClusterWayOut(state model.State) bool {
 	stuck := slices.ContainsFunc(state.Versions(), u.cannotRun)
+	unsaved := (stuck || u.settings[savepointFolderKey] == "") && strings.Contains(state.Reason, "gives no savepoint")
 	switch newest := u.newestStored().Path; {
-	case !u.FallbackWithoutState && (state.Stall == model.StallStateNotFound || stuck && strings.Contains(state.Reason, "gives no savepoint")):
+	case !u.FallbackWithoutState && (state.Stall == model.StallStateNotFound || unsaved):
 		u.FallbackWithoutState = true
 	case stuck && newest != "" && newest != u.SavepointPath:
 		u.SavepointPath = newest
+	case u.halted(state): // The control had waited for the resource to be served.
 	case strings.Contains(state.Reason, "not ready within"): // A slow start may go better the next time.
 	default:
 		return false

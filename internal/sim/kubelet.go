@@ -14,8 +14,8 @@ import (
 
 const jobManagerRole, taskManagerRole = render.RoleJobManager, render.RoleTaskManager
 
-// missingImage cannot be pulled.
-const missingImage = "missing:1"
+// missingImage cannot be pulled. Its tag names the same Flink as any other.
+const missingImage = "missing:1-flink-1.20"
 
 type kubelet struct {
 	containers map[types.UID]*container

@@ -192,7 +192,8 @@ func (w *world) objectionToStall(state model.State) string {
 	case model.StallClusterNotReady:
 		justified = slices.ContainsFunc(state.Versions(), w.lacksJar) || len(w.runningJobs()) == 0 && (w.pullsInVain() || w.user.forced && slices.ContainsFunc(w.cluster.leftovers(), isHAData))
 	case model.StallJobNotRunning, model.StallSavepointFailed:
-		justified = slices.ContainsFunc(state.Versions(), w.cannotRun)
+		folderless := state.Stall == model.StallSavepointFailed && w.user.settings[savepointFolderKey] == ""
+		justified = folderless || slices.ContainsFunc(state.Versions(), w.cannotRun)
 	case model.StallStateNotFound:
 		justified = slices.ContainsFunc(state.Versions(), w.stateIsGone)
 	case model.StallHostNotReady:

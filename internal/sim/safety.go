@@ -144,7 +144,7 @@ func (w *world) mayDropState(life *life, earlier []flink.Run, run flink.Run) boo
 
 // hindered reports whether anything in this run has kept a savepoint from being taken, or a search from answering.
 func (w *world) hindered() bool {
-	return w.flink.FailedSavepoints() > 0 || slices.ContainsFunc(
+	return w.flink.FailedSavepoints() > 0 || w.user.settings[savepointFolderKey] == "" || slices.ContainsFunc(
 		[]string{"storage cannot be searched", "JobManagers do not answer", callFails, callLate, crash, pause, eventLate},
 		func(fault string) bool { return w.coverage[Item{groupFault, fault}] > 0 })
 }

@@ -24,13 +24,20 @@ func tell(t *testing.T, settings dialects.Settings, plot func(story)) {
 
 func tellOf(t *testing.T, options apacheOptions, settings dialects.Settings, plot func(story)) {
 	t.Helper()
+	tellFrom(t, manifest{apacheOptions: options}, settings, plot)
+}
+
+func tellFrom(t *testing.T, options manifest, settings dialects.Settings, plot func(story)) {
+	t.Helper()
 	for seed := range uint64(3) {
 		var timeline strings.Builder
 		s := story{newWorld(seed, options.kind, &timeline)}
 		s.bus.sluggishness = 0
-		s.user.manifest = manifest{apacheOptions: options, flaw: sound, operator: "count", parallelism: 1, settings: dialects.Settings{
+		s.user.manifest = options
+		s.user.flaw, s.user.operator, s.user.parallelism = sound, "count", 1
+		s.user.settings = dialects.Settings{
 			savepointFolderKey: "file:/savepoints", checkpointFolderKey: "file:/checkpoints", "execution.checkpointing.interval": "2s",
-		}}
+		}
 		if options.kind != lyftKind {
 			s.user.settings["high-availability.storageDir"], s.user.settings["taskmanager.numberOfTaskSlots"] = "file:/ha", "2"
 		}
