@@ -13,7 +13,7 @@ const cancelGrace = time.Minute
 // pods are gone. Only the second rules out a submission that is still in flight.
 func (t *turn) fence(v *model.Version) *verdict {
 	job := v.Job
-	if !job.Live() {
+	if !job.Live() && !mayHaveArrived(v) {
 		return nil
 	}
 	if v.Cluster.Borrowed() {

@@ -20,7 +20,7 @@ func (t *turn) findState(v *model.Version) *verdict {
 	switch {
 	case job.Left != nil, t.state.Restore != nil, !job.Launched():
 		return nil
-	case job.Mode == model.Batch, job.Refusal != "" && !job.Seen(), t.spec.Restore.Stateless && storesNothing(v):
+	case job.Mode == model.Batch, job.Refusal != "" && !job.Seen() && !mayHaveArrived(v), t.spec.Restore.Stateless && storesNothing(v):
 		t.leaveAsGiven(job)
 		return nil
 	}

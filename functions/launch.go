@@ -95,8 +95,7 @@ func (t *turn) relaunch(v *model.Version) *verdict {
 
 // queueJob gives the version a job that is still to be launched.
 func (t *turn) queueJob(v *model.Version, from model.RestorePoint) {
-	// A submission that was given up on may still be on its way to that JobManager.
-	if style := v.Cluster.Style; v.Job.Launched() && (style.Embedded || style.Submitter && !v.Job.Seen()) {
+	if v.Cluster.Style.Embedded && v.Job.Launched() {
 		t.retire(v.Cluster)
 	}
 	v.Job, v.Swept = &model.Job{ID: t.newID(), From: from}, ""

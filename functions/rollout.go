@@ -83,6 +83,8 @@ func (t *turn) stopOld() verdict {
 	switch {
 	case old == nil, !old.Job.Launched():
 		return t.handOver(t.successorState(old))
+	case mayHaveArrived(old) && !old.Job.Live() && !old.Cluster.Retired:
+		return move(model.Recovering, reasonRecovering, "removing cluster %s, which job %s may still reach", old.Cluster.ID, old.Job.ID)
 	case (target.Fresh || t.rewinding() || target.Suspend && t.spec.Restore.NoSavepoints) && old.Job.Live() && !t.keepsOld():
 		return move(model.Cancelling, reasonCancellingJob, "cancelling job %s without a savepoint", old.Job.ID)
 	case target.Fresh, t.rewinding(), old.Job.Left != nil:

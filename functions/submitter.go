@@ -44,6 +44,12 @@ func (t *turn) runSubmitter(v *model.Version, start model.Effect) (obstacle stri
 	return ""
 }
 
+// mayHaveArrived reports a job that Flink was never seen to list, but may have been sent. A submitter's failure,
+// unlike Flink's own refusal, may be a timeout.
+func mayHaveArrived(v *model.Version) bool {
+	return v.Cluster.Style.Submitter && v.Job.Launched() && !v.Job.Seen()
+}
+
 func (t *turn) trackSubmitter(v *model.Version) {
 	if seen := t.seen.Cluster(v.Cluster).Submitter; seen != nil && seen.ID == v.Job.Submitter.ID && seen.ExitCode != nil {
 		v.Job.Submitter.ExitCode = seen.ExitCode

@@ -73,3 +73,27 @@ func TestSubmitter(t *testing.T) {
 		},
 	})
 }
+
+func TestAJobWhoseSubmitterHasFailedMayStillArrive(t *testing.T) {
+	givenUp := but(steady, (*scene).edit, func(s *scene) {
+		s.Spec.Rollout, s.old().Cluster.Style.Submitter = model.Replace, true
+		s.unseen(s.old())
+		job := s.old().Job
+		job.Refusal, job.Final, job.End, job.EndedAt = "timeout", true, model.EndFailed, now
+	})
+	suspending := func(s *scene) {
+		s.Spec.Suspend, s.State.Target = true, &model.Version{Suspend: true, Cluster: model.Cluster{Retired: true}}
+	}
+	decide(t, model.Updating, []row{{
+		name: "so even a rewind fences it", scene: givenUp, next: model.Recovering, says: "may still reach",
+		given: func(s *scene) { s.State.Restore = &model.RestorePoint{Kind: model.FromRedeploy, Path: requested.Path} },
+	}})
+	decide(t, model.Recovering, []row{
+		{name: "so its cluster goes", scene: but(givenUp, suspending), does: does("Dismantle old")},
+		{
+			name: "or it is cancelled, if it has just come", scene: but(givenUp, suspending),
+			given: func(s *scene) { s.lists(s.old(), "old-job", model.JobRunning) }, does: does("Cancel old-job"),
+		},
+		{name: "and its state is searched for", scene: but(givenUp, suspending), given: func(s *scene) { s.removed(s.old()) }, does: does("Search old-job")},
+	})
+}

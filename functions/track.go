@@ -52,7 +52,7 @@ func (t *turn) trackStatus(job *model.Job, seen *model.ObservedJob) {
 	}
 	if !job.Seen() {
 		t.tell(reasonJobSubmitted, "job %s was submitted, from %s", job.ID, job.From)
-		if job.Final && job.Refusal != "" && t.state.Target == nil {
+		if job.Final && job.Refusal != "" {
 			// A submitter can fail after its submission has got through.
 			job.Refusal, job.Final, job.End, job.EndedAt, job.Left = "", false, "", time.Time{}, nil
 		}

@@ -141,7 +141,8 @@ func (w *world) objectionToCluster(state model.State) string {
 		action = asked.cleanUp.AfterJobCancelled
 	case state.Phase == model.Failed:
 		action = asked.cleanUp.AfterJobFails
-	case state.Phase == model.Running && asked.budget != (len(c.accessories.items) > 0):
+	// A status that is dropped takes the record of the kinds with it.
+	case state.Phase == model.Running && asked.budget != (len(c.accessories.items) > 0) && (asked.budget || !w.user.forced):
 		return "the disruption budget is not as was asked"
 	}
 	switch {

@@ -87,6 +87,25 @@ func TestF09AKilledSubmitterGivesNoSecondJob(t *testing.T) {
 	}
 }
 
+func TestASubmissionThatOutlastsItsSubmitterDoesNotOutlastACancellation(t *testing.T) {
+	keep := flinkcluster.CleanupPolicy{AfterJobCancelled: flinkcluster.KeepCluster}
+	tellIn(t, submitted, clusterOptions{cleanUp: keep}, nil, func(s story) {
+		s.upgrade(slowMain)
+		s.reaches(model.SubmittingJob)
+		s.until("main() runs", func() bool { return s.cluster.submitting() != nil })
+		client := s.cluster.submitting()
+		if client == nil {
+			return
+		}
+		jobManager := client.jobManager().jobManager
+		client.exit(1, "timeout")
+		s.reaches(model.Failed)
+		s.edit(func(u *user) { u.suspend = true })
+		s.reaches(model.Suspended)
+		s.expect(jobManager.Submit(client.graph) != nil, "its JobManager still takes the job")
+	})
+}
+
 func TestAJobOutlivesItsBlockingSubmitter(t *testing.T) {
 	tellIn(t, submitted[1:], clusterOptions{}, nil, func(s story) {
 		s.expect(s.cluster.killSubmitter(), "the submitter has not stayed")

@@ -20,10 +20,10 @@ const clientTries, clientPause = 20, 3 * time.Second
 // submitter plays `flink run`. It looks for its JobManager anew at each request.
 type submitter struct {
 	*cluster
-	container *container
-	service   string
-	detached  bool
-	graph     flink.Graph
+	container      *container
+	service, jobID string
+	detached       bool
+	graph          flink.Graph
 	// sent is set once a submission has left, which then arrives whatever becomes of its sender.
 	sent     bool
 	failures int
@@ -57,6 +57,7 @@ func (c *cluster) startSubmitter(ct *container) {
 			s.detached = true
 		}
 	}
+	s.jobID = program.JobID
 	var err error
 	if s.graph, err = flink.Build(program, settings); err != nil {
 		s.exit(1, err.Error())
@@ -95,7 +96,10 @@ func (s *submitter) send() {
 		s.retry(s.send)
 		return
 	}
-	s.sent = true
+	if s.sent = true; s.suffers(callLate, 2) {
+		s.sendLate(p)
+		return
+	}
 	s.after(s.between(0, pick(s.world, []time.Duration{100 * time.Millisecond, time.Second, 4 * time.Second})), func() {
 		err := p.jobManager.Submit(s.graph)
 		s.tell("cluster", "the submission of %s reaches %s: %v", s.container.pod.Name, p.name, err)
@@ -110,8 +114,20 @@ func (s *submitter) send() {
 	})
 }
 
+// sendLate has the client time out on a submission that still arrives.
+func (s *submitter) sendLate(p *process) {
+	s.after(s.lasting(), func() {
+		s.tell("cluster", "the late submission of %s reaches %s: %v", s.container.pod.Name, p.name, p.jobManager.Submit(s.graph))
+	})
+	if s.chance(0.5) {
+		s.failures = clientTries - 1
+	}
+	s.retry(s.send)
+}
+
 func (s *submitter) retry(request func()) {
 	if s.failures++; s.failures == clientTries {
+		s.givenUp = append(s.givenUp, s.jobID)
 		s.exit(1, "Could not complete the operation. Number of retries has been exhausted.")
 		return
 	}
