@@ -89,7 +89,7 @@ func (u *user) followWayOut(state model.State) bool {
 	case state.Stall == model.StallUnknownHistory, state.Stall == model.StallClusterNotReady && u.forced:
 		u.clearAway()
 	case u.kind == clusterKind:
-		return u.followClusterWayOut(state)
+		return u.followClusterWayOut(state, requestedIsThere)
 	case u.kind != lyftKind:
 		return u.followApacheWayOut(state, requestedIsThere)
 	case state.Stall == model.StallStateNotFound, strings.Contains(state.Reason, "gives no savepoint") && u.cannotRun(state.Current):

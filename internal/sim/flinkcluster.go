@@ -175,13 +175,13 @@ func (w *world) mayGoBack(predecessor, run flink.Run) bool {
 	return sameStart(w.submissionOf(predecessor), run) && w.user.asked(predecessor.Submitted, run.Submitted, restarts)
 }
 
-func (u *user) followClusterWayOut(state model.State) bool {
+func (u *user) followClusterWayOut(state model.State, requestedIsThere bool) bool {
 	stuck := slices.ContainsFunc(state.Versions(), u.cannotRun)
 	unsaved := (stuck || u.settings[savepointFolderKey] == "") && strings.Contains(state.Reason, "gives no savepoint")
 	switch newest := u.newestStored().Path; {
 	case !u.FallbackWithoutState && (state.Stall == model.StallStateNotFound || unsaved):
 		u.FallbackWithoutState = true
-	case stuck && newest != "" && newest != u.SavepointPath:
+	case stuck && newest != "" && newest != u.SavepointPath, state.Current == nil && u.SavepointPath != "" && !requestedIsThere:
 		u.SavepointPath = newest
 	case u.halted(state): // The control had waited for the resource to be served.
 	case strings.Contains(state.Reason, "not ready within"): // A slow start may go better the next time.
