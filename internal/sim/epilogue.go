@@ -116,6 +116,8 @@ func (u *user) followApacheWayOut(state model.State, requestedIsThere bool) bool
 			u.SavepointPath = ""
 		}
 	case u.kind == guestKind && u.hostIsAway():
+	case own.Current == nil && u.SavepointPath != "" && !requestedIsThere:
+		u.SavepointPath = u.newestStored().Path // The checkpoint that it was created with has been subsumed.
 	case strings.Contains(state.Reason, "not ready within"): // A slow start may go better the next time.
 	default:
 		return false
