@@ -42,7 +42,7 @@ func TestWhatTheLegacyFileCannotCarryIsOnTheCommandLine(t *testing.T) {
 	if got := c.ConfigMaps()[0].Data; !maps.Equal(got, want) {
 		t.Errorf("the files are %q, want %q", got, want)
 	}
-	if got, want := commandLine(c.JobManager().Spec.Template), []string{"-D", "hash=a#$(B)", "-D", "lines=a\nb: c"}; !slices.Equal(got, want) {
+	if got, want := commandLine(c.Workload(RoleJobManager, 1).Deployment.Spec.Template), []string{"-D", "hash=a#$(B)", "-D", "lines=a\nb: c"}; !slices.Equal(got, want) {
 		t.Errorf("the arguments are %q, want %q", got, want)
 	}
 }
@@ -63,7 +63,7 @@ func FuzzYAMLFileCarriesAnySetting(f *testing.F) {
 		if err := yaml.Unmarshal([]byte(file), &read); err != nil || len(read) != 1 || read[key] != value {
 			t.Errorf("%q is read as %q (%v)", file, read, err)
 		}
-		if args := commandLine(c.JobManager().Spec.Template); len(args) > 0 {
+		if args := commandLine(c.Workload(RoleJobManager, 1).Deployment.Spec.Template); len(args) > 0 {
 			t.Errorf("there are arguments: %q", args)
 		}
 	})

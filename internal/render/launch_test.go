@@ -30,7 +30,7 @@ func newLauncher(t *testing.T, native bool, arguments ...string) launcher {
 	pod := &l.Layout.JobManager.Pod
 	pod.Template.Spec.Containers[0].Command, pod.Template.Spec.Containers[0].Args = []string{"printf", `%s\0`}, []string{"flink"}
 	pod.Arguments = arguments
-	for _, mount := range l.JobManager().Spec.Template.Spec.Containers[0].VolumeMounts {
+	for _, mount := range l.Workload(RoleJobManager, 1).Deployment.Spec.Template.Spec.Containers[0].VolumeMounts {
 		l.must(os.MkdirAll(filepath.Join(l.folder, mount.MountPath), 0o755))
 	}
 	return l
@@ -60,7 +60,7 @@ type container struct {
 // start returns once the script waits.
 func (l launcher) start() container {
 	l.Helper()
-	words := commandLine(l.JobManager().Spec.Template)
+	words := commandLine(l.Workload(RoleJobManager, 1).Deployment.Spec.Template)
 	words[2] = strings.ReplaceAll(words[2], "/sluice/", "sluice/")
 	cmd := exec.CommandContext(l.Context(), words[0], words[1:]...)
 	cmd.Dir = l.folder

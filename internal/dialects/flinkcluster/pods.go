@@ -146,5 +146,6 @@ func (c *cluster) toolPod() model.Pod {
 // setVolume replaces one of the same name, as a StatefulSet does with a claim.
 func setVolume(pod *corev1.PodTemplateSpec, name string, source corev1.VolumeSource) {
 	others := slices.DeleteFunc(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.Name == name })
-	pod.Spec.Volumes = append(others, corev1.Volume{Name: name, VolumeSource: source})
+	others = append(others, corev1.Volume{Name: name, VolumeSource: source})
+	pod.Spec.Volumes = others
 }
