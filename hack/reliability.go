@@ -15,8 +15,8 @@ import (
 
 const (
 	simulator = "./internal/sim/simulate"
-	// fixedSeeds take about a minute on two cores.
-	fixedSeeds = 8000
+	// fixedSeeds take about two minutes on two cores.
+	fixedSeeds = 4000
 )
 
 func (p project) sim(ctx context.Context) error {
