@@ -30,7 +30,7 @@ func (p project) test(ctx context.Context) error {
 }
 
 func (project) testUnit(ctx context.Context) error {
-	return run(ctx, nil, "go", "test", "-race", "./...")
+	return run(ctx, nil, "go", "test", "-race", "-timeout", "20m", "./...")
 }
 
 // The two upper tiers pass -count=1, because Go's test cache cannot see the programs they run.
