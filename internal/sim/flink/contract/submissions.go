@@ -2,6 +2,7 @@ package contract
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/sluice-operator/sluice/flinkclient"
@@ -44,7 +45,12 @@ func duplicateID(s *scene) {
 	want(s, "the job after its duplicate", j.listed(), before)
 
 	j.cancelAndAwait()
-	s.wantError("the id of an ended job", j.run(), flinkclient.ErrDuplicateJob)
+	type answer struct{ err error }
+	// While Flink is deleting the files of the ended job, it fails the upload of this one's.
+	refusal := await(s, "the ended job to be cleaned up after", func() (answer, error) { return answer{j.run()}, nil }, func(a answer) bool {
+		return a.err == nil || !strings.Contains(a.err.Error(), "NoSuchFileException")
+	})
+	s.wantError("the id of an ended job", refusal.err, flinkclient.ErrDuplicateJob)
 	s.must("cancelling again", j.cancel())
 }
 
