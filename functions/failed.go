@@ -14,12 +14,13 @@ func failed(t *turn) verdict {
 	if t.interrupted(t.state.Current) {
 		return t.restartFailed()
 	}
-	if end := t.state.Current.Job.End; end == "" || end == model.EndFinished {
+	switch t.state.Current.Job.End {
+	case "", model.EndFinished:
+		// It has turned up after its submitter failed.
 		return t.rest()
-	}
-	if t.state.Current.Job.End == model.EndCancelled {
+	case model.EndCancelled:
 		t.sweep(t.spec.CleanUp.Cancelled)
-	} else {
+	default:
 		t.sweep(t.spec.CleanUp.Failed)
 	}
 	return stay("%s", t.failure())
