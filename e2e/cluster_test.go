@@ -5,6 +5,7 @@ package e2e
 import (
 	"context"
 	"encoding/json"
+	"os/exec"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -113,4 +114,16 @@ func (s *site) dumpPods() {
 		log, _ := client.CoreV1().Pods(s.namespace).GetLogs(pod.Name, &corev1.PodLogOptions{TailLines: new(int64(40))}).DoRaw(context.Background())
 		s.t.Logf("pod %s is %s:\n%s", pod.Name, pod.Status.Phase, log)
 	}
+}
+
+// kubectl runs in the site's namespace. It also works while a test is being cleaned up.
+func (s *site) kubectl(args ...string) string {
+	s.t.Helper()
+	kubectl, err := theLab.Program(context.Background(), "kubectl")
+	must(s.t, err)
+	output, err := exec.Command(kubectl, append(args, "--kubeconfig", node.Kubeconfig(), "--namespace", s.namespace)...).CombinedOutput()
+	if err != nil {
+		s.t.Fatalf("kubectl %s: %v\n%s", args[0], err, output)
+	}
+	return string(output)
 }

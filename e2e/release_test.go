@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/util/cert"
@@ -67,23 +66,13 @@ func (r *helmRelease) install(values ...string) {
 		"--set", "namespaces={"+r.namespace+"},instance="+r.home, "--set", strings.Join(values, ","))
 }
 
-// offerVolume stands in for a provisioner, and returns the name of its storage class.
+// offerVolume returns the name of a storage class that has one volume.
 func (r *helmRelease) offerVolume() string {
 	r.t.Helper()
 	folder := r.path("volume")
 	must(r.t, os.Mkdir(folder, 0o777))
 	must(r.t, os.Chmod(folder, 0o777))
-	volumes := client.CoreV1().PersistentVolumes()
-	_, err := volumes.Create(r.t.Context(), &corev1.PersistentVolume{
-		ObjectMeta: metav1.ObjectMeta{Name: r.home},
-		Spec: corev1.PersistentVolumeSpec{
-			StorageClassName: r.home, AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
-			Capacity:               corev1.ResourceList{corev1.ResourceStorage: resource.MustParse("4Gi")},
-			PersistentVolumeSource: corev1.PersistentVolumeSource{HostPath: &corev1.HostPathVolumeSource{Path: folder}},
-		},
-	}, metav1.CreateOptions{})
-	must(r.t, err)
-	r.t.Cleanup(func() { must(r.t, volumes.Delete(context.Background(), r.home, metav1.DeleteOptions{})) })
+	r.provision(folder, r.home, corev1.ReadWriteOnce)
 	return r.home
 }
 

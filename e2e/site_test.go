@@ -12,6 +12,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 )
@@ -48,6 +49,22 @@ var dataMount = corev1.VolumeMount{Name: "data", MountPath: "/data"}
 
 func (s *site) dataVolume() corev1.Volume {
 	return corev1.Volume{Name: dataMount.Name, VolumeSource: corev1.VolumeSource{HostPath: &corev1.HostPathVolumeSource{Path: s.data}}}
+}
+
+// provision stands in for a provisioner: it offers the folder as one volume of the storage class.
+func (s *site) provision(folder, class string, mode corev1.PersistentVolumeAccessMode) {
+	s.t.Helper()
+	t, volumes := s.t, client.CoreV1().PersistentVolumes()
+	volume, err := volumes.Create(t.Context(), &corev1.PersistentVolume{
+		ObjectMeta: metav1.ObjectMeta{GenerateName: "e2e-"},
+		Spec: corev1.PersistentVolumeSpec{
+			StorageClassName: class, AccessModes: []corev1.PersistentVolumeAccessMode{mode},
+			Capacity:               corev1.ResourceList{corev1.ResourceStorage: resource.MustParse("4Gi")},
+			PersistentVolumeSource: corev1.PersistentVolumeSource{HostPath: &corev1.HostPathVolumeSource{Path: folder}},
+		},
+	}, metav1.CreateOptions{})
+	must(t, err)
+	t.Cleanup(func() { must(t, volumes.Delete(context.Background(), volume.Name, metav1.DeleteOptions{})) })
 }
 
 // run runs one step of a story, and ends the story if that step fails.

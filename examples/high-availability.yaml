@@ -62,6 +62,8 @@ spec:
   programArgs: --error-rate 0.01
   parallelism: 2
   serviceAccountName: resilient
+  # Deleting this file takes the account away at once, and a JobManager without it can give no final savepoint.
+  deleteMode: None
   flinkConfig:
     sluice.preflight: restore
     web.upload.dir: /state
@@ -82,4 +84,4 @@ spec:
   taskManagerConfig:
     taskSlots: 2
     resources:
-      requests: {cpu: 500m, memory: 2Gi}
+      requests: {cpu: 250m, memory: 2Gi}

@@ -14,8 +14,8 @@ spec:
   jobManager:
     resource: {cpu: 0.25, memory: 1Gi}
   taskManager:
-    replicas: 2
-    resource: {cpu: 1, memory: 2Gi}
+    replicas: 1
+    resource: {cpu: 0.5, memory: 2Gi}
 ---
 apiVersion: flink.apache.org/v1beta1
 kind: FlinkSessionJob

@@ -15,7 +15,7 @@ metadata:
 spec:
   flinkVersion: "1.20"
   image:
-    name: flink:1.20.0
+    name: flink:1.20
     pullPolicy: IfNotPresent
   flinkProperties:
     # The new cluster is ready, and has restored the state, before the old job stops.

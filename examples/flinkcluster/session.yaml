@@ -6,7 +6,8 @@ metadata:
 spec:
   flinkVersion: "1.20"
   image:
-    name: flink:1.20.0
+    name: flink:1.20
+    pullPolicy: IfNotPresent
   taskManager:
     replicas: 2
   podDisruptionBudget:

@@ -34,8 +34,25 @@ func (l *Lab) pauseArchive(ctx context.Context) (string, error) {
 	return l.archive(ctx, "pause-image", pauseImage, v1.Config{Entrypoint: []string{"/bin/sleep", "infinity"}}, base)
 }
 
-// flinkArchive builds an image that behaves as the official one does, with the ledger job in it.
-func (l *Lab) flinkArchive(ctx context.Context, version string) (string, error) {
+// LoadExampleImage gives the node the image that examples/ names. Its one job is the ledger job, in the file of Flink's example.
+func (l *Lab) LoadExampleImage(ctx context.Context, n *Node) error {
+	jar, err := l.LedgerJar(ctx, Flink1)
+	if err != nil {
+		return err
+	}
+	examples, err := l.layer(ctx, "examples-layer", "examples.sh", jar)
+	if err != nil {
+		return err
+	}
+	archive, err := l.flinkArchive(ctx, Flink1, "1.20", examples)
+	if err != nil {
+		return err
+	}
+	return l.load(ctx, n, archive)
+}
+
+// flinkArchive builds an image that behaves as the official one does, with the ledger job in it, and any further layers.
+func (l *Lab) flinkArchive(ctx context.Context, version, tag string, further ...string) (string, error) {
 	base, err := l.layer(ctx, "base-layer", "base.sh")
 	if err != nil {
 		return "", err
@@ -64,7 +81,7 @@ func (l *Lab) flinkArchive(ctx context.Context, version string) (string, error) 
 	if err != nil {
 		return "", err
 	}
-	return l.archive(ctx, "flink-image-"+version, Image(version), v1.Config{
+	return l.archive(ctx, "flink-image-"+tag, Image(tag), v1.Config{
 		Entrypoint: []string{"/docker-entrypoint.sh"},
 		Cmd:        []string{"help"},
 		WorkingDir: "/opt/flink",
@@ -75,7 +92,7 @@ func (l *Lab) flinkArchive(ctx context.Context, version string) (string, error) 
 			"LANG=C.UTF-8",
 			"PATH=/opt/flink/bin:/opt/java/openjdk/bin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin",
 		},
-	}, base, java, flink)
+	}, append([]string{base, java, flink}, further...)...)
 }
 
 // layer has a script from the image folder fill the folder it starts in, and returns that folder.

@@ -126,7 +126,7 @@ func (l *Lab) archives(ctx context.Context, flinkVersions []string) ([]string, e
 	}
 	archives := []string{pause}
 	for _, version := range flinkVersions {
-		archive, err := l.flinkArchive(ctx, version)
+		archive, err := l.flinkArchive(ctx, version, version)
 		if err != nil {
 			return nil, err
 		}

@@ -1,0 +1,147 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"io/fs"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/sluice-operator/sluice/internal/lab"
+	"github.com/sluice-operator/sluice/internal/ledger"
+)
+
+// TestExamples does with each file of examples/ what its comments say, with kubectl and the commands, and with the ledger
+// job for Flink's example. It is not parallel: the files ask for real amounts of CPU, and an upgrade fills the node.
+func TestExamples(t *testing.T) {
+	must(t, theLab.LoadExampleImage(t.Context(), node))
+	stories := map[string]func(example){
+		"apache/basic.yaml":         func(e example) { e.start("basic") },
+		"apache/application.yaml":   tryNativeExample,
+		"apache/savepoint.yaml":     nil, // It needs the job of application.yaml.
+		"apache/session.yaml":       trySessionJobExample,
+		"stateful.yaml":             func(e example) { e.startAndUpgrade("state-machine") },
+		"high-availability.yaml":    func(e example) { e.startAndUpgrade("resilient") },
+		"blue-green.yaml":           tryBlueGreenExample,
+		"flinkcluster/job.yaml":     func(e example) { e.startAndUpgrade("overlapping") },
+		"flinkcluster/session.yaml": tryScalingExample,
+	}
+	files := os.DirFS("../examples")
+	must(t, fs.WalkDir(files, ".", func(file string, _ fs.DirEntry, err error) error {
+		if story, known := stories[file]; story != nil {
+			t.Run(file, func(t *testing.T) { story(newExample(t, file)) })
+		} else if !known && filepath.Ext(file) == ".yaml" {
+			t.Errorf("%s has no story", file)
+		}
+		return err
+	}))
+}
+
+func tryNativeExample(e example) {
+	e.startAndUpgrade("native")
+	e.file = "apache/savepoint.yaml"
+	e.apply()
+	e.eventually("kubectl shows the savepoint's path", func() bool {
+		return strings.Contains(e.kubectl("get", "flinksnp", "before-migration"), "file:/state/savepoints/savepoint-")
+	})
+}
+
+func trySessionJobExample(e example) {
+	jar, err := theLab.LedgerJar(e.t.Context(), lab.Flink2)
+	must(e.t, err)
+	repository := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { http.ServeFile(w, r, jar) }))
+	defer repository.Close()
+	e.start("orders", "https://example.com", repository.URL, "flink:2.1", lab.Image(lab.Flink2))
+}
+
+func tryBlueGreenExample(e example) {
+	const name = "two-sides"
+	versions := func() []string {
+		return strings.Fields(e.kubectl("get", "flinkapp", name, "-o", "jsonpath={.status.versionStatuses[*].versionHash}"))
+	}
+	e.start(name)
+	old := versions()[0]
+	e.start(name, newArguments...)
+	if both := versions(); len(both) != 2 {
+		e.t.Fatalf("the versions are %q", both)
+	}
+	e.kubectl("patch", "flinkapp", name, "--type=merge", "-p", `{"spec": {"tearDownVersionHash": "`+old+`"}}`)
+	e.eventually("the new version is left", func() bool { left := versions(); return len(left) == 1 && left[0] != old })
+}
+
+func tryScalingExample(e example) {
+	e.start("session")
+	before := e.podIdentities()
+	e.kubectl("scale", "fc/session", "--replicas", "4")
+	e.awaitPods("component=taskmanager", 4)
+	after := e.podIdentities()
+	for pod, restarts := range before {
+		if now, there := after[pod]; !there || now != restarts {
+			e.t.Errorf("scaling has restarted pod %s", pod)
+		}
+	}
+}
+
+// example is a file of examples/ at a site.
+type example struct {
+	*site
+	file string
+}
+
+func newExample(t *testing.T, file string) example {
+	t.Helper()
+	e := example{newSite(t), file}
+	e.provision(e.data, "", corev1.ReadWriteMany)
+	startOperator(t, e.namespace, false, "--jar-schemes=http", "--jar-private-hosts")
+	t.Cleanup(func() {
+		if t.Failed() {
+			e.dumpPods()
+		}
+		e.kubectl("delete", "--filename", filepath.Join("../examples", file), "--ignore-not-found", "--timeout", patience.String())
+		e.awaitEmpty()
+	})
+	return e
+}
+
+// These turn the arguments of Flink's example into the ledger job's, and into others than those.
+var (
+	ledgerArguments = []string{"--error-rate 0.01", "--ledger /state/ledger", `--error-rate, "0.01"`, "--ledger, /state/ledger"}
+	newArguments    = []string{"--error-rate 0.01", "--ledger /state/ledger --note new", `--error-rate, "0.01"`, "--ledger, /state/ledger, --note, new"}
+)
+
+// apply applies the file, with pairs of old and new text replaced.
+func (e example) apply(edits ...string) {
+	e.t.Helper()
+	text, err := os.ReadFile(filepath.Join("../examples", e.file))
+	must(e.t, err)
+	edits = append(edits, "org.apache.flink.streaming.examples.statemachine.StateMachineExample", ledger.Class)
+	edited := filepath.Join(e.t.TempDir(), "example.yaml")
+	must(e.t, os.WriteFile(edited, []byte(strings.NewReplacer(append(edits, ledgerArguments...)...).Replace(string(text))), 0o600))
+	e.kubectl("apply", "--filename", edited)
+}
+
+func (e example) start(name string, edits ...string) {
+	e.t.Helper()
+	e.apply(edits...)
+	if output, err := e.sluice("wait", name, "--timeout", patience.String()); err != nil {
+		e.t.Fatalf("sluice wait: %v\n%s", err, output)
+	}
+}
+
+func (e example) startAndUpgrade(name string) {
+	e.t.Helper()
+	e.start(name)
+	writer := &resident{site: e.site, name: "ledger"}
+	e.eventually("the job writes", func() bool { return len(writer.ledger()) > 0 })
+	writer.expect(1, exactly, func() {
+		old := writer.lastWriter()
+		e.start(name, newArguments...)
+		e.eventually("the new job writes", func() bool { return writer.lastWriter() != old })
+	})
+}
