@@ -24,9 +24,9 @@ func readAnnotations(spec *model.Spec, annotations map[string]string) {
 		spec.Warnings = append(spec.Warnings, model.Problem{Field: "the annotation " + model.RestoreAnnotation, Message: "is ignored, as " + why})
 	}
 	choice := strings.TrimSpace(annotations[model.RestoreAnnotation])
-	switch token, _, _ := strings.Cut(choice, " "); {
+	switch token, path, _ := strings.Cut(choice, " "); {
 	case choice == "":
-	case intent.Machine != model.Application && intent.Machine != model.Switcher:
+	case intent.Machine != model.Application && intent.Machine != model.Switcher && (intent.Machine != model.Session || path != ""):
 		ignore("the resource has no job")
 	case strings.ContainsAny(token, "/:"):
 		// Taken for a token, a path would ask for an empty start.

@@ -3,6 +3,7 @@ package functions
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/sluice-operator/sluice/internal/model"
 )
@@ -10,14 +11,12 @@ import (
 // dualRunning keeps both sides of a blue/green pair running until one is torn down.
 func dualRunning(t *turn) verdict {
 	s := t.state
-	for _, side := range s.Versions() {
-		if s.TornDown == "" && side.Revision == t.spec.TearDown {
-			s.TornDown = side.Revision
-			t.tell(reasonCancellingJob, "tearing down the %s side, revision %s", side.Cluster.Colour, side.Revision)
-		}
-		if side.Revision == s.TornDown {
-			return t.tearDown(side)
-		}
+	if side := t.sideToTearDown(); side != nil && s.TornDown == "" {
+		s.TornDown, s.SpentTearDown = t.spec.TearDown, t.spec.TearDown
+		t.tell(reasonCancellingJob, "tearing down the %s side, revision %s", side.Cluster.Colour, side.Revision)
+	}
+	if side := t.sideNamed(s.TornDown); side != nil {
+		return t.tearDown(side)
 	}
 	if t.spec.Abort && working(s.Current) {
 		return t.fail("%s is set", t.spec.Fields.Abort)
@@ -39,7 +38,7 @@ func dualRunning(t *turn) verdict {
 	}
 
 	old, young := t.describe(s.Current), t.describe(s.Target)
-	v := stay("%s; %s. Set %s to the revision to remove", old.reason, young.reason, t.spec.Fields.TearDown)
+	v := stay("%s; %s. %s", old.reason, young.reason, t.howToTearDown())
 	v.unsettled = old.unsettled || young.unsettled
 	v.stall, v.wayOut = cmp.Or(old.stall, young.stall), cmp.Or(old.wayOut, young.wayOut)
 	if t.superseded() {
@@ -47,6 +46,37 @@ func dualRunning(t *turn) verdict {
 		v.unsettled = true
 	}
 	return v
+}
+
+// sideToTearDown passes over a name that was left in the manifest, which a later side may come to bear.
+func (t *turn) sideToTearDown() *model.Version {
+	if t.spec.TearDown == t.state.SpentTearDown {
+		return nil
+	}
+	return t.sideNamed(t.spec.TearDown)
+}
+
+// sideNamed returns the only side with that revision or colour. After a restart or a restore, both have one revision.
+func (t *turn) sideNamed(name string) *model.Version {
+	named := slices.DeleteFunc(t.state.Versions(), func(side *model.Version) bool {
+		return side.Revision != name && string(side.Cluster.Colour) != name
+	})
+	if len(named) != 1 {
+		return nil
+	}
+	return named[0]
+}
+
+func (t *turn) howToTearDown() string {
+	s, name := t.state, "revision or colour"
+	if s.Current.Revision == s.Target.Revision {
+		name = "colour"
+	}
+	how := fmt.Sprintf("Set %s to the %s to remove; the new side is %s", t.spec.Fields.TearDown, name, s.Target.Cluster.Colour)
+	if t.sideNamed(s.SpentTearDown) != nil {
+		how += ". Its present value has been obeyed once, and counts again only after it was cleared"
+	}
+	return how
 }
 
 func (t *turn) tearDown(side *model.Version) verdict {
@@ -60,6 +90,11 @@ func (t *turn) tearDown(side *model.Version) verdict {
 		return t.rest()
 	}
 	t.release(side)
-	s.Target, s.Declined = nil, &model.Declined{Revision: side.Revision, At: t.now}
+	if s.Target = nil; side.Revision == s.Current.Revision {
+		// Only the restart or the choice of state is taken back, and the manifest's revision runs.
+		s.Current.Nonces = side.Nonces
+	} else {
+		s.Declined = &model.Declined{Revision: side.Revision, Nonces: side.Nonces, At: t.now}
+	}
 	return t.rest()
 }

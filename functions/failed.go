@@ -33,5 +33,8 @@ func (t *turn) restartFailed() verdict {
 
 func (t *turn) failure() string {
 	job := t.state.Current.Job
+	if job.From.Kind == model.FromChoice && !job.Ran {
+		return fmt.Sprintf("job %s did not start from %s: %s. A new revision tries the same state, and `sluice restore` chooses other", job.ID, job.From, failureOf(job))
+	}
 	return fmt.Sprintf("job %s has ended: %s. A new revision resumes from its newest state", job.ID, failureOf(job))
 }

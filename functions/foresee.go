@@ -33,8 +33,9 @@ func Foresee(spec model.Intent, state model.State) Forecast {
 			return Forecast{Action: "create"}
 		}
 		return Forecast{Action: "nothing", How: "the resource runs no job"}
-	case s.Phase == model.DualRunning && (spec.TearDown == s.Current.Revision || spec.TearDown == s.Target.Revision):
-		return Forecast{Action: "teardown", How: "cancelling the job of revision " + spec.TearDown}
+	case s.Phase == model.DualRunning && t.sideToTearDown() != nil:
+		side := t.sideToTearDown()
+		return Forecast{Action: "teardown", How: fmt.Sprintf("cancelling the job of the %s side, revision %s", side.Cluster.Colour, side.Revision)}
 	case s.Target != nil && !t.superseded() && spec.Abort && !s.Target.Suspend:
 		return Forecast{Action: "revert", How: "giving up the rollout of revision " + s.Target.Revision}
 	case s.Target != nil && !t.superseded(), s.Pair.Next != nil && t.asksFor(s.Pair.Next):

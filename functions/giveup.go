@@ -13,11 +13,11 @@ func (t *turn) canGoBack() bool {
 }
 
 // irreversible reports a target that has been handed the job, and keeps it however it fares.
-// An older Flink is not expected to read the checkpoints of a newer one.
+// An older Flink is not expected to read the checkpoints of a newer one. One that runs beside the old job has been handed nothing.
 func (t *turn) irreversible() bool {
 	old, target := t.state.Current, t.state.Target
 	job := target.Job
-	return job != nil && (t.spec.NoRollback || job.From.Overrides() || job.Ran && old != nil && old.Flink != target.Flink)
+	return job != nil && !t.keepsOld() && (t.spec.NoRollback || job.From.Overrides() || job.Ran && old != nil && old.Flink != target.Flink)
 }
 
 // orLate turns a wait into a stall once the target has had the time that the policy gives it.

@@ -16,6 +16,10 @@ func (t *turn) hear() {
 	if nonces.Token = cmp.Or(nonces.Token, s.Nonces.Token); s.Attempt > 0 {
 		nonces.Choice = cmp.Or(nonces.Choice, s.Nonces.Choice)
 	}
+	if s.Machine == model.Session && s.Attempt > 0 {
+		// A session cluster has no state, so a choice can only give it leave to begin.
+		nonces.Choice, s.Restore = s.Nonces.Choice, nil
+	}
 	t.spec.Invalid = cmp.Or(t.spec.Invalid, t.inadmissible())
 	if v := s.Current; v != nil && v.Cluster.Adopted && v.Rollout == model.Replace && t.spec.Rollout == model.Overlap {
 		// The Services of an adopted cluster would lead to the next one's pods too.
@@ -40,8 +44,12 @@ func (t *turn) hear() {
 
 	if t.spec.Invalid != "" {
 		t.spec = t.spec.Under(s.Policy)
+		t.refuseChoice()
 	} else {
 		s.Policy = t.spec.Policy()
+		if t.spec.TearDown != s.SpentTearDown {
+			s.SpentTearDown = ""
+		}
 		if v := s.Current; v != nil && v.Revision == t.spec.Revision {
 			// Whether a job may be rescaled is no part of its revision.
 			v.Outline = cmp.Or(t.spec.Outline, v.Outline)
@@ -115,6 +123,26 @@ func (t *turn) hearNonces() {
 		t.forgetChoice()
 	}
 	s.Nonces = spec.Nonces
+}
+
+// refuseChoice lets a choice of state lapse that a refused manifest holds up while the job runs on. It would rewind that job whenever the manifest is corrected.
+func (t *turn) refuseChoice() {
+	s, choice := t.state, t.spec.Nonces.Choice
+	var deployed *model.Nonces
+	switch {
+	case choice == s.Nonces.Choice && !t.chosen(), !s.Phase.Settled(), s.Target != nil:
+		return
+	case working(s.Current):
+		deployed = &s.Current.Nonces
+	case s.Pair.Active != nil && s.Pair.Job.Status == model.JobRunning:
+		deployed = &s.Pair.Active.Nonces
+	default:
+		return
+	}
+	if s.Nonces.Choice, deployed.Choice = choice, choice; t.chosen() {
+		s.Restore = nil
+	}
+	t.warn(reasonInvalidSpec, "the choice of %s has lapsed, as the spec is refused and the job runs on", model.ChosenState(choice))
 }
 
 // forgetChoice also has the manifest's own restore path heard again.

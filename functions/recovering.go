@@ -93,10 +93,10 @@ func (t *turn) withoutFallback(objection string) verdict {
 }
 
 // resumeCurrent is done when the current version has its job back. A new
-// revision is heard unless the job is just about to run: it may be the remedy.
+// revision is heard unless the job is just about to run, with state that is still wanted: it may be the remedy.
 func (t *turn) resumeCurrent() *verdict {
 	current := t.state.Current
-	starting := current != nil && current.Job.Live() && !t.interrupted(current) && t.before.Stall == ""
+	starting := current != nil && current.Job.Live() && !t.interrupted(current) && t.before.Stall == "" && !t.rewinding()
 	if t.wanted() && !starting {
 		return new(t.update())
 	}

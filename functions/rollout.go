@@ -39,7 +39,7 @@ func (t *turn) declined() bool {
 	if d == nil {
 		return false
 	}
-	tornDown := d.Key == "" && d.Revision == t.spec.Revision && !t.spec.Suspend
+	tornDown := d.Key == "" && d.Revision == t.spec.Revision && d.Nonces == t.spec.Nonces && !t.spec.Suspend
 	return t.spec.Invalid != "" || tornDown || d.Key == t.spec.Key()
 }
 

@@ -148,6 +148,9 @@ func (t *turn) sessionRest() verdict {
 // sessionDeleting waits for the jobs as the policy says, and removes the cluster.
 func sessionDeleting(t *turn) verdict {
 	s := t.state
+	if s.Attempt == 0 && t.seen.Held && len(t.seen.Foreign) > 0 && !t.spec.Session.DeleteRegardless {
+		return *t.stallOnForeign("Any jobs would end with them. Stop those and delete the workloads, or remove the finalizer")
+	}
 	if current := s.Current; current != nil && !current.Cluster.Retired && !t.spec.Session.DeleteRegardless {
 		staying := slices.DeleteFunc(slices.Clone(t.seen.Guests), func(g model.ObservedGuest) bool { return g.Deleting })
 		if s.Draining = !t.spec.Session.AwaitGuests || len(staying) == 0 || t.sessionLost(current); !s.Draining {

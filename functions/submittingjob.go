@@ -78,7 +78,9 @@ func (t *turn) succeed() verdict {
 	s := t.state
 	if t.keepsOld() {
 		s.Target.Relaunch = model.Try{}
-		return move(model.DualRunning, reasonJobRunning, "revision %s runs beside revision %s", s.Target.Revision, s.Current.Revision)
+		v := move(model.DualRunning, reasonJobRunning, "revision %s runs beside revision %s", s.Target.Revision, s.Current.Revision)
+		v.unsettled = t.sideToTearDown() != nil || t.superseded()
+		return v
 	}
 	t.promote()
 	return t.rest()

@@ -32,6 +32,11 @@ func (s *submission) change(ctx context.Context, view *dispatcher.View) (*kube.R
 		return nil, refuse("this %s runs nothing, and takes only a whole manifest", changed.Kind)
 	}
 
+	// The adoption would take either for one that was carried out long ago.
+	if intent.Inherited && (s.Type == events.Restart || s.Type == Restore && state.Phase != "" && state.Stall == "") {
+		return nil, refuse("it has not been adopted yet: ask again once `sluice wait` succeeds")
+	}
+
 	edit := dialects.Edit{Image: s.Data.Image, Jar: s.Data.Jar, Args: s.Data.Args, Parallelism: s.Data.Parallelism}
 	switch s.Type {
 	case events.Savepoint:
@@ -56,11 +61,8 @@ func (s *submission) change(ctx context.Context, view *dispatcher.View) (*kube.R
 		}
 		return &changed, nil
 	case Restore:
-		if intent.Machine == model.Session {
-			return nil, refuse("it has no job of its own")
-		}
-		if state.Phase == "" {
-			return nil, refuse("Sluice has yet to see it, and distrusts a choice of state that is there before: start Sluice first")
+		if err := s.mayRestore(intent, state); err != nil {
+			return nil, err
 		}
 		annotate(&changed, model.RestoreAnnotation, model.RestoreRequest(s.Key(), s.from))
 		return &changed, nil
@@ -78,6 +80,22 @@ func (s *submission) change(ctx context.Context, view *dispatcher.View) (*kube.R
 		return nil, refuse("%v", err)
 	}
 	return &changed, nil
+}
+
+func (s *submission) mayRestore(intent model.Intent, state *model.State) error {
+	switch {
+	case state.Phase == "":
+		return refuse("Sluice has yet to see it, and distrusts a choice of state that is there before: start Sluice first")
+	case intent.Machine == model.Session && state.Attempt > 0:
+		return refuse("it has no job of its own")
+	case intent.Machine == model.Session && s.from != "":
+		return refuse("it has no job of its own: --empty starts the cluster anew")
+	// The operator refuses more than can be known here. For a suspended job, other state may be the remedy.
+	case state.Invalid != "" && state.Generation == intent.Generation && state.Phase != model.Suspended:
+		return refuse("its spec has to be corrected first: %s", state.Invalid)
+	default:
+		return nil
+	}
 }
 
 // replace takes the spec of the request's manifest, and adds its labels and annotations. Nothing else of it is used.

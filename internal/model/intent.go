@@ -71,7 +71,7 @@ type Intent struct {
 	Paused  bool `json:"paused,omitempty"`
 	// Abort fails the rollout under way, and every later one.
 	Abort bool `json:"abort,omitempty"`
-	// TearDown names the revision to remove from a blue/green pair.
+	// TearDown names the side to remove from a blue/green pair, by its revision or its colour.
 	TearDown string `json:"tearDown,omitempty"`
 	// SavepointToken asks for one savepoint for each new value.
 	SavepointToken string `json:"savepointToken,omitempty"`

@@ -47,8 +47,10 @@ type State struct {
 	Retired []Cluster `json:"retired,omitempty"`
 	// Declined is the last deploy that failed or was torn down.
 	Declined *Declined `json:"declined,omitempty"`
-	// TornDown is the side of a blue/green pair that was last told to go.
+	// TornDown is the side of a blue/green pair that was last told to go, as [Intent.TearDown] named it.
 	TornDown string `json:"tornDown,omitempty"`
+	// SpentTearDown is that name for as long as the manifest keeps it. It is not obeyed again.
+	SpentTearDown string `json:"spentTearDown,omitempty"`
 
 	// Restore, when set, is what the next job starts from instead of what Current left.
 	Restore *RestorePoint `json:"restore,omitempty"`
@@ -109,9 +111,11 @@ const (
 type Declined struct {
 	Revision string `json:"revision"`
 	// Key is the [Intent.Key] that failed. It is empty for a version that the user tore down.
-	Key   string    `json:"key,omitempty"`
-	Cause string    `json:"cause,omitempty"`
-	At    time.Time `json:"at"`
+	Key string `json:"key,omitempty"`
+	// Nonces are those of a version that was torn down. With others it is asked for anew.
+	Nonces Nonces    `json:"nonces,omitzero"`
+	Cause  string    `json:"cause,omitempty"`
+	At     time.Time `json:"at"`
 }
 
 // Version is one revision on one cluster.

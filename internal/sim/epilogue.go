@@ -85,7 +85,7 @@ func (u *user) followWayOut(state model.State) bool {
 	_, requestedIsThere := u.flink.Storage().Lookup(u.SavepointPath)
 	switch {
 	case state.Phase == model.DualRunning:
-		u.TearDownVersionHash = state.Current.Revision
+		u.nameSide(state, state.Current)
 	case state.Stall == model.StallUnknownHistory, state.Stall == model.StallClusterNotReady && u.forced:
 		u.clearAway()
 	case u.kind == clusterKind:

@@ -158,7 +158,8 @@ func stateField(status []byte, name string) string {
 }
 
 func phaseIn(status []byte) model.Phase {
-	if phase := stateField(status, "phase"); phase != "" {
+	_, state, _ := bytes.Cut(status, []byte(`"sluice":{`))
+	if phase := stateField(state, "phase"); phase != "" {
 		return model.Phase(phase)
 	}
 	return model.New

@@ -159,6 +159,7 @@ var deeds = []struct {
 	{"spare TaskManager, or none", 5, clusterOnly(editing(func(u *user) { u.spare = 1 - u.spare }))},
 	{"other clean-up policy and budget", 3, clusterOnly(editing(func(u *user) { u.chooseCleanUp(u.world); u.budget = !u.budget }))},
 	{"savepointPath set to older state", 2, (*user).nameOlderState},
+	{"older state chosen", 5, (*user).chooseOlderState},
 	{"teardown", 16, (*user).tearDown},
 	{"savepoint request", 4, (*user).requestSavepoint},
 	{"job ended by hand", 3, (*user).endJobByHand},
@@ -211,8 +212,8 @@ func lyftOnly(deed func(*user) bool) func(*user) bool {
 // ownsPods is false where removing a finalizer by force leaves a job running, as the docs warn.
 func (u *user) ownsPods() bool { return u.kind != guestKind && u.kind != pairKind }
 
-func (u *user) nameOlderState() bool {
-	var savepoints []string
+// storedSavepoints lists those of the application.
+func (u *user) storedSavepoints() (savepoints []string) {
 	for _, run := range u.flink.Runs() {
 		for _, snapshot := range run.Snapshots {
 			if _, there := u.flink.Storage().Lookup(snapshot.Path); there && snapshot.Kind != flink.Checkpoint && ownerOf(run) == appName {
@@ -220,6 +221,27 @@ func (u *user) nameOlderState() bool {
 			}
 		}
 	}
+	return savepoints
+}
+
+// chooseOlderState does as `sluice restore --from`, but without its checks.
+func (u *user) chooseOlderState() bool {
+	// A job that starts from there anyway could not be told from the one that was chosen.
+	state := u.state()
+	savepoints := slices.DeleteFunc(u.storedSavepoints(), func(path string) bool {
+		return slices.ContainsFunc(state.Versions(), func(v *model.Version) bool { return v.Job != nil && !v.Job.Ran && v.Job.From.Path == path })
+	})
+	if len(savepoints) == 0 || u.resource() == nil {
+		return false
+	}
+	path := pick(u.world, savepoints)
+	u.lives[len(u.lives)-1].requested[path] = u.now
+	u.annotate(model.RestoreAnnotation, model.RestoreRequest(u.cluster.nextVersion(), path))
+	return true
+}
+
+func (u *user) nameOlderState() bool {
+	savepoints := u.storedSavepoints()
 	return len(savepoints) > 0 && editing(func(u *user) {
 		if u.SavepointPath = pick(u.world, savepoints); u.kind != clusterKind {
 			u.redeploys += u.random.Int64N(2)
@@ -229,7 +251,16 @@ func (u *user) nameOlderState() bool {
 
 func (u *user) tearDown() bool {
 	state := u.state()
-	return state.Phase == model.DualRunning && editing(func(u *user) { u.TearDownVersionHash = pick(u.world, state.Versions()).Revision })(u)
+	return state.Phase == model.DualRunning && editing(func(u *user) { u.nameSide(state, pick(u.world, state.Versions())) })(u)
+}
+
+// nameSide takes the colour where the status says that the revision will not do.
+func (u *user) nameSide(state model.State, side *model.Version) {
+	if u.TearDownVersionHash == side.Revision || state.Current.Revision == state.Target.Revision {
+		u.TearDownVersionHash = string(side.Cluster.Colour)
+	} else {
+		u.TearDownVersionHash = side.Revision
+	}
 }
 
 func (u *user) requestSavepoint() bool {

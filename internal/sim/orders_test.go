@@ -1,0 +1,199 @@
+package sim
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/sluice-operator/sluice/dispatcher"
+	"github.com/sluice-operator/sluice/dispatcher/requests"
+	"github.com/sluice-operator/sluice/events"
+	"github.com/sluice-operator/sluice/internal/kube"
+	"github.com/sluice-operator/sluice/internal/model"
+	"github.com/sluice-operator/sluice/internal/sim/flink"
+)
+
+// perform runs calls to the simulated cluster, which need time to pass.
+func (s story) perform(calls func()) {
+	done := false
+	s.start(&task{}, func() { calls(); done = true })
+	s.until("the calls are answered", func() bool { return done })
+}
+
+// order does as the commands do, which know nothing of the operator's policy for jars. A refusal is the standing's reason.
+func (s story) order(order requests.Order, want events.Type, words string) (standing requests.Standing) {
+	options := s.bus.options
+	options.Jars.Schemes = []string{"https", "http"}
+	direct := requests.NewDirect(&dispatcher.Dispatcher{
+		Dialects: allDialects(options), Kubernetes: s.cluster.api(), Notify: func(*kube.Resource, model.Notice) {}, Now: s.bus.dispatcher.Now, Log: zap.NewNop(),
+	})
+	if order.Resource == (model.Ref{}) {
+		order.Resource = s.user.resource().Ref()
+	}
+	if order.Type == requests.Restore {
+		s.user.lives[0].requested[order.From] = s.now
+	}
+
+	var ticket requests.Ticket
+	var err error
+	s.perform(func() { ticket, err = direct.Send(s.bus.context, order) })
+	s.lookEvery(time.Second, "the order has a result", func() bool {
+		if err == nil && standing.Result == "" {
+			s.perform(func() { standing, err = direct.Follow(s.bus.context, ticket) })
+		}
+		return err != nil || standing.Result != ""
+	})
+	if err != nil {
+		standing = requests.Standing{Result: events.Refused, Reason: err.Error()}
+	}
+	s.expect(standing.Result == want && strings.Contains(standing.Reason, words), "%s: %+v, want %s with %q", order.Type, standing, want, words)
+	return standing
+}
+
+func (s story) oldSavepoint() string {
+	path := s.order(requests.Order{Type: events.Savepoint}, events.Succeeded, "").Savepoint
+	s.user.annotate(model.SavepointAnnotation, "")
+	s.runFor(time.Minute)
+	return path
+}
+
+// atWork checks, after a while, which of the jobs that have run still do.
+func (s story) atWork(want ...bool) {
+	s.runFor(2 * time.Minute)
+	var got []bool
+	for _, run := range s.ran() {
+		got = append(got, run.Processing())
+	}
+	s.expect(slices.Equal(got, want), "the jobs at work are %v, want %v: %s", got, want, s.state().Reason)
+}
+
+func tellOfBlueGreen(t *testing.T, plot func(story)) {
+	t.Helper()
+	options := manifest{apacheOptions: apacheOptions{kind: lyftKind}}
+	options.DeploymentMode = "BlueGreen"
+	tellFrom(t, options, nil, plot)
+}
+
+func (s story) tearDown(name string) { s.edit(func(u *user) { u.TearDownVersionHash = name }) }
+
+func TestAMistypedRestoreSparesTheOtherSide(t *testing.T) {
+	tellOfBlueGreen(t, func(s story) {
+		s.order(requests.Order{Type: requests.Restore, From: "file:/savepoints/typo"}, events.RolledBack, "typo")
+		s.atWork(true)
+	})
+}
+
+func TestARestoreInAProbationSparesTheOtherSide(t *testing.T) {
+	tellOfBlueGreen(t, func(s story) {
+		path := s.oldSavepoint()
+		s.upgrade(sound)
+		s.until("the job is on probation", func() bool { return strings.Contains(s.state().Reason, "without a restart") })
+		s.order(requests.Order{Type: requests.Restore, From: path}, events.Succeeded, "")
+		s.expect(s.ran()[0].Processing() && s.ran()[len(s.ran())-1].From.Path == path, "the old job was stopped, or the state passed over")
+	})
+}
+
+func TestARestoreAsksAgainForARevisionThatWasTornDown(t *testing.T) {
+	tellOfBlueGreen(t, func(s story) {
+		path := s.oldSavepoint()
+		s.upgrade(sound)
+		s.reaches(model.DualRunning)
+		s.tearDown(s.state().Target.Revision)
+		s.atWork(true, false)
+		s.order(requests.Order{Type: requests.Restore, From: path}, events.Succeeded, "")
+		s.atWork(true, false, true)
+		s.expect(s.resumed(3, flink.Savepoint).From.Path == path && s.state().Restore == nil, "the choice was not used up")
+	})
+}
+
+func TestSidesOfOneRevisionAreTornDownByColour(t *testing.T) {
+	tellOfBlueGreen(t, func(s story) {
+		s.order(requests.Order{Type: requests.Restore, From: s.oldSavepoint()}, events.Succeeded, "")
+		s.tearDown(s.state().Target.Revision)
+		s.atWork(true, true)
+		s.tearDown(string(s.state().Target.Cluster.Colour))
+		s.atWork(true, false)
+		s.rests(model.Running)
+
+		// The next side has that colour too.
+		s.order(requests.Order{Type: events.Restart}, events.Succeeded, "")
+		s.atWork(true, false, true)
+	})
+}
+
+func TestARollbackIsNotTornDownByTheNameThatEndedItsRevision(t *testing.T) {
+	tellOfBlueGreen(t, func(s story) {
+		s.upgrade(sound)
+		s.reaches(model.DualRunning)
+		s.tearDown(s.state().Current.Revision)
+		s.atWork(false, true)
+		s.order(requests.Order{Type: events.Rollback}, events.Succeeded, "")
+		s.atWork(false, true, true)
+	})
+}
+
+func TestAChoiceUnderARefusedSpecLapses(t *testing.T) {
+	tellOf(t, guest, nil, func(s story) {
+		path := s.oldSavepoint()
+		fetchBy := func(old, scheme string) {
+			s.cluster.resources.change(func(r *kube.Resource) {
+				r.Spec, r.Generation = bytes.Replace(r.Spec, []byte(old), []byte(scheme), 1), r.Generation+1
+			})
+			s.runFor(time.Minute)
+		}
+		fetchBy("https://", "http://")
+		s.order(requests.Order{Type: requests.Restore, From: path}, events.Refused, "has to be corrected first")
+		s.user.annotate(model.RestoreAnnotation, model.RestoreRequest("1", path))
+		s.runFor(time.Minute)
+		fetchBy("http://", "https://")
+		s.atWork(true)
+	})
+}
+
+func TestOrdersWaitForAnAdoption(t *testing.T) {
+	tellOfEveryKind(t, func(s story) {
+		s.bus.options.Timing.Quiet = 35 * time.Second
+		s.disinherit()
+		s.reaches(model.New)
+		s.order(requests.Order{Type: events.Restart}, events.Refused, "not been adopted yet")
+		s.order(requests.Order{Type: requests.Restore}, events.Refused, "not been adopted yet")
+		s.atWork(true)
+	})
+}
+
+func tellOfUnadoptedHost(t *testing.T, plot func(story)) {
+	t.Helper()
+	tellOf(t, guest, nil, func(s story) {
+		s.disinherit()
+		s.user.host.version++
+		s.user.applyHost()
+		s.runFor(2 * time.Minute)
+		plot(s)
+	})
+}
+
+func TestDeletingASessionClusterThatIsNotAdoptedSparesItsJobs(t *testing.T) {
+	tellOfUnadoptedHost(t, func(s story) {
+		s.cluster.resources.deleteNamed(hostName)
+		s.atWork(true)
+	})
+}
+
+func TestASessionClusterThatIsNotAdoptedIsStartedAnewByAnEmptyRestore(t *testing.T) {
+	tellOfUnadoptedHost(t, func(s story) {
+		for _, workload := range slices.Clone(s.cluster.deployments.items) {
+			s.perform(func() {
+				s.expect(s.cluster.api().Deployments.Delete(s.bus.context, workload) == nil, "%s stays", workload.Name)
+			})
+		}
+		s.runFor(2 * time.Minute)
+		host := s.cluster.resources.named(hostName).Ref()
+		s.order(requests.Order{Type: requests.Restore, Resource: host, From: "file:/savepoints/any"}, events.Refused, "--empty")
+		s.order(requests.Order{Type: requests.Restore, Resource: host}, events.Succeeded, "")
+		s.order(requests.Order{Type: requests.Restore, Resource: host}, events.Refused, "no job of its own")
+	})
+}
