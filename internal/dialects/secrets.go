@@ -78,11 +78,13 @@ func RequestSecrets(address string, headers map[string]string) []string {
 }
 
 // Private returns the values of settings and arguments that would say something if a job quoted them.
-// The folders of state are not among them: a decision cannot be explained without its restore points.
+// The folders of state are not among them, nor any part of one: a decision cannot be explained without its restore points.
 func Private(settings Settings, args []string) []string {
-	var values []string
+	var values, folders []string
 	for key, value := range settings {
-		if !CheckpointFolder.Is(key) && !SavepointFolder.Is(key) && !RestorePath.Is(key) {
+		if CheckpointFolder.Is(key) || SavepointFolder.Is(key) || RestorePath.Is(key) {
+			folders = append(folders, value)
+		} else {
 			values = append(values, strings.TrimSpace(value))
 		}
 	}
@@ -92,5 +94,7 @@ func Private(settings Settings, args []string) []string {
 		}
 		values = append(values, arg)
 	}
-	return slices.DeleteFunc(values, trivial)
+	return slices.DeleteFunc(values, func(value string) bool {
+		return trivial(value) || slices.ContainsFunc(folders, func(folder string) bool { return strings.Contains(folder, value) })
+	})
 }

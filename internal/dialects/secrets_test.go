@@ -1,0 +1,13 @@
+package dialects
+
+import (
+	"slices"
+	"testing"
+)
+
+func TestAPathOfStateIsNotPrivateInAnyPart(t *testing.T) {
+	got := Private(Settings{"state.savepoints.dir": "file:///state/orders", "web.upload.dir": "/state", "topic": "payments"}, []string{"orders"})
+	if !slices.Equal(got, []string{"payments"}) {
+		t.Errorf("private are %q", got)
+	}
+}
