@@ -81,6 +81,7 @@ func (f *restoreFlags) points(cmd *cobra.Command, a *access, r *kube.Resource) [
 	if historyErr != nil {
 		cmd.PrintErrln("warning: those of the history are missing:", harmless(historyErr.Error()))
 	}
+	past = view.WithoutSubsumed(view.MergeRestorePoints(past))
 	return append([]view.RestorePoint{}, view.MergeRestorePoints(slices.Concat(a.describe(ctx, r).RestorePoints, snapshots, past))...)
 }
 

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"path"
 	"slices"
 	"time"
 
@@ -68,4 +69,18 @@ func MergeRestorePoints(all []RestorePoint) []RestorePoint {
 	}
 	slices.SortStableFunc(merged, func(a, b RestorePoint) int { return b.At.Compare(a.At) })
 	return merged
+}
+
+// WithoutSubsumed drops, from a list with the newest first, each checkpoint that a later one of its job has replaced.
+// A history has seen those only by chance, and Flink has deleted them.
+func WithoutSubsumed(points []RestorePoint) []RestorePoint {
+	folders := map[string]bool{}
+	return slices.DeleteFunc(points, func(p RestorePoint) bool {
+		if p.Kind != model.FromCheckpoint {
+			return false
+		}
+		subsumed := folders[path.Dir(p.Path)]
+		folders[path.Dir(p.Path)] = true
+		return subsumed
+	})
 }
