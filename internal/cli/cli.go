@@ -28,7 +28,7 @@ func Main() int {
 	if err := root.Execute(); errors.Is(err, errFinding) {
 		return 1
 	} else if err != nil {
-		fmt.Fprintln(os.Stderr, "error:", credentials.ReplaceAllString(err.Error(), "$1$3***$2"))
+		fmt.Fprintln(os.Stderr, "error:", strings.Join(harmlessLines(credentials.ReplaceAllString(err.Error(), "$1$3***$2")), "\n"))
 		if errors.As(err, new(trouble)) {
 			return 2
 		}

@@ -50,9 +50,11 @@ func show[T any](out io.Writer, f format, value T, asText func(screen, T)) error
 	switch f {
 	case "json":
 		encoded, err = json.MarshalIndent(value, "", "  ")
-		encoded = append(encoded, '\n')
+		encoded = append(harmlessJSON(encoded), '\n')
 	case "yaml":
-		encoded, err = yaml.Marshal(value)
+		if encoded, err = json.Marshal(value); err == nil {
+			encoded, err = yaml.JSONToYAML(harmlessJSON(encoded))
+		}
 	default:
 		var text strings.Builder
 		asText(screen{out: &text, colour: colourful(out), now: time.Now()}, value)
@@ -69,9 +71,9 @@ func isTerminal[Stream any](stream Stream) bool {
 	return ok && term.IsTerminal(int(file.Fd()))
 }
 
-func colourful(out io.Writer) bool {
-	return isTerminal(out) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
-}
+func takesEscapes(out io.Writer) bool { return isTerminal(out) && os.Getenv("TERM") != "dumb" }
+
+func colourful(out io.Writer) bool { return takesEscapes(out) && os.Getenv("NO_COLOR") == "" }
 
 // screen lays text out. Whatever it is given is made harmless.
 type screen struct {

@@ -62,7 +62,7 @@ It asks a Sluice that the same user runs on this machine, or else one of Sluice'
 				if !output.json {
 					return timeline.add(entry)
 				}
-				_, err := fmt.Fprintf(cmd.OutOrStdout(), "%s\n", entry.Event)
+				_, err := fmt.Fprintf(cmd.OutOrStdout(), "%s\n", harmlessJSON(entry.Event))
 				return err
 			})
 		},

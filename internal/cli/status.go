@@ -58,20 +58,23 @@ func (a *access) describe(ctx context.Context, r *kube.Resource) view.Detail {
 
 // watchStatus polls, so that it needs no more rights than a single look.
 func (a *access) watchStatus(cmd *cobra.Command, r *kube.Resource, output format) error {
-	const clearScreen = "\x1b[H\x1b[2J"
 	ctx, out, ref := cmd.Context(), cmd.OutOrStdout(), r.Ref()
-	live := output == "" && isTerminal(out)
+	live := output == "" && takesEscapes(out)
+	draw := screen.status
+	if live {
+		draw = func(s screen, d view.Detail) {
+			s.status(d)
+			s.frame(out)
+		}
+	}
 	var shown view.Detail
 	var complaint string
 	for {
 		if detail := a.describe(ctx, r); live || !reflect.DeepEqual(detail, shown) {
-			switch {
-			case live:
-				fmt.Fprint(out, clearScreen)
-			case shown.Name != "" && output != "json":
+			if !live && shown.Name != "" && output != "json" {
 				fmt.Fprintln(out, "---")
 			}
-			if err := show(out, output, detail, screen.status); err != nil {
+			if err := show(out, output, detail, draw); err != nil {
 				return err
 			}
 			shown = detail

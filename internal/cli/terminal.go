@@ -1,10 +1,13 @@
 package cli
 
 import (
+	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -24,6 +27,14 @@ func harmless(text string) string {
 			return r
 		}
 	}, text)
+}
+
+// rawControls are those that encoding/json leaves as they are. Some terminals obey them, and YAML refuses them.
+var rawControls = regexp.MustCompile(`[\x7f-\x{9f}]`)
+
+// harmlessJSON escapes them, which changes no value.
+func harmlessJSON(encoded []byte) []byte {
+	return rawControls.ReplaceAllFunc(encoded, func(control []byte) []byte { return fmt.Appendf(nil, `\u%04x`, bytes.Runes(control)[0]) })
 }
 
 // outputFlag chooses between text for people and JSON.
