@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,6 +21,7 @@ import (
 	"github.com/sluice-operator/sluice/internal/locate"
 	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/internal/render"
+	"github.com/sluice-operator/sluice/internal/view"
 	"github.com/sluice-operator/sluice/store"
 )
 
@@ -64,23 +66,24 @@ func (d *dossier) gather(ctx context.Context, r *kube.Resource) (err error) {
 	}
 
 	for name, object := range objects {
-		text, err := yaml.JSONToYAML(d.secrets.Object(object))
+		text, err := yaml.JSONToYAML(harmlessJSON(d.secrets.Object(object)))
 		d.note(name, err)
 		d.files[name] = string(text)
 	}
 	var status strings.Builder
 	screen{out: &status, now: time.Now()}.status(d.describe(ctx, r))
 	d.files["status.txt"], d.files["version.txt"] = d.secrets.Text(status.String()), "sluice "+ownVersion()+"\n"
-	d.addEvents(ctx, r.Namespace, names)
 	d.addHistory(ctx, "history", r.Ref())
 	for _, side := range d.sideRefs(r) {
 		d.addHistory(ctx, "sides/"+side.Name, side)
+		names = append(names, side.Name)
 	}
+	d.addEvents(ctx, r.Namespace, names)
 	for _, pod := range pods {
 		d.addLogs(ctx, "logs/", pod, "")
 	}
 	operators, err := locate.Search{Namespace: d.history.sluiceNamespace}.Pods(ctx, d.core, r.Namespace)
-	d.note("Sluice's own log", err)
+	d.note("Sluice's own log", view.Advise(err))
 	for _, pod := range operators {
 		// The other lines are of other applications, whose secrets are not known here.
 		d.addLogs(ctx, "logs/sluice/", &pod, `"`+r.Ref().String()+`"`)
@@ -114,10 +117,12 @@ func (d *dossier) host(ctx context.Context, r *kube.Resource) []*kube.Resource {
 func (d *dossier) learn(ctx context.Context, r *kube.Resource) {
 	manifests := []*kube.Resource{r}
 	stored, err := d.API.Revisions.List(ctx, r.Namespace, labels.Set{render.UIDLabel: string(r.UID)})
-	d.note("the blanking of what only earlier revisions name", err)
+	d.note("the blanking of what only earlier revisions name", view.Advise(err))
 	for _, revision := range stored {
 		if then, err := (store.Revisions{Objects: d.API.Revisions}).Load(ctx, r, revision.Labels[render.RevisionLabel]); err == nil {
 			manifests = append(manifests, then)
+		} else if !errors.Is(err, store.ErrNoRevision) {
+			d.note("the blanking of what only an earlier revision names", view.Advise(err))
 		}
 	}
 	var applied kube.Resource
@@ -138,7 +143,7 @@ func (d *dossier) learn(ctx context.Context, r *kube.Resource) {
 
 func (d *dossier) addEvents(ctx context.Context, namespace string, names []string) {
 	list, err := d.core.Events(namespace).List(ctx, metav1.ListOptions{})
-	if d.note("the events", err); err != nil {
+	if d.note("the events", view.Advise(err)); err != nil {
 		return
 	}
 	events := slices.DeleteFunc(list.Items, func(e corev1.Event) bool { return !slices.Contains(names, e.InvolvedObject.Name) })
@@ -177,7 +182,7 @@ func (d *dossier) addLogs(ctx context.Context, folder string, pod *corev1.Pod, m
 		name := folder + pod.Name + "/" + container + suffix
 		options := &corev1.PodLogOptions{Container: container, Previous: previous, TailLines: &d.lines, LimitBytes: new(int64(maxLogBytes))}
 		result := d.core.Pods(pod.Namespace).GetLogs(pod.Name, options).Do(ctx)
-		if d.note(name, result.Error()); result.Error() == nil {
+		if d.note(name, view.Advise(result.Error())); result.Error() == nil {
 			log, _ := result.Raw()
 			lines := slices.DeleteFunc(slices.Collect(strings.Lines(string(log))), func(line string) bool { return !strings.Contains(line, mark) })
 			d.files[name] = d.secrets.Text(strings.Join(lines, ""))

@@ -75,6 +75,9 @@ func (f *restoreFlags) points(cmd *cobra.Command, a *access, r *kube.Resource) [
 		points, err := f.pastPoints(ctx, r, side)
 		past, historyErr = append(past, points...), cmp.Or(historyErr, err)
 	}
+	if _, err := a.sides(ctx, r); err != nil {
+		cmd.PrintErrln("warning: those in the status of its sides are missing:", harmless(err.Error()))
+	}
 	if snapshotsErr != nil {
 		cmd.PrintErrln("warning: those of snapshot resources are missing:", harmless(snapshotsErr.Error()))
 	}
@@ -104,25 +107,30 @@ func (f *restoreFlags) pastPoints(ctx context.Context, r *kube.Resource, of mode
 	return past, err
 }
 
-// snapshotPoints are those of the resource's snapshots, and of its sides'.
+// snapshotPoints are those of the resource's snapshots, and of its sides', which may have been deleted since.
 func (a *access) snapshotPoints(ctx context.Context, r *kube.Resource) (points []view.RestorePoint, err error) {
-	sides, err := a.sides(ctx, r)
-	for _, subject := range append(sides, r) {
-		snapshots, failure := a.related(ctx, subject, a.translate(subject).SnapshotKind, func(snapshot *kube.Resource) bool {
-			of := a.translate(snapshot).Subject
-			return of.Name == subject.Name && (of.Kind == "" || of.Kind == subject.Kind) && snapshot.DeletionTimestamp == nil
-		})
-		err = errors.Join(err, failure)
-		for _, snapshot := range snapshots {
-			state, _ := store.ReadState(snapshot) // Without a state, only its spec can name a path.
-			found := view.RestorePoints(&state)
-			if order := a.translate(snapshot).Intent.Order; order.Exists {
-				found = slices.Insert(found, 0, view.RestorePoint{Kind: order.Kind, Path: order.Path, At: order.TakenAt})
-			}
-			for _, p := range found {
-				p.Source = nameOf(snapshot)
-				points = append(points, p)
-			}
+	spec, subjects := a.translate(r), append(a.sideRefs(r), r.Ref())
+	if spec.SideManifest != nil {
+		side := *r
+		side.Kind, side.Spec = spec.SideKind, spec.SideManifest(model.Side{Colour: model.Blue}, false).Spec
+		spec = a.translate(&side)
+	}
+	snapshots, err := a.related(ctx, r, spec.SnapshotKind, func(snapshot *kube.Resource) bool {
+		of := a.translate(snapshot).Subject
+		return snapshot.DeletionTimestamp == nil &&
+			slices.ContainsFunc(subjects, func(subject model.Ref) bool {
+				return of.Name == subject.Name && (of.Kind == "" || of.Kind == subject.Kind)
+			})
+	})
+	for _, snapshot := range snapshots {
+		state, _ := store.ReadState(snapshot) // Without a state, only its spec can name a path.
+		found := view.RestorePoints(&state)
+		if order := a.translate(snapshot).Intent.Order; order.Exists {
+			found = slices.Insert(found, 0, view.RestorePoint{Kind: order.Kind, Path: order.Path, At: order.TakenAt})
+		}
+		for _, p := range found {
+			p.Source = nameOf(snapshot)
+			points = append(points, p)
 		}
 	}
 	return points, err
@@ -173,7 +181,10 @@ func (f *restoreFlags) confirm(cmd *cobra.Command, d view.Detail, rollout model.
 		return errors.New("nothing was changed: pass --yes if that is meant, after `sluice savepoint` to keep a way back")
 	}
 	cmd.PrintErr("Go on? [y/N] ")
-	answer, _ := bufio.NewReader(cmd.InOrStdin()).ReadString('\n') // No answer is a no.
+	answer, err := bufio.NewReader(cmd.InOrStdin()).ReadString('\n')
+	if err != nil {
+		cmd.PrintErrln() // The end of input has not ended the line.
+	}
 	if !slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer))) {
 		return errors.New("nothing was changed")
 	}
