@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/sluice-operator/sluice/dispatcher"
 	"github.com/sluice-operator/sluice/events"
@@ -146,7 +148,11 @@ func judgeWrite(ctx context.Context, err error, preview *dispatcher.View) error 
 	switch {
 	case err == nil, apierrors.IsAlreadyExists(err):
 		return nil
-	case apierrors.IsInvalid(err), apierrors.IsBadRequest(err), apierrors.IsForbidden(err), apierrors.IsNotFound(err), apierrors.IsRequestEntityTooLargeError(err):
+	case apierrors.IsForbidden(err):
+		// A command has advice for this one, so it stays recognisable.
+		denial := &apierrors.StatusError{ErrStatus: metav1.Status{Reason: metav1.StatusReasonForbidden, Message: preview.Conceal(ctx, err.Error())}}
+		return fmt.Errorf("%w: %w", refuse("the API server does not take the change"), denial)
+	case apierrors.IsInvalid(err), apierrors.IsBadRequest(err), apierrors.IsNotFound(err), apierrors.IsRequestEntityTooLargeError(err):
 		return refuse("the API server does not take the change: %s", preview.Conceal(ctx, err.Error()))
 	default:
 		return errors.New(preview.Conceal(ctx, err.Error()))

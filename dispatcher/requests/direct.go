@@ -52,6 +52,8 @@ type Standing struct {
 	// Result is empty while it is too early to say. Reason then tells what is happening.
 	Result            events.Type
 	Reason, Savepoint string
+	// Doubt is why it cannot be told whether the present spec runs.
+	Doubt error
 }
 
 func revisionField(request events.Request) string {
@@ -128,11 +130,11 @@ func (d *Direct) look(ctx context.Context, ref model.Ref, uid string, assess fun
 	case intent.Paused:
 		return Standing{Result: events.Failed, Reason: "it is paused, so Sluice does nothing: `sluice unpause` ends that"}, nil
 	case found.kind != "" && !state.Paused:
-		return Standing{found.kind, found.reason, found.savepoint}, nil
+		return Standing{Result: found.kind, Reason: found.reason, Savepoint: found.savepoint}, nil
 	case state.Paused || !functions.Hears(intent, state):
 		return Standing{Reason: "waiting for Sluice to see the resource as it is now"}, nil
 	case d.aligner.obstacle != nil && state.Phase.Settled():
-		return Standing{Reason: fmt.Sprintf("%s: %s; whether that is the present spec cannot be told: %v", state.Phase, state.Reason, d.aligner.obstacle)}, nil
+		return Standing{Reason: fmt.Sprintf("%s: %s", state.Phase, state.Reason), Doubt: d.aligner.obstacle}, nil
 	default:
 		return Standing{Reason: fmt.Sprintf("%s: %s", state.Phase, state.Reason)}, nil
 	}

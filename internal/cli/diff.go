@@ -111,7 +111,7 @@ func (a *access) foresee(ctx context.Context, sent *kube.Resource) (effect, erro
 	}
 	e.Forecast = functions.Foresee(preview.Spec.Intent, preview.State)
 	if doubt != nil {
-		e.Notes = append(e.Notes, "this may be wrong if Sluice has flags that are part of a revision: "+doubt.Error())
+		e.Notes = append(e.Notes, "this may be wrong if Sluice has flags that are part of a revision: "+view.Advise(doubt).Error())
 	}
 	if preview.Spec.Intent.Paused {
 		e.Notes = append(e.Notes, "it is paused, so nothing happens before `sluice unpause`")

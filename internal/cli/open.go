@@ -17,11 +17,14 @@ import (
 
 	"github.com/spf13/cobra"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 
 	"github.com/sluice-operator/sluice/internal/kube"
 	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/internal/render"
+	"github.com/sluice-operator/sluice/internal/view"
 	"github.com/sluice-operator/sluice/store"
 )
 
@@ -88,8 +91,27 @@ func (a *access) flinkUI(ctx context.Context, ref model.Ref) (http.Handler, erro
 		}
 		return found, nil
 	}
-	_, err = locate(ctx)
-	return loopbackProxy(transport, locate), err
+	base, err := locate(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return loopbackProxy(transport, locate), a.checkProxyRight(ctx, base)
+}
+
+// checkProxyRight tells of a missing right before the browser would. Any other failure may pass.
+func (a *access) checkProxyRight(ctx context.Context, base *url.URL) error {
+	core, err := typedcorev1.NewForConfig(a.config)
+	if err != nil {
+		return err
+	}
+	// A refusal comes at once, while a pod may never answer.
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+	defer cancel()
+	err = core.RESTClient().Get().RequestURI(path.Join("/", base.Path, "config")).Do(ctx).Error()
+	if apierrors.IsForbidden(err) && !apierrors.IsUnexpectedServerError(err) {
+		return view.Advise(err)
+	}
+	return nil
 }
 
 // loopbackProxy lends the user's credentials to what is below one URL, and to no web page from elsewhere.

@@ -57,12 +57,15 @@ func pauseCommand(on bool) *cobra.Command {
 	return cmd
 }
 
-// choose returns the named resource with its sides, or else all. The kinds that cannot be listed are missed.
+// choose returns the named resource with its sides, or else all. With -A, the kinds that cannot be listed are missed.
 func (f *fleetFlags) choose(cmd *cobra.Command, args []string) (a *access, resources []*kube.Resource, missed []string, err error) {
 	if len(args) == 0 {
 		a, listing, err := f.list(cmd)
-		for _, kind := range listing.Forbidden {
-			missed = append(missed, "any "+kind)
+		// Many have rights on one kind in their namespace. Whoever asks for the whole cluster must not believe it done.
+		if f.everywhere {
+			for _, kind := range listing.Forbidden {
+				missed = append(missed, "any "+kind)
+			}
 		}
 		return a, listing.Resources, missed, err
 	}

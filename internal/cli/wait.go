@@ -79,6 +79,8 @@ func (f *waitFlags) await(cmd *cobra.Command, r *kube.Resource, look func(contex
 			standing.Reason = "trying again: " + err.Error()
 		case standing.Result != "":
 			return f.conclude(cmd, r, standing)
+		case standing.Doubt != nil:
+			standing.Reason += "; whether that is the present spec cannot be told: " + view.Advise(standing.Doubt).Error()
 		}
 		if standing.Reason != last && standing.Reason != "" {
 			last = standing.Reason

@@ -52,15 +52,14 @@ type Listing struct {
 // List fails if no kind at all can be listed.
 func (c *Client) List(ctx context.Context, namespace string) (Listing, error) {
 	var listing Listing
-	failure, served := ErrNoCRDs, false
+	var forbidden error
+	served := false
 	for _, kind := range c.kinds {
 		resources, err := c.API.Resources.List(ctx, kind, namespace, nil)
 		switch {
 		case apierrors.IsNotFound(err):
 		case apierrors.IsForbidden(err):
-			if listing.Forbidden = append(listing.Forbidden, kind.Kind); len(listing.Forbidden) == 1 {
-				failure = Advise(err)
-			}
+			listing.Forbidden, forbidden = append(listing.Forbidden, kind.Kind), alsoForbidden(forbidden, kind, err)
 		case err != nil:
 			return Listing{}, Advise(err)
 		default:
@@ -68,7 +67,7 @@ func (c *Client) List(ctx context.Context, namespace string) (Listing, error) {
 		}
 	}
 	if !served {
-		return Listing{}, failure
+		return Listing{}, cmp.Or(Advise(forbidden), ErrNoCRDs)
 	}
 	slices.SortFunc(listing.Resources, func(a, b *kube.Resource) int { return compareRefs(a.Ref(), b.Ref()) })
 	return listing, nil
@@ -95,7 +94,7 @@ func (c *Client) Find(ctx context.Context, ref model.Ref) (*kube.Resource, error
 			// For a path that it does not serve, the API server answers in plain text.
 			served = served || !apierrors.IsUnexpectedServerError(err) && namesObject(err)
 		case apierrors.IsForbidden(err):
-			forbidden = cmp.Or(forbidden, err)
+			forbidden = alsoForbidden(forbidden, kind, err)
 		case err != nil:
 			return nil, Advise(err)
 		default:
@@ -116,6 +115,14 @@ func (c *Client) Find(ctx context.Context, ref model.Ref) (*kube.Resource, error
 	default:
 		return nil, ErrNoCRDs
 	}
+}
+
+// alsoForbidden names every kind that was refused, since any may be the one that the user means.
+func alsoForbidden(earlier error, kind kube.Kind, err error) error {
+	if earlier == nil {
+		return err
+	}
+	return fmt.Errorf("%w, nor %s", earlier, kind.Plural)
 }
 
 func namesObject(err error) bool {
