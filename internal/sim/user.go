@@ -224,14 +224,14 @@ func (u *user) storedSavepoints() (savepoints []string) {
 	return savepoints
 }
 
-// chooseOlderState does as `sluice restore --from`, but without its checks.
+// chooseOlderState does as `sluice restore --from`, with only its check that Sluice has seen the resource.
 func (u *user) chooseOlderState() bool {
 	// A job that starts from there anyway could not be told from the one that was chosen.
 	state := u.state()
 	savepoints := slices.DeleteFunc(u.storedSavepoints(), func(path string) bool {
 		return slices.ContainsFunc(state.Versions(), func(v *model.Version) bool { return v.Job != nil && !v.Job.Ran && v.Job.From.Path == path })
 	})
-	if len(savepoints) == 0 || u.resource() == nil {
+	if len(savepoints) == 0 || state.Phase == "" {
 		return false
 	}
 	path := pick(u.world, savepoints)
