@@ -8,38 +8,38 @@ import (
 	"github.com/sluice-operator/sluice/internal/model"
 )
 
-// Stepper makes the step for an event: a [Dispatcher] in this process, or a [Relay] in another.
-type Stepper interface {
+// stepper makes the step for an event: a [Dispatcher] in this process, or a [Relay] in another.
+type stepper interface {
 	Step(context.Context, events.Event) Answer
 }
 
 // Answer is how a step went. Its JSON form is what a function tells its relay.
 type Answer struct {
-	Verdict Verdict `json:"verdict"`
-	// After goes with [Again].
+	Verdict verdict `json:"verdict"`
+	// After goes with [verdictAgain].
 	After time.Duration `json:"after,omitempty"`
 	// Phase is the one that the resource was found in, if it was read.
 	Phase model.Phase `json:"phase,omitempty"`
-	// Reason goes with [Failed] and [Refused].
+	// Reason goes with [verdictFailed] and [verdictRefused].
 	Reason string `json:"reason,omitempty"`
 }
 
-// Verdict says what is to become of the message.
-type Verdict string
+// verdict says what is to become of the message.
+type verdict string
 
 const (
-	// Done means that the next event is published.
-	Done Verdict = "done"
-	// Gone means that there is nothing left to watch.
-	Gone Verdict = "gone"
-	// Again asks for redelivery after a delay.
-	Again Verdict = "again"
-	// Busy means that another worker holds the lock.
-	Busy Verdict = "busy"
-	// Failed asks for redelivery with backoff.
-	Failed Verdict = "failed"
-	// Refused means that the message will never be of use.
-	Refused Verdict = "refused"
-	// Elsewhere means that nothing was done, as the resource is in a phase that this function does not serve.
-	Elsewhere Verdict = "elsewhere"
+	// verdictDone means that the next event is published.
+	verdictDone verdict = "done"
+	// verdictGone means that there is nothing left to watch.
+	verdictGone verdict = "gone"
+	// verdictAgain asks for redelivery after a delay.
+	verdictAgain verdict = "again"
+	// verdictBusy means that another worker holds the lock.
+	verdictBusy verdict = "busy"
+	// verdictFailed asks for redelivery with backoff.
+	verdictFailed verdict = "failed"
+	// verdictRefused means that the message will never be of use.
+	verdictRefused verdict = "refused"
+	// verdictElsewhere means that nothing was done, as the resource is in a phase that this function does not serve.
+	verdictElsewhere verdict = "elsewhere"
 )

@@ -38,7 +38,7 @@ type Message struct {
 	Stored   time.Time
 	// Covers, on a first delivery, is a time up to which the stream had stored all that it has. A step for
 	// this message sees what those would tell it, so that a backlog costs one step for each application.
-	Covers time.Time
+	covers time.Time
 	// Deliveries counts this one too.
 	Deliveries int
 }
@@ -206,7 +206,7 @@ func (c *Consumer) handle(ctx context.Context, message jetstream.Msg, turns *fai
 		Sequence: stored.Sequence.Stream, Stored: stored.Timestamp, Deliveries: int(stored.NumDelivered),
 	}
 	if attached := c.attached.Load(); attached != nil && taken.Deliveries == 1 {
-		taken.Covers = attached.lastStored
+		taken.covers = attached.lastStored
 	}
 	stop := keepInProgress(ctx, message)
 	again, refusal := c.guarded(ctx, taken)

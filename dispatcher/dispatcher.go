@@ -31,18 +31,18 @@ const (
 	promptly = 10 * time.Millisecond
 )
 
-// Locks saves workers from doing the same thing twice. See [store.Redis].
-type Locks interface {
+// locker saves workers from doing the same thing twice. See [store.Redis].
+type locker interface {
 	Lock(ctx context.Context, name string) (unlock func(), err error)
 }
 
-// Pool runs a function in the background, if it has room.
-type Pool interface {
+// pool runs a function in the background, if it has room.
+type pool interface {
 	TryGo(func() error) bool
 }
 
-// Recorder keeps decisions. See [history.Store].
-type Recorder interface {
+// recorder keeps decisions. See [history.Store].
+type recorder interface {
 	Record(context.Context, history.Record) error
 }
 
@@ -57,17 +57,17 @@ type Dispatcher struct {
 	// Flink returns a client for the JobManager in that very pod.
 	Flink func(pod *corev1.Pod, port int) *flinkclient.Client
 	Jars  Jars
-	Locks Locks
+	Locks locker
 	Bus   events.Publisher
 	// These may be nil.
-	History  Recorder
-	Upgrades Queue
+	History  recorder
+	Upgrades upgradeQueue
 	Memory   *Memory
 	// StandIn is told that a step waits for Flink, until back is called. See [Consumer.StandIn].
 	StandIn func() (back func())
 
 	// Calls awaits the calls that run a job's main() or move files, which can take minutes.
-	Calls Pool
+	Calls pool
 	// Notify tells users, as a Kubernetes Event.
 	Notify func(*kube.Resource, model.Notice)
 	Now    func() time.Time
@@ -81,11 +81,11 @@ type Dispatcher struct {
 // errElsewhere ends a step that has found a phase that is another function's.
 var errElsewhere = errors.New("the phase is not served here")
 
-// Step implements [Stepper].
+// Step makes the step for an event in this process.
 func (d *Dispatcher) Step(ctx context.Context, event events.Event) Answer {
 	s, err := d.stepOf(model.Ref(event.Data.Resource))
 	if err != nil {
-		return Answer{Verdict: Refused, Reason: err.Error()}
+		return Answer{Verdict: verdictRefused, Reason: err.Error()}
 	}
 	s.cause = event
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
@@ -95,19 +95,19 @@ func (d *Dispatcher) Step(ctx context.Context, event events.Event) Answer {
 	answer := Answer{Phase: s.found}
 	switch {
 	case errors.Is(err, store.ErrLocked):
-		answer.Verdict = Busy
+		answer.Verdict = verdictBusy
 	case errors.Is(err, errElsewhere):
-		answer.Verdict = Elsewhere
+		answer.Verdict = verdictElsewhere
 	case apierrors.IsConflict(err):
-		answer.Verdict, answer.After = Again, promptly
+		answer.Verdict, answer.After = verdictAgain, promptly
 	case err != nil:
-		answer.Verdict, answer.Reason = Failed, s.redact(err.Error())
+		answer.Verdict, answer.Reason = verdictFailed, s.redact(err.Error())
 	case again > 0:
-		answer.Verdict, answer.After = Again, again
+		answer.Verdict, answer.After = verdictAgain, again
 	case s.found == "":
-		answer.Verdict = Gone
+		answer.Verdict = verdictGone
 	default:
-		answer.Verdict = Done
+		answer.Verdict = verdictDone
 	}
 	return answer
 }

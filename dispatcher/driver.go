@@ -22,15 +22,15 @@ const (
 	claimTimeout   = 5 * time.Second
 )
 
-// Waiting notes which message waits for each resource. See [store.Redis].
-type Waiting interface {
+// claimer notes which message waits for each resource. See [store.Redis].
+type claimer interface {
 	Claim(ctx context.Context, ref model.Ref, stored, covers time.Time, lapse time.Duration) (bool, error)
 }
 
 // Driver keeps one message waiting for each resource, and turns the answers of its steps into delays.
 type Driver struct {
-	Steps   Stepper
-	Waiting Waiting
+	Steps   stepper
+	Waiting claimer
 	Scope   kube.Scope
 	Timing  model.Timing
 	Now     func() time.Time
@@ -48,7 +48,7 @@ func (d *Driver) Handle(ctx context.Context, message Message) (again time.Durati
 	if err != nil {
 		return 0, err
 	}
-	return d.Dispatch(ctx, event, message.Stored, message.Covers)
+	return d.Dispatch(ctx, event, message.Stored, message.covers)
 }
 
 // Dispatch handles an event, with the times of its [Message].
@@ -61,7 +61,7 @@ func (d *Driver) Dispatch(ctx context.Context, event events.Event, stored, cover
 	var answer Answer
 	switch waiting, err := d.claim(ctx, ref, stored, covers, 0); {
 	case err != nil:
-		answer = Answer{Verdict: Failed, Reason: err.Error()}
+		answer = Answer{Verdict: verdictFailed, Reason: err.Error()}
 	case !waiting:
 		return 0, nil
 	default:
@@ -69,12 +69,12 @@ func (d *Driver) Dispatch(ctx context.Context, event events.Event, stored, cover
 	}
 
 	switch answer.Verdict {
-	case Done, Gone, Again:
+	case verdictDone, verdictGone, verdictAgain:
 		again = answer.After
 		d.forgetFailures(ref)
-	case Busy:
+	case verdictBusy:
 		again = min(max(d.Now().Sub(stored)/4, promptly), time.Second)
-	case Refused:
+	case verdictRefused:
 		return 0, errors.New(answer.Reason)
 	default:
 		again = d.Timing.Backoff(d.countFailure(ref), event.ID+d.Now().String())

@@ -50,7 +50,7 @@ func (f *Function) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (f *Function) answer(ctx context.Context, body []byte) Answer {
 	event, err := events.Decode(body)
 	if err != nil {
-		return Answer{Verdict: Refused, Reason: err.Error()}
+		return Answer{Verdict: verdictRefused, Reason: err.Error()}
 	}
 	var calls errgroup.Group
 	defer func() { _ = calls.Wait() }() // A call records its own outcome.

@@ -10,8 +10,8 @@ import (
 	"github.com/sluice-operator/sluice/internal/render"
 )
 
-// Queue caps the upgrades that are under way. See [store.Queue].
-type Queue interface {
+// upgradeQueue caps the upgrades that are under way. See [store.Queue].
+type upgradeQueue interface {
 	Join(ctx context.Context, ref model.Ref, underWay bool) (wait bool, err error)
 	Leave(ctx context.Context, ref model.Ref) (next []model.Ref, err error)
 }

@@ -39,26 +39,26 @@ type Relay struct {
 // callsPerResource leaves one for watching while another awaits the job's main().
 const callsPerResource = 2
 
-// Step implements [Stepper].
+// Step has the function for the resource's phase make the step for an event.
 func (r *Relay) Step(ctx context.Context, event events.Event) Answer {
 	ref := event.Data.Resource
 	body, err := event.Encode()
 	if err != nil {
-		return Answer{Verdict: Refused, Reason: err.Error()}
+		return Answer{Verdict: verdictRefused, Reason: err.Error()}
 	}
 	phase := r.guess(ref, model.Phase(event.Data.Phase))
 	answer, err := r.callIfRoom(ctx, ref, phase, body)
-	if err == nil && answer.Verdict == Elsewhere && answer.Phase != phase {
+	if err == nil && answer.Verdict == verdictElsewhere && answer.Phase != phase {
 		phase = answer.Phase
 		answer, err = r.callIfRoom(ctx, ref, phase, body)
 	}
 	switch {
 	case err != nil:
-		answer = Answer{Verdict: Failed, Phase: phase, Reason: fmt.Sprintf("calling the function for %s: %v", phase, err)}
-	case answer.Verdict == Elsewhere && answer.Phase == phase:
-		answer.Verdict, answer.Reason = Failed, fmt.Sprintf("the function for %s does not serve it: compare --function with its --phase", phase)
-	case answer.Verdict == Elsewhere, answer.Verdict == Again:
-		answer.Verdict, answer.After = Again, max(answer.After, promptly)
+		answer = Answer{Verdict: verdictFailed, Phase: phase, Reason: fmt.Sprintf("calling the function for %s: %v", phase, err)}
+	case answer.Verdict == verdictElsewhere && answer.Phase == phase:
+		answer.Verdict, answer.Reason = verdictFailed, fmt.Sprintf("the function for %s does not serve it: compare --function with its --phase", phase)
+	case answer.Verdict == verdictElsewhere, answer.Verdict == verdictAgain:
+		answer.Verdict, answer.After = verdictAgain, max(answer.After, promptly)
 	}
 	r.learn(ref, answer)
 	return answer
@@ -85,7 +85,7 @@ func (r *Relay) learn(ref events.Ref, answer Answer) {
 	if r.phases == nil {
 		r.phases = map[events.Ref]model.Phase{}
 	}
-	if answer.Verdict == Gone || answer.Verdict == Refused {
+	if answer.Verdict == verdictGone || answer.Verdict == verdictRefused {
 		delete(r.phases, ref)
 	} else if _, routed := r.Functions[answer.Phase]; routed {
 		r.phases[ref] = answer.Phase
@@ -95,7 +95,7 @@ func (r *Relay) learn(ref events.Ref, answer Answer) {
 func (r *Relay) callIfRoom(ctx context.Context, ref events.Ref, phase model.Phase, body []byte) (Answer, error) {
 	defer r.count(ref, phase, -1)
 	if ofResource, ofFunction := r.count(ref, phase, +1); ofResource > callsPerResource || ofFunction > r.MaxCalls {
-		return Answer{Verdict: Busy, Phase: phase}, nil
+		return Answer{Verdict: verdictBusy, Phase: phase}, nil
 	}
 	return r.call(ctx, phase, body)
 }
@@ -136,7 +136,7 @@ func (r *Relay) call(ctx context.Context, phase model.Phase, body []byte) (Answe
 
 	var answer Answer
 	if response.StatusCode != http.StatusOK || json.Unmarshal(text, &answer) != nil ||
-		!slices.Contains([]Verdict{Done, Gone, Again, Busy, Failed, Refused, Elsewhere}, answer.Verdict) {
+		!slices.Contains([]verdict{verdictDone, verdictGone, verdictAgain, verdictBusy, verdictFailed, verdictRefused, verdictElsewhere}, answer.Verdict) {
 		return Answer{}, fmt.Errorf("the answer is %s, and not a step's: %.200q", response.Status, bytes.TrimSpace(text))
 	}
 	return answer, nil

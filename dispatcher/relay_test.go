@@ -45,26 +45,26 @@ func TestOnlyAFunctionsOwnAnswerSettlesAMessage(t *testing.T) {
 	for _, c := range []struct {
 		status int
 		body   string
-		want   Verdict
+		want   verdict
 	}{
-		{200, `{"verdict": "done"}`, Done},
-		{200, `{"verdict": "refused", "reason": "no"}`, Refused},
-		{202, `{"verdict": "done"}`, Failed},
-		{200, ``, Failed},
-		{200, `{}`, Failed},
-		{200, `<html>`, Failed},
-		{200, `{"verdict": "elsewhere", "phase": "Running"}`, Failed},
-		{200, `{"verdict": "elsewhere", "phase": "Dreaming"}`, Failed},
-		{200, `{"verdict": "again"}`, Again},
-		{400, `bad`, Failed},
-		{401, `who?`, Failed},
-		{504, `late`, Failed},
+		{200, `{"verdict": "done"}`, verdictDone},
+		{200, `{"verdict": "refused", "reason": "no"}`, verdictRefused},
+		{202, `{"verdict": "done"}`, verdictFailed},
+		{200, ``, verdictFailed},
+		{200, `{}`, verdictFailed},
+		{200, `<html>`, verdictFailed},
+		{200, `{"verdict": "elsewhere", "phase": "Running"}`, verdictFailed},
+		{200, `{"verdict": "elsewhere", "phase": "Dreaming"}`, verdictFailed},
+		{200, `{"verdict": "again"}`, verdictAgain},
+		{400, `bad`, verdictFailed},
+		{401, `who?`, verdictFailed},
+		{504, `late`, verdictFailed},
 	} {
 		answer := relayTo(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 			w.WriteHeader(c.status)
 			_, _ = io.WriteString(w, c.body)
 		})).Step(t.Context(), wakeUp)
-		if answer.Verdict != c.want || strings.Contains(answer.Reason, "hunter2") || (answer.After > 0) != (c.want == Again) {
+		if answer.Verdict != c.want || strings.Contains(answer.Reason, "hunter2") || (answer.After > 0) != (c.want == verdictAgain) {
 			t.Errorf("%d %s: got %+v, want %s", c.status, c.body, answer, c.want)
 		}
 	}
@@ -80,7 +80,7 @@ func TestTheRelayFindsThePhaseAndRemembersIt(t *testing.T) {
 		}
 	}))
 	for range 2 {
-		if answer := relay.Step(t.Context(), wakeUp); answer.Verdict != Again {
+		if answer := relay.Step(t.Context(), wakeUp); answer.Verdict != verdictAgain {
 			t.Errorf("got %+v", answer)
 		}
 	}
@@ -98,7 +98,7 @@ func TestAFunctionThatHangsLeavesWorkersForTheOthers(t *testing.T) {
 		}
 		_, _ = io.WriteString(w, `{"verdict": "done"}`)
 	}))
-	step := func(name string, phase model.Phase) Verdict {
+	step := func(name string, phase model.Phase) verdict {
 		event := wakeUp
 		event.Data.Resource.Name, event.Data.Phase = name, string(phase)
 		return relay.Step(t.Context(), event).Verdict
@@ -113,11 +113,11 @@ func TestAFunctionThatHangsLeavesWorkersForTheOthers(t *testing.T) {
 
 	hang("a")
 	hang("a")
-	if got := step("a", model.Updating); got != Busy {
+	if got := step("a", model.Updating); got != verdictBusy {
 		t.Errorf("a third call for one resource is %s", got)
 	}
 	hang("b")
-	if full, other := step("c", model.Updating), step("c", model.Running); full != Busy || other != Done {
+	if full, other := step("c", model.Updating), step("c", model.Running); full != verdictBusy || other != verdictDone {
 		t.Errorf("a call to the full function is %s, and one to the other %s", full, other)
 	}
 }
@@ -134,16 +134,16 @@ func TestAFunctionStepsOnlyForItsRelay(t *testing.T) {
 	relay := relayTo(t, &Function{Key: testKey, Dispatcher: Dispatcher{
 		Dialects: dialects.Set{flinkapplication.Dialect{}}, Locks: locks, Log: zap.NewNop(), Metrics: NewMetrics(nil), Now: time.Now,
 	}})
-	if answer := relay.Step(t.Context(), wakeUp); answer.Verdict != Busy || len(locks.asked) != 1 {
+	if answer := relay.Step(t.Context(), wakeUp); answer.Verdict != verdictBusy || len(locks.asked) != 1 {
 		t.Errorf("with the key: got %+v", answer)
 	}
 	teapot := wakeUp
 	teapot.Data.Resource.Kind = "Teapot"
-	if answer := relay.Step(t.Context(), teapot); answer.Verdict != Refused {
+	if answer := relay.Step(t.Context(), teapot); answer.Verdict != verdictRefused {
 		t.Errorf("with an unknown kind: got %+v", answer)
 	}
 	relay.Key += "x"
-	if answer := relay.Step(t.Context(), wakeUp); answer.Verdict != Failed || !strings.Contains(answer.Reason, "--relay-key") || len(locks.asked) != 1 {
+	if answer := relay.Step(t.Context(), wakeUp); answer.Verdict != verdictFailed || !strings.Contains(answer.Reason, "--relay-key") || len(locks.asked) != 1 {
 		t.Errorf("with another key: got %+v", answer)
 	}
 }
@@ -152,7 +152,7 @@ func TestAnErrorNamesNoURL(t *testing.T) {
 	relay := relayTo(t, http.NotFoundHandler())
 	ctx, cancel := context.WithCancelCause(t.Context())
 	cancel(errors.New("called off"))
-	if answer := relay.Step(ctx, wakeUp); answer.Verdict != Failed || strings.Contains(answer.Reason, "hunter2") {
+	if answer := relay.Step(ctx, wakeUp); answer.Verdict != verdictFailed || strings.Contains(answer.Reason, "hunter2") {
 		t.Errorf("got %+v", answer)
 	}
 }

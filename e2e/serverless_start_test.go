@@ -47,7 +47,7 @@ func BenchmarkColdStart(b *testing.B) {
 		function, err := servers.Start(cmd, log)
 		check(err)
 		err = wait.PollUntilContextTimeout(b.Context(), time.Millisecond, time.Minute, true, func(ctx context.Context) (bool, error) {
-			return stepOfAbsent(ctx, http.DefaultClient, "http://"+address, dispatcher.Key(key), "default").Verdict == dispatcher.Gone, nil
+			return stepOfAbsent(ctx, http.DefaultClient, "http://"+address, dispatcher.Key(key), "default").Verdict == "gone", nil
 		})
 		b.StopTimer()
 		if function.Kill(); err != nil {

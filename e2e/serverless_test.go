@@ -64,7 +64,7 @@ func TestServerless(t *testing.T) {
 		f := openFaaS[rolloutFunction]
 		before := f.answers.Load()
 		answer := s.callAsRelay(strings.Replace(f.url, "/function/", "/async-function/", 1), s.key)
-		if answer.Verdict != dispatcher.Failed || !strings.Contains(answer.Reason, "202") {
+		if answer.Verdict != "failed" || !strings.Contains(answer.Reason, "202") {
 			s.t.Errorf("the relay made this of it: %+v", answer)
 		}
 		s.eventually("the queued call is made", func() bool { return f.answers.Load() > before })
@@ -102,10 +102,10 @@ func (s *serverless) expectOnlyTheRelayIsServed(p platform) {
 		s.t.Logf("%s: %d calls answered by %d pods", name, f.answers.Load(), f.starts.Load())
 	}
 	url := p[rolloutFunction].url
-	if answer := s.callAsRelay(url, dispatcher.Key(rand.Text())); answer.Verdict != dispatcher.Failed || !strings.Contains(answer.Reason, "401") {
+	if answer := s.callAsRelay(url, dispatcher.Key(rand.Text())); answer.Verdict != "failed" || !strings.Contains(answer.Reason, "401") {
 		s.t.Errorf("a caller without the key got %+v", answer)
 	}
-	if answer := s.callAsRelay(url, s.key); answer.Verdict != dispatcher.Gone {
+	if answer := s.callAsRelay(url, s.key); answer.Verdict != "gone" {
 		s.t.Errorf("the same call with the key got %+v", answer)
 	}
 }

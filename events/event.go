@@ -44,7 +44,6 @@ var types = []Type{ResourceChanged, ChildChanged, RelatedChanged, PhaseEntered, 
 const (
 	SourceWatcher    = "/sluice/watcher"
 	SourceDispatcher = "/sluice/dispatcher"
-	SourceRequests   = "/sluice/requests"
 )
 
 // Event is a CloudEvent about one resource.

@@ -6,6 +6,9 @@ import (
 	"time"
 )
 
+// sourceRequests is the source of every outcome.
+const sourceRequests = "/sluice/requests"
+
 // The types of outcome. A request is refused, or it is accepted and then has one of the other three.
 const (
 	// Accepted means that the resource has been changed. It is the only type that is not final.
@@ -76,7 +79,7 @@ func (o Outcome) Encode() ([]byte, error) {
 		return nil, unknownType(o.Type)
 	}
 	o.Data.Format = Format
-	e := Envelope[OutcomeData]{ID: o.ID, Type: o.Type, Source: SourceRequests, Time: o.Time, Data: o.Data}
+	e := Envelope[OutcomeData]{ID: o.ID, Type: o.Type, Source: sourceRequests, Time: o.Time, Data: o.Data}
 	if o.Data.Resource.Validate() == nil {
 		e.Subject = o.Data.Resource.String()
 	}

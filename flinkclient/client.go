@@ -21,8 +21,8 @@ import (
 	"time"
 )
 
-// MaxReplyBytes is the size of the largest reply that a Client reads.
-const MaxReplyBytes = 16 << 20
+// maxReplyBytes is the size of the largest reply that a Client reads.
+const maxReplyBytes = 16 << 20
 
 // Client calls one JobManager. It is safe for concurrent use, and never retries.
 type Client struct {
@@ -115,11 +115,11 @@ func (c *Client) exchange(ctx context.Context, method, path string, body *payloa
 	}
 	defer func() { _ = response.Body.Close() }()
 
-	data, err := io.ReadAll(io.LimitReader(response.Body, MaxReplyBytes+1))
+	data, err := io.ReadAll(io.LimitReader(response.Body, maxReplyBytes+1))
 	switch {
 	case err != nil:
 		return 0, nil, fmt.Errorf("%w: reading the reply: %w", ErrUnavailable, err)
-	case len(data) > MaxReplyBytes:
+	case len(data) > maxReplyBytes:
 		return 0, nil, ErrTooLarge
 	}
 	return response.StatusCode, data, nil

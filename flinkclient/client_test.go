@@ -69,16 +69,17 @@ func TestForeignRepliesClaimNothing(t *testing.T) {
 }
 
 func TestReplySizeLimit(t *testing.T) {
+	const largest = 16 << 20
 	padded := func(size int) string {
 		const reply = `{"jobs":[]}`
 		return reply + strings.Repeat(" ", size-len(reply))
 	}
-	client, _ := serve(t, 200, padded(flinkclient.MaxReplyBytes))
+	client, _ := serve(t, 200, padded(largest))
 	if _, err := client.Jobs(t.Context()); err != nil {
 		t.Errorf("a reply of the largest size: %v", err)
 	}
 	for _, status := range []int{200, 400} {
-		client, _ = serve(t, status, padded(flinkclient.MaxReplyBytes+1))
+		client, _ = serve(t, status, padded(largest+1))
 		wantKind(t, errorOf(client.Jobs(t.Context())), flinkclient.ErrTooLarge)
 	}
 }

@@ -25,7 +25,7 @@ var (
 	// ErrUnavailable means that there is no telling: the call may have taken
 	// effect, and may yet.
 	ErrUnavailable = errors.New("no answer from Flink")
-	// ErrTooLarge means that the reply was longer than MaxReplyBytes. The call
+	// ErrTooLarge means that the reply was longer than 16 MiB. The call
 	// may have taken effect.
 	ErrTooLarge = errors.New("the reply from Flink is too large")
 )
@@ -35,7 +35,7 @@ type Error struct {
 	// Status is the HTTP status code.
 	Status int
 	// Cause is the root cause in Flink's stack trace: one line of at most
-	// MaxCauseBytes. It can quote whatever the job's own code threw.
+	// 1 KiB. It can quote whatever the job's own code threw.
 	Cause string
 
 	kind error

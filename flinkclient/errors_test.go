@@ -88,17 +88,19 @@ func TestErrorKinds(t *testing.T) {
 	}
 }
 
+// longestCause is the limit that [flinkclient.Error] documents.
+const longestCause = 1024
+
 func TestRootCause(t *testing.T) {
-	const room = flinkclient.MaxCauseBytes
 	for _, c := range []struct{ name, trace, want string }{
 		{"no cause", "Outer: a\n\tat B.c(B.java:1)\n", "Outer: a"},
 		{"a message of several lines", "Outer\nCaused by: Inner: one\ntwo\n", "Inner: one"},
 		{"the cause of a suppressed exception", "Outer\nCaused by: Inner\n\tSuppressed: Other\n\tCaused by: Hidden\n", "Inner"},
 		{"carriage returns", "Outer\r\nCaused by: Inner\r\n", "Inner"},
 		{"terminal escapes", "Outer: \x1b[2Ja\tb", "Outer:  [2Ja b"},
-		{"just short enough", strings.Repeat("x", room), strings.Repeat("x", room)},
-		{"too long", strings.Repeat("x", room+1), strings.Repeat("x", room-3) + "…"},
-		{"cut inside a character", strings.Repeat("é", room), strings.Repeat("é", (room-3)/2) + "…"},
+		{"just short enough", strings.Repeat("x", longestCause), strings.Repeat("x", longestCause)},
+		{"too long", strings.Repeat("x", longestCause+1), strings.Repeat("x", longestCause-3) + "…"},
+		{"cut inside a character", strings.Repeat("é", longestCause), strings.Repeat("é", (longestCause-3)/2) + "…"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			client, _ := serve(t, 500, `{"errors":[`+quote(c.trace)+`]}`)

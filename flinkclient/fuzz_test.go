@@ -29,7 +29,7 @@ func (c canned) client() *flinkclient.Client {
 
 func wantPrintable(t *testing.T, cause string) {
 	t.Helper()
-	if len(cause) > flinkclient.MaxCauseBytes || !utf8.ValidString(cause) || strings.ContainsFunc(cause, unicode.IsControl) {
+	if len(cause) > longestCause || !utf8.ValidString(cause) || strings.ContainsFunc(cause, unicode.IsControl) {
 		t.Errorf("the cause is not one short, printable line: %q", cause)
 	}
 }

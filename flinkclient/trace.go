@@ -6,8 +6,8 @@ import (
 	"unicode"
 )
 
-// MaxCauseBytes is the length of the longest root cause that a Client returns.
-const MaxCauseBytes = 1024
+// maxCauseBytes is the length of the longest root cause that a Client returns.
+const maxCauseBytes = 1024
 
 // A trace holds the first line of each exception in a Java stack trace,
 // outermost first.
@@ -50,8 +50,8 @@ func (t trace) rootCause() string {
 	}, t[len(t)-1])
 
 	const ellipsis = "…"
-	if len(cause) > MaxCauseBytes {
-		cause = strings.ToValidUTF8(cause[:MaxCauseBytes-len(ellipsis)], "") + ellipsis
+	if len(cause) > maxCauseBytes {
+		cause = strings.ToValidUTF8(cause[:maxCauseBytes-len(ellipsis)], "") + ellipsis
 	}
 	return cause
 }

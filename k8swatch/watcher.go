@@ -27,8 +27,8 @@ const (
 	resyncLapse = time.Minute
 )
 
-// Waiting knows which applications have a message on its way to them.
-type Waiting interface {
+// claimer knows which applications have a message on its way to them.
+type claimer interface {
 	ClaimQuiet(ctx context.Context, refs []model.Ref, lapse time.Duration) ([]model.Ref, error)
 }
 
@@ -40,7 +40,7 @@ type Watcher struct {
 	Metadata metadata.Interface
 
 	Bus          events.Publisher
-	Waiting      Waiting
+	Waiting      claimer
 	ResyncPeriod time.Duration
 	Log          *zap.Logger
 

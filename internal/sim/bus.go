@@ -201,7 +201,7 @@ func (b *bus) flushRedis() {
 	clear(b.waiting)
 }
 
-// TryGo implements dispatcher.Pool. The call takes over the lock that the step took for it.
+// TryGo serves as the dispatcher's Calls. The call takes over the lock that the step took for it.
 func (b *bus) TryGo(call func() error) bool {
 	t := &task{crashed: b.working.crashed, silent: b.working.silent, reads: 1}
 	for name, holder := range b.locks {
@@ -213,7 +213,7 @@ func (b *bus) TryGo(call func() error) bool {
 	return true
 }
 
-// Lock implements dispatcher.Locks.
+// Lock serves as the dispatcher's Locks.
 func (b *bus) Lock(_ context.Context, name string) (unlock func(), err error) {
 	err = b.call(false, func() error {
 		holder := b.locks[name]
@@ -231,7 +231,7 @@ func (b *bus) Lock(_ context.Context, name string) (unlock func(), err error) {
 	}, err
 }
 
-// Claim implements dispatcher.Waiting.
+// Claim serves as the driver's Waiting.
 func (b *bus) Claim(_ context.Context, ref model.Ref, stored, covers time.Time, lapse time.Duration) (claimed bool, err error) {
 	err = b.call(false, func() error {
 		switch note := b.waiting[ref]; {
