@@ -47,7 +47,7 @@ func decode(event []byte) (Entry, error) {
 	case slices.Contains(events.OutcomeTypes(), recorded.Type):
 		outcome, err := events.DecodeOutcome(event)
 		return Entry{Event: event, Time: outcome.Time, Resource: outcome.Data.Resource, Outcome: &outcome}, err
-	case recorded.Type != Recorded && recorded.Type != "":
+	case recorded.Type != recordType && recorded.Type != "":
 		return Entry{}, fmt.Errorf("its type %.100q is not one of a history", recorded.Type)
 	case err != nil:
 		return Entry{}, err

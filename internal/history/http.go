@@ -73,7 +73,7 @@ func parseQuery(values url.Values) (query Query, err error) {
 	query.Resource = events.Ref{Kind: values.Get("kind"), Namespace: values.Get("namespace"), Name: values.Get("name")}
 	query.Follow = values.Get("follow") == "true"
 	query.Since, err = time.Parse(time.RFC3339Nano, values.Get("since"))
-	return query, errors.Join(err, query.Validate())
+	return query, errors.Join(err, query.validate())
 }
 
 // Client reads from a [Server].

@@ -10,8 +10,8 @@ import (
 	"github.com/sluice-operator/sluice/internal/model"
 )
 
-// Recorded is the type of the CloudEvent that holds a [Record].
-const Recorded events.Type = "sluice.decision.recorded.v1"
+// recordType is the type of the CloudEvent that holds a [Record].
+const recordType events.Type = "sluice.decision.recorded.v1"
 
 // Record is one call of a phase function.
 type Record struct {
@@ -42,7 +42,7 @@ func (r Record) Encode() (id string, encoded []byte, err error) {
 	}
 	id = model.Digest(24, r.Input.Spec.UID, string(identity))
 	encoded, err = events.Envelope[Record]{
-		ID: id, Type: Recorded, Source: events.SourceDispatcher, Subject: r.Resource.String(), Time: r.Input.Now, Data: r,
+		ID: id, Type: recordType, Source: events.SourceDispatcher, Subject: r.Resource.String(), Time: r.Input.Now, Data: r,
 	}.Encode()
 	return id, encoded, err
 }

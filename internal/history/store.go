@@ -24,8 +24,8 @@ type Query struct {
 	Follow bool
 }
 
-// Validate refuses what could not be part of a subject.
-func (q Query) Validate() error {
+// validate refuses what could not be part of a subject.
+func (q Query) validate() error {
 	ref := q.Resource
 	ref.Kind = cmp.Or(ref.Kind, "Any")
 	return ref.Validate()
@@ -83,7 +83,7 @@ func (s Store) Entries(ctx context.Context, query Query) Entries {
 }
 
 func (s Store) read(ctx context.Context, query Query, yield func(Entry, error) bool) error {
-	if err := query.Validate(); err != nil {
+	if err := query.validate(); err != nil {
 		return err
 	}
 	query.Resource.Kind = cmp.Or(query.Resource.Kind, "*")

@@ -37,8 +37,8 @@ func (o Object) Check(set dialects.Set) *Checked {
 	if kind := dialect.Kind().Kind; o.Kind != kind {
 		c.Refuse("kind", "must be %s", kind)
 	}
-	if len(o.Metadata)+len(o.Spec) > MaxObjectBytes {
-		c.Refuse("spec", "is larger than the limit of %d MiB", MaxObjectBytes>>20)
+	if len(o.Metadata)+len(o.Spec) > maxObjectBytes {
+		c.Refuse("spec", "is larger than the limit of %d MiB", maxObjectBytes>>20)
 		c.Resource = &kube.Resource{TypeMeta: o.TypeMeta}
 		return c
 	}

@@ -20,10 +20,10 @@ import (
 )
 
 const (
-	// MaxFileBytes is the size of the largest file that is read.
-	MaxFileBytes = 16 << 20
-	// MaxObjectBytes is the size of the largest resource. Kubernetes itself stores none over 1.5 MiB.
-	MaxObjectBytes = 1 << 20
+	// maxFileBytes is the size of the largest file that is read.
+	maxFileBytes = 16 << 20
+	// maxObjectBytes is the size of the largest resource. Kubernetes itself stores none over 1.5 MiB.
+	maxObjectBytes = 1 << 20
 	// maxListDepth bounds lists in lists, each of which is read once more.
 	maxListDepth = 4
 )
@@ -68,12 +68,12 @@ func Read(file io.Reader) ([]Object, error) {
 }
 
 func readText(file io.Reader) ([]byte, error) {
-	text, err := io.ReadAll(io.LimitReader(file, MaxFileBytes+1))
+	text, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
 	if err != nil {
 		return nil, err
 	}
-	if len(text) > MaxFileBytes {
-		return nil, fmt.Errorf("is larger than the limit of %d MiB", MaxFileBytes>>20)
+	if len(text) > maxFileBytes {
+		return nil, fmt.Errorf("is larger than the limit of %d MiB", maxFileBytes>>20)
 	}
 	if text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text); err != nil {
 		return nil, err

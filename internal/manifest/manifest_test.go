@@ -66,7 +66,7 @@ func TestOutsizeInputIsRefused(t *testing.T) {
 	expect(t, "a: ["+repeat("1,", maxDocumentBytes/2)+"]", "1 is larger than the limit of 4 MiB")
 	expect(t, "a: &a "+repeat("x", 1<<16)+"\nb: ["+repeat("*a,", 1<<12)+"]", "1 has aliases that expand")
 	expect(t, repeat(`{"kind":"List","items":[`, 1000)+repeat("]}", 1000), "1 has lists nested")
-	for _, text := range []string{repeat("#", MaxFileBytes+1), "k\x00i\x00"} {
+	for _, text := range []string{repeat("#", maxFileBytes+1), "k\x00i\x00"} {
 		if objects, err := Read(strings.NewReader(text)); err == nil {
 			t.Errorf("%.20q was read as %v", text, objects)
 		}

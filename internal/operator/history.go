@@ -13,8 +13,8 @@ import (
 	"github.com/sluice-operator/sluice/internal/locate"
 )
 
-// HistoryConfig says how the command line gets to the history. The zero value is that it does not.
-type HistoryConfig struct {
+// historyConfig says how the command line gets to the history. The zero value is that it does not.
+type historyConfig struct {
 	// InPod serves it where a port-forward leads.
 	InPod bool
 	// Notes is the folder in which a process elsewhere leaves its address and a token.
@@ -23,7 +23,7 @@ type HistoryConfig struct {
 
 // serveHistory listens on loopback only. It is no reason to stop if that fails.
 func (o *operator) serveHistory() (stop func(), err error) {
-	if o.History == (HistoryConfig{}) {
+	if o.History == (historyConfig{}) {
 		return func() {}, nil
 	}
 	handler, port := history.Server{Source: o.historyOf}, locate.PodPort

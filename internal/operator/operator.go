@@ -40,7 +40,7 @@ type Engine struct {
 	// Instance names the Lease, the streams and the keys in Redis. Replicas of one Sluice share it.
 	Instance string
 	NATS     NATSConfig
-	Redis    RedisConfig
+	Redis    redisConfig
 	Flink    FlinkAccess
 	Jars     dispatcher.Jars
 	// MaxUpgrades caps those that are under way at a time. Zero is no limit.
@@ -59,9 +59,9 @@ type Config struct {
 	ResyncPeriod   time.Duration
 	// Listen is the address for metrics and health checks. Empty means none.
 	Listen  string
-	Events  EventsConfig
-	Sink    SinkConfig
-	History HistoryConfig
+	Events  eventsConfig
+	Sink    sinkConfig
+	History historyConfig
 }
 
 type operator struct {

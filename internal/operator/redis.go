@@ -12,15 +12,15 @@ import (
 	"github.com/redis/go-redis/v9"
 )
 
-// RedisConfig says where the locks are kept.
-type RedisConfig struct {
+// redisConfig says where the locks are kept.
+type redisConfig struct {
 	// URL has the scheme redis or rediss, followed by +sentinel or +cluster for those. Empty means an embedded server.
 	URL string
 	TLS TLSFiles
 }
 
 // open does not wait for a server that is away.
-func (c RedisConfig) open() (client redis.UniversalClient, closeAll func(), err error) {
+func (c redisConfig) open() (client redis.UniversalClient, closeAll func(), err error) {
 	if c.URL != "" {
 		client, err = c.connect()
 		return client, func() { _ = client.Close() }, err
@@ -37,7 +37,7 @@ func (c RedisConfig) open() (client redis.UniversalClient, closeAll func(), err 
 	}, nil
 }
 
-func (c RedisConfig) connect() (redis.UniversalClient, error) {
+func (c redisConfig) connect() (redis.UniversalClient, error) {
 	address, err := parseURL(c.URL)
 	if err != nil {
 		return nil, err

@@ -17,8 +17,8 @@ import (
 	"github.com/sluice-operator/sluice/dispatcher/requests"
 )
 
-// EventsConfig says where requests are taken by HTTP.
-type EventsConfig struct {
+// eventsConfig says where requests are taken by HTTP.
+type eventsConfig struct {
 	// Listen is empty for nowhere.
 	Listen string
 	// TLS has no CA. It is empty for plain HTTP.

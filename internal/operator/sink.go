@@ -10,8 +10,8 @@ import (
 	"github.com/sluice-operator/sluice/dispatcher"
 )
 
-// SinkConfig says where outcomes and phase changes are delivered.
-type SinkConfig struct {
+// sinkConfig says where outcomes and phase changes are delivered.
+type sinkConfig struct {
 	// URL is empty for nowhere.
 	URL string
 	// CA is a file, and CAText the same in PEM, as Knative gives it. Both may be empty.

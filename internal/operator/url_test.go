@@ -16,7 +16,7 @@ func TestRedisURLs(t *testing.T) {
 		"rediss+sentinel://:a@127.0.0.1:26379?master_name=m&password=b": "FailoverClient as :b in 0, TLS true",
 		"redis+cluster://:a@127.0.0.1:7000?addr=127.0.0.1:7001":         "cluster [127.0.0.1:7000 127.0.0.1:7001] as :a",
 	} {
-		client, err := RedisConfig{URL: url}.connect()
+		client, err := redisConfig{URL: url}.connect()
 		var got string
 		switch client := client.(type) {
 		case *redis.Client:
@@ -53,7 +53,7 @@ func TestBadRedisURLsAreRefusedWithoutTheirPassword(t *testing.T) {
 		"redis://:12?secret@127.0.0.1":       "percent-encoded",
 		"redis://:12#secret@127.0.0.1":       "percent-encoded",
 	} {
-		_, err := RedisConfig{URL: url}.connect()
+		_, err := redisConfig{URL: url}.connect()
 		checkRefusal(t, url, err, want)
 	}
 }
@@ -71,7 +71,7 @@ func TestBadTLSFilesAreRefused(t *testing.T) {
 		{Cert: missing}:               "together",
 		{Cert: missing, Key: missing}: "reading the certificate",
 	} {
-		_, err := RedisConfig{URL: "rediss://127.0.0.1", TLS: files}.connect()
+		_, err := redisConfig{URL: "rediss://127.0.0.1", TLS: files}.connect()
 		checkRefusal(t, "Redis", err, want)
 		_, _, err = NATSConfig{URL: "tls://127.0.0.1", TLS: files}.open(zap.NewNop())
 		checkRefusal(t, "NATS", err, want)

@@ -35,15 +35,15 @@ type Rollout struct {
 	Result model.Phase `json:"result,omitempty"`
 	// RolledBack tells a Running that was asked for from one that was fallen back on.
 	RolledBack bool        `json:"rolledBack,omitempty"`
-	Spans      []PhaseSpan `json:"spans,omitempty"`
+	Spans      []phaseSpan `json:"spans,omitempty"`
 	// Notes go on until the next rollout.
-	Notes []RolloutNote `json:"notes,omitempty"`
+	Notes []rolloutNote `json:"notes,omitempty"`
 	// Cut is set once spans or notes have been dropped.
 	Cut bool `json:"cut,omitempty"`
 }
 
-// PhaseSpan is one stay in a phase, with the last reason given for it.
-type PhaseSpan struct {
+// phaseSpan is one stay in a phase, with the last reason given for it.
+type phaseSpan struct {
 	Phase  model.Phase `json:"phase"`
 	Start  time.Time   `json:"start"`
 	End    time.Time   `json:"end,omitzero"`
@@ -51,22 +51,22 @@ type PhaseSpan struct {
 	Stall  model.Stall `json:"stall,omitempty"`
 }
 
-// RolloutNote is one thing that happened.
-type RolloutNote struct {
+// rolloutNote is one thing that happened.
+type rolloutNote struct {
 	Time time.Time `json:"time"`
-	Kind NoteKind  `json:"kind"`
+	Kind noteKind  `json:"kind"`
 	Text string    `json:"text"`
 }
 
-// NoteKind says what a note tells of.
-type NoteKind string
+// noteKind says what a note tells of.
+type noteKind string
 
 // The kinds of note.
 const (
-	NoteReason    NoteKind = "reason"
-	NoteSavepoint NoteKind = "savepoint"
-	NoteError     NoteKind = "error"
-	NoteRequest   NoteKind = "request"
+	noteReason    noteKind = "reason"
+	noteSavepoint noteKind = "savepoint"
+	noteError     noteKind = "error"
+	noteRequest   noteKind = "request"
 )
 
 // Add takes the next entry of a history.
@@ -74,7 +74,7 @@ func (t *Timeline) Add(entry history.Entry) {
 	if entry.Record == nil {
 		if len(t.Rollouts) > 0 {
 			moment := entry.Moment()
-			t.last().note(entry.Time, NoteRequest, moment.Title+": "+moment.Why)
+			t.last().note(entry.Time, noteRequest, moment.Title+": "+moment.Why)
 		}
 		return
 	}
@@ -88,15 +88,15 @@ func (t *Timeline) Add(entry history.Entry) {
 	}
 	for _, path := range savepointsOf(after) {
 		if !slices.Contains(savepointsOf(before), path) {
-			rollout.note(entry.Time, NoteSavepoint, path)
+			rollout.note(entry.Time, noteSavepoint, path)
 		}
 	}
 	for _, text := range errorsOf(entry.Record) {
-		rollout.note(entry.Time, NoteError, text)
+		rollout.note(entry.Time, noteError, text)
 	}
 	if after.Reason != t.reason {
 		t.reason = after.Reason
-		rollout.note(entry.Time, NoteReason, after.Reason)
+		rollout.note(entry.Time, noteReason, after.Reason)
 	}
 }
 
@@ -150,7 +150,7 @@ func (r *Rollout) advance(now time.Time, state *model.State) {
 	}
 	if len(r.Spans) == 0 || r.Spans[len(r.Spans)-1].Phase != state.Phase {
 		r.endSpan(now)
-		if r.Spans = append(r.Spans, PhaseSpan{Phase: state.Phase, Start: now}); len(r.Spans) > maxSpans {
+		if r.Spans = append(r.Spans, phaseSpan{Phase: state.Phase, Start: now}); len(r.Spans) > maxSpans {
 			r.Spans, r.Cut = slices.Delete(r.Spans, 0, 1), true
 		}
 	}
@@ -171,14 +171,14 @@ func (r *Rollout) endSpan(now time.Time) {
 }
 
 // note tells of a savepoint or an error once, and leaves out a reason that the same step gave as an error.
-func (r *Rollout) note(now time.Time, kind NoteKind, text string) {
-	said := func(n RolloutNote) bool {
-		return n.Text == text && (n.Time.Equal(now) || n.Kind == kind && kind != NoteReason)
+func (r *Rollout) note(now time.Time, kind noteKind, text string) {
+	said := func(n rolloutNote) bool {
+		return n.Text == text && (n.Time.Equal(now) || n.Kind == kind && kind != noteReason)
 	}
 	if text == "" || slices.ContainsFunc(r.Notes, said) {
 		return
 	}
-	if r.Notes = append(r.Notes, RolloutNote{Time: now, Kind: kind, Text: text}); len(r.Notes) > maxNotes {
+	if r.Notes = append(r.Notes, rolloutNote{Time: now, Kind: kind, Text: text}); len(r.Notes) > maxNotes {
 		r.Notes, r.Cut = slices.Delete(r.Notes, 0, 1), true
 	}
 }

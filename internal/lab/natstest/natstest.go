@@ -12,8 +12,8 @@ import (
 	"github.com/sluice-operator/sluice/events"
 )
 
-// Instance is that of the streams.
-const Instance = "test"
+// instance is that of the streams.
+const instance = "test"
 
 // Streams returns those of a new server. None is created yet.
 func Streams(t *testing.T) events.Streams {
@@ -39,5 +39,5 @@ func Streams(t *testing.T) events.Streams {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return events.Streams{JetStream: js, Instance: Instance}
+	return events.Streams{JetStream: js, Instance: instance}
 }

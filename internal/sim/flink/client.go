@@ -11,7 +11,7 @@ import (
 // Why a JobManager does not take a Graph.
 var (
 	ErrUnreachable = errors.New("the JobManager does not answer")
-	ErrDuplicate   = errors.New("org.apache.flink.runtime.client.DuplicateJobSubmissionException: Job has already been submitted")
+	errDuplicate   = errors.New("org.apache.flink.runtime.client.DuplicateJobSubmissionException: Job has already been submitted")
 )
 
 // Graph is a job that main() has built outside any JobManager, as under `flink run`.
@@ -45,7 +45,7 @@ func (jm *JobManager) Submit(g Graph) error {
 	case jm.dead || jm.faults.Leaderless:
 		return ErrUnreachable
 	case jm.leader().accept(g.id, g.program) == nil:
-		return ErrDuplicate
+		return errDuplicate
 	default:
 		return nil
 	}
