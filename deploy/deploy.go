@@ -1,4 +1,6 @@
 // Package deploy holds what is installed in a cluster.
+//
+// The package is no offered API: what it exports is for Sluice's other packages.
 package deploy
 
 import (

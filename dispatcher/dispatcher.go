@@ -3,6 +3,8 @@
 //
 // A [Consumer] pulls the messages, and a [Driver] has a [Dispatcher] make the steps.
 // In a serverless installation a [Relay] and a [Function] stand between the last two.
+//
+// The package is no offered API: what it exports is for Sluice's other packages.
 package dispatcher
 
 import (

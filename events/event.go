@@ -89,6 +89,7 @@ type Ref struct {
 	Name      string `json:"name"`
 }
 
+// String returns KIND/NAMESPACE/NAME.
 func (r Ref) String() string { return r.Kind + "/" + r.Namespace + "/" + r.Name }
 
 // Validate refuses what Kubernetes could not have named so, and what therefore may not become part of a subject.

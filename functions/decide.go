@@ -3,6 +3,8 @@
 // A function is given the manifest's intent, the stored state and what was
 // observed, and answers with the next state and the effects to perform. It does
 // no I/O and reads no clock, so any decision can be repeated from its input.
+//
+// The package is no offered API: what it exports is for Sluice's other packages.
 package functions
 
 import (

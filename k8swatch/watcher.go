@@ -1,5 +1,7 @@
 // Package k8swatch turns changes to resources and to their children into CloudEvents,
 // and wakes the applications that have gone quiet.
+//
+// The package is no offered API: what it exports is for Sluice's other packages.
 package k8swatch
 
 import (

@@ -2,6 +2,8 @@
 //
 // The resource stays the truth: a request is one conditional write, which also leaves a receipt.
 // What follows is the engine's ordinary work, and is only watched from here.
+//
+// The package is no offered API: what it exports is for Sluice's other packages.
 package requests
 
 import (
