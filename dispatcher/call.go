@@ -52,9 +52,7 @@ func (s *step) call(ctx context.Context, effect model.Effect, spec model.Spec, u
 	defer s.recoverInto(&err)
 	// Until the answer is recorded, a step would find the call still to be made.
 	defer unlock()
-	vertices, err := s.await(ctx, effect, spec)
-	outcome := s.classify(effect, err)
-	outcome.Vertices = vertices
+	outcome := s.await(ctx, effect, spec)
 
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
@@ -64,51 +62,56 @@ func (s *step) call(ctx context.Context, effect model.Effect, spec model.Spec, u
 	return s.Bus.Publish(ctx, s.event(events.CallReturned))
 }
 
-func (s *step) await(ctx context.Context, effect model.Effect, spec model.Spec) (surveyed model.Vertices, err error) {
+func (s *step) await(ctx context.Context, effect model.Effect, spec model.Spec) model.Outcome {
 	ctx, cancel := context.WithTimeout(ctx, spec.Intent.Timing.Progress)
 	defer cancel()
 	jobManager := s.jobManagers[effect.Cluster.Incarnation]
 	if effect.Action == model.Dispose {
-		return "", jobManager.DisposeSavepoint(ctx, effect.Path)
+		return s.classify(effect, jobManager.DisposeSavepoint(ctx, effect.Path))
 	}
 	program := flinkclient.Program{
 		Jar: spec.Program.Jar, EntryClass: spec.Program.EntryClass, Args: spec.Program.Args,
 		Parallelism: spec.Intent.Parallelism, Settings: spec.Program.Settings,
 	}
 	if !effect.Cluster.Borrowed() {
-		return jobManager.runMain(ctx, effect, program)
+		return s.runMain(ctx, jobManager, effect, program)
 	}
 
+	var err error
 	if program.Jar, err = s.stage(ctx, jobManager.Client, effect.Revision, spec.Program); err != nil || effect.Action == model.Stage {
-		return "", err
+		return s.classify(effect, err)
 	}
-	if surveyed, err = jobManager.runMain(ctx, effect, program); err == nil || errors.Is(err, flinkclient.ErrRefused) {
+	outcome := s.runMain(ctx, jobManager, effect, program)
+	if outcome.Error == "" || outcome.Refused {
 		_ = jobManager.DeleteJar(ctx, program.Jar) // One that stays is removed with the next upload.
+		// A backoff counts from the end of the whole call.
+		outcome.At = s.now()
 	}
-	return surveyed, err
+	return outcome
 }
 
-func (j jobManager) runMain(ctx context.Context, effect model.Effect, program flinkclient.Program) (surveyed model.Vertices, _ error) {
+func (s *step) runMain(ctx context.Context, j jobManager, effect model.Effect, program flinkclient.Program) model.Outcome {
 	// A JobManager that has restarted since the pods were listed, or taken over the address, would accept the job a second time.
 	if err := j.recheck(ctx, j.process); err != nil {
-		return "", err
+		return s.classify(effect, err)
 	}
 	if effect.Action == model.Plan {
-		return "", j.Plan(ctx, program)
+		return s.classify(effect, j.Plan(ctx, program))
 	}
 	if effect.Action == model.Survey {
 		vertices, err := j.PlanVertices(ctx, program)
-		surveyed, _ = sizesOf(vertices)
-		return surveyed, err
+		outcome := s.classify(effect, err)
+		outcome.Vertices, _ = sizesOf(vertices)
+		return outcome
 	}
 	err := j.Run(ctx, flinkclient.Submission{
 		Program: program, JobID: effect.JobID, SavepointPath: effect.Path, AllowNonRestoredState: effect.AllowUnclaimed,
 		ClaimMode: claimMode(effect),
 	})
 	if errors.Is(err, flinkclient.ErrDuplicateJob) {
-		return "", nil
+		err = nil
 	}
-	return "", err
+	return s.classify(effect, err)
 }
 
 // claimMode keeps a trial from deleting the old job's checkpoint, as it would on a cluster whose settings say to claim.
