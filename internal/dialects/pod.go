@@ -13,6 +13,12 @@ import (
 // Literal keeps Kubernetes from reading $$ as $ in an argument or a variable, and from expanding $(NAME).
 func Literal(text string) string { return strings.NewReplacer("$$", "$$$$", "$(", "$$(").Replace(text) }
 
+// ConfigMapVolume returns a volume with all the keys of a ConfigMap.
+func ConfigMapVolume(name, configMap string) corev1.Volume {
+	source := &corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: configMap}}
+	return corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{ConfigMap: source}}
+}
+
 // The checks below catch offline the mistakes that the API server would report only when a child is created.
 
 // CheckServiceName refuses a resource name from which no Service name of that much more length can be made.

@@ -107,7 +107,7 @@ func (k *podKeys) readVolumes(c *config) {
 	if name := c.flink.First(hadoopConfigKey); name != "" {
 		const folder = "/opt/hadoop/conf"
 		checkObjectName(c.f, c.path(hadoopConfigKey), name)
-		mount(configMapVolume("hadoop-config-volume", name), folder)
+		mount(dialects.ConfigMapVolume("hadoop-config-volume", name), folder)
 		k.env = append(k.env, corev1.EnvVar{Name: "HADOOP_CONF_DIR", Value: folder})
 	}
 }

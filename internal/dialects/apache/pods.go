@@ -36,7 +36,7 @@ func (c *cluster) barePod(r *role) corev1.PodTemplateSpec {
 func (c *cluster) memberPod(life model.Cluster, r *role, ports ...corev1.ContainerPort) corev1.PodTemplateSpec {
 	pod := c.barePod(r)
 	pod.Labels = labels.Merge(pod.Labels, c.identity(r.component))
-	mount(&pod, configMapVolume(configVolume, c.configName(life)), dialects.ConfigFolder)
+	mount(&pod, dialects.ConfigMapVolume(configVolume, c.configName(life)), dialects.ConfigFolder)
 
 	flink := &pod.Spec.Containers[0]
 	flink.Ports = slices.DeleteFunc(flink.Ports, func(own corev1.ContainerPort) bool {
@@ -66,7 +66,7 @@ func (c *cluster) jobManagerPod(life model.Cluster) model.Pod {
 	}
 
 	if c.Mode == Native {
-		mount(&pod.Template, configMapVolume(templateVolume, c.templateName()), templateFolder)
+		mount(&pod.Template, dialects.ConfigMapVolume(templateVolume, c.templateName()), templateFolder)
 	} else if c.embedded() && len(c.job.Args) > 0 {
 		// Without the separator, Flink would take the job's options for its own.
 		pod.Arguments = append([]string{"--"}, c.job.Args...)
@@ -145,9 +145,4 @@ func mount(pod *corev1.PodTemplateSpec, volume corev1.Volume, folder string) {
 	flink := &pod.Spec.Containers[0]
 	pod.Spec.Volumes = append(pod.Spec.Volumes, volume)
 	flink.VolumeMounts = append(flink.VolumeMounts, corev1.VolumeMount{Name: volume.Name, MountPath: folder})
-}
-
-func configMapVolume(name, configMap string) corev1.Volume {
-	source := &corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: configMap}}
-	return corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{ConfigMap: source}}
 }

@@ -3,10 +3,11 @@ package flinkapplication
 import (
 	"cmp"
 	"fmt"
-	"reflect"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/sluice-operator/sluice/internal/dialects"
 )
 
 // applyDefaults comes before the revision is computed, so that spelling a default out redeploys nothing.
@@ -20,7 +21,7 @@ func (a *application) applyDefaults() {
 	setDefault(&a.UIPort, 8081)
 	setDefault(&a.MetricsQueryPort, 50101)
 
-	dropEmpty(&a.SecurityContext)
+	dialects.DropEmpty(&a.SecurityContext)
 
 	setDefault(&a.JobManagerConfig.Replicas, 1)
 	setDefault(&a.TaskManagerConfig.TaskSlots, 16)
@@ -32,7 +33,7 @@ func (c *PodConfig) applyDefaults(cpu, memory string, processMemory bool) {
 	amounts := corev1.ResourceList{corev1.ResourceCPU: resource.MustParse(cpu), corev1.ResourceMemory: resource.MustParse(memory)}
 	setDefault(&c.Resources, corev1.ResourceRequirements{Requests: amounts, Limits: amounts})
 	// Charts write an empty list or object where they have nothing to say.
-	dropEmpty(&c.Affinity)
+	dialects.DropEmpty(&c.Affinity)
 	if len(c.EnvConfig.Env)+len(c.EnvConfig.EnvFrom) == 0 {
 		c.EnvConfig = EnvConfig{}
 	}
@@ -48,12 +49,6 @@ func (c *PodConfig) applyDefaults(cpu, memory string, processMemory bool) {
 func setDefault[T any](field **T, value T) {
 	if *field == nil {
 		*field = &value
-	}
-}
-
-func dropEmpty[T any](field **T) {
-	if *field != nil && reflect.ValueOf(**field).IsZero() {
-		*field = nil
 	}
 }
 

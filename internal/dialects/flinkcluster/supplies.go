@@ -20,10 +20,10 @@ type supply struct {
 
 // supplies lists Flink's configuration first.
 func (c *cluster) supplies() []supply {
-	all := []supply{{volume: configMapVolume(configVolume, c.configName()), folder: dialects.ConfigFolder}}
+	all := []supply{{volume: dialects.ConfigMapVolume(configVolume, c.configName()), folder: dialects.ConfigFolder}}
 	if hadoop := c.HadoopConfig; hadoop != nil {
 		all = append(all, supply{
-			configMapVolume("hadoop-config-volume", hadoop.ConfigMapName), hadoop.MountPath,
+			dialects.ConfigMapVolume("hadoop-config-volume", hadoop.ConfigMapName), hadoop.MountPath,
 			corev1.EnvVar{Name: "HADOOP_CONF_DIR", Value: hadoop.MountPath},
 		})
 	}
@@ -59,9 +59,4 @@ func addVariables(container *corev1.Container, variables ...corev1.EnvVar) {
 		return slices.ContainsFunc(container.Env, func(own corev1.EnvVar) bool { return own.Name == variable.Name })
 	})
 	container.Env = append(missing, container.Env...)
-}
-
-func configMapVolume(name, configMap string) corev1.Volume {
-	source := &corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: configMap}}
-	return corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{ConfigMap: source}}
 }
