@@ -14,9 +14,14 @@ import (
 	"github.com/sluice-operator/sluice/internal/render"
 )
 
+// here adds the flags that point a command at the site.
+func (s *site) here(args ...string) []string {
+	return append(args, "--kubeconfig", node.Kubeconfig(), "--namespace", s.namespace)
+}
+
 // sluice runs a command of the binary on the site, and returns all that it prints.
 func (s *site) sluice(args ...string) (string, error) {
-	output, err := exec.CommandContext(s.t.Context(), binary, append(args, "--kubeconfig", node.Kubeconfig(), "--namespace", s.namespace)...).CombinedOutput()
+	output, err := exec.CommandContext(s.t.Context(), binary, s.here(args...)...).CombinedOutput()
 	return string(output), err
 }
 

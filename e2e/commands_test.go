@@ -38,7 +38,7 @@ func (r *resident) lastWriter() string {
 }
 
 func (r *resident) commandLine(verb string, flags ...string) []string {
-	return append([]string{verb, r.kind.Kind + "/" + r.name, "-n", r.namespace, "--kubeconfig", node.Kubeconfig()}, flags...)
+	return append(r.here(verb, r.kind.Kind+"/"+r.name), flags...)
 }
 
 func (r *resident) command(verb string, flags ...string) string {
