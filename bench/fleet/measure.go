@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/sluice-operator/sluice/internal/idle"
 )
 
 const (
@@ -40,7 +42,7 @@ func measure(ctx context.Context, o options, name operatorName, size int) (r res
 		return r, err
 	}
 	f, err := s.newFleet(ctx, size)
-	if err = errors.Join(err, sleep(ctx, starting)); err != nil {
+	if err = errors.Join(err, idle.Sleep(ctx, starting)); err != nil {
 		return r, err
 	}
 	type part struct {
@@ -104,10 +106,10 @@ func (s *site) awaitDeploys(ctx context.Context, f *fleet, before map[string]str
 }
 
 func (s *site) atRest(ctx context.Context) (usage, error) {
-	if err := sleep(ctx, settling); err != nil {
+	if err := idle.Sleep(ctx, settling); err != nil {
 		return usage{}, err
 	}
-	return s.during(ctx, func() error { return sleep(ctx, s.rest) })
+	return s.during(ctx, func() error { return idle.Sleep(ctx, s.rest) })
 }
 
 // single returns the median time from an edit to the submission. The stability window after that would hide any delay.
@@ -116,7 +118,7 @@ func (s *site) single(ctx context.Context, f *fleet, hanging int) (time.Duration
 	s.node.hang(others, true)
 	defer s.node.hang(others, false)
 	// By then every JobManager that hangs has been asked.
-	if err := sleep(ctx, min(time.Duration(hanging)*time.Hour, 30*time.Second)); err != nil {
+	if err := idle.Sleep(ctx, min(time.Duration(hanging)*time.Hour, 30*time.Second)); err != nil {
 		return 0, err
 	}
 	var times []time.Duration
@@ -128,7 +130,7 @@ func (s *site) single(ctx context.Context, f *fleet, hanging int) (time.Duration
 		if times = append(times, time.Since(began)); err != nil {
 			return 0, err
 		}
-		if err := sleep(ctx, 3*time.Second); err != nil {
+		if err := idle.Sleep(ctx, 3*time.Second); err != nil {
 			return 0, err
 		}
 	}
@@ -138,7 +140,7 @@ func (s *site) single(ctx context.Context, f *fleet, hanging int) (time.Duration
 
 func (s *site) restart(ctx context.Context, f *fleet) (*int, error) {
 	before := s.node.submitted(f.names...)
-	if err := errors.Join(s.restartOperator(), sleep(ctx, settling)); err != nil {
+	if err := errors.Join(s.restartOperator(), idle.Sleep(ctx, settling)); err != nil {
 		return nil, err
 	}
 	// An upgrade shows that the new process is at work.
@@ -146,13 +148,4 @@ func (s *site) restart(ctx context.Context, f *fleet) (*int, error) {
 		return nil, err
 	}
 	return new(s.node.submitted(f.names...) - before - 1), nil
-}
-
-func sleep(ctx context.Context, duration time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(duration):
-		return nil
-	}
 }

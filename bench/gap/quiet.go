@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"os"
 	"time"
+
+	"github.com/sluice-operator/sluice/internal/idle"
 )
 
 // quietCores is the load up to which the machine counts as quiet. The node and one job take a good part of it.
@@ -26,10 +28,8 @@ func awaitQuiet(ctx context.Context, timeout time.Duration) (float64, error) {
 func load(ctx context.Context) (cores float64, err error) {
 	var ticks [2]int64
 	for i := range ticks {
-		select {
-		case <-ctx.Done():
-			return 0, ctx.Err()
-		case <-time.After(time.Duration(i) * time.Second):
+		if err := idle.Sleep(ctx, time.Duration(i)*time.Second); err != nil {
+			return 0, err
 		}
 		stat, err := os.ReadFile("/proc/stat")
 		if err != nil {

@@ -14,6 +14,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/sluice-operator/sluice/internal/idle"
 )
 
 const pollInterval = 20 * time.Millisecond
@@ -80,10 +82,8 @@ func (d Daemon) Stop(ctx context.Context, signal syscall.Signal) error {
 		return fmt.Errorf("stopping process %d: %w", pid, err)
 	}
 	for d.locked() {
-		select {
-		case <-ctx.Done():
-			return fmt.Errorf("process %d has not ended: %w", pid, ctx.Err())
-		case <-time.After(pollInterval):
+		if err := idle.Sleep(ctx, pollInterval); err != nil {
+			return fmt.Errorf("process %d has not ended: %w", pid, err)
 		}
 	}
 	return nil

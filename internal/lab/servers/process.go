@@ -14,6 +14,8 @@ import (
 	"runtime"
 	"strings"
 	"time"
+
+	"github.com/sluice-operator/sluice/internal/idle"
 )
 
 // patience bounds every wait, whatever the context allows.
@@ -115,10 +117,8 @@ func await(ctx context.Context, check func(context.Context) error) error {
 		if err == nil {
 			return nil
 		}
-		select {
-		case <-ctx.Done():
+		if !idle.For(ctx, 100*time.Millisecond) {
 			return errors.Join(context.Cause(ctx), err)
-		case <-time.After(100 * time.Millisecond):
 		}
 	}
 }

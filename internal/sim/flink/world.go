@@ -15,6 +15,8 @@ import (
 	"math/rand/v2"
 	"sync"
 	"time"
+
+	"github.com/sluice-operator/sluice/internal/idle"
 )
 
 // Options say how time passes in a World.
@@ -30,16 +32,7 @@ type Options struct {
 }
 
 // WallClock returns the Options of a World that runs in real time.
-func WallClock() Options {
-	return Options{Now: time.Now, Wait: func(ctx context.Context, d time.Duration) error {
-		select {
-		case <-time.After(d):
-			return nil
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}}
-}
+func WallClock() Options { return Options{Now: time.Now, Wait: idle.Sleep} }
 
 // World is a set of Flink clusters with one storage and one HA service. It and
 // all that it hands out are safe for concurrent use.
