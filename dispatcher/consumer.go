@@ -36,7 +36,7 @@ type Message struct {
 	Data     []byte
 	Sequence uint64
 	Stored   time.Time
-	// Covers, on a first delivery, is a time up to which the stream had stored all that it has. A step for
+	// covers, on a first delivery, is a time up to which the stream had stored all that it has. A step for
 	// this message sees what those would tell it, so that a backlog costs one step for each application.
 	covers time.Time
 	// Deliveries counts this one too.
