@@ -22,7 +22,7 @@ func (p project) measure(ctx context.Context, benchmark string, args ...string) 
 	if err := p.build(ctx); err != nil {
 		return err
 	}
-	if err := run(ctx, nil, "go", "build", "-o", program, "./bench/"+benchmark); err != nil {
+	if err := runGo(ctx, nil, "build", "-o", program, "./bench/"+benchmark); err != nil {
 		return err
 	}
 	// Ctrl-C reaches it from the terminal. A second signal from here would cut its clean-up and its report short.

@@ -19,7 +19,7 @@ const (
 )
 
 func (project) build(ctx context.Context) error {
-	return run(ctx, nil, "go", "build", "-o", binary, "./cmd/sluice")
+	return runGo(ctx, nil, "build", "-o", binary, "./cmd/sluice")
 }
 
 func (p project) lint(ctx context.Context) error {
@@ -27,10 +27,16 @@ func (p project) lint(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := run(ctx, nil, "go", "vet", "-tags", allTags, "./..."); err != nil {
-		return err
+	// The pattern ./... does not reach into a nested module.
+	for _, module := range []string{"", "internal/lab/knative"} {
+		if err := runIn(ctx, module, nil, "go", "vet", "-tags", allTags, "./..."); err != nil {
+			return err
+		}
+		if err := runIn(ctx, module, nil, linter, "run", "--build-tags", allTags, "./..."); err != nil {
+			return err
+		}
 	}
-	return run(ctx, nil, linter, "run", "--build-tags", allTags, "./...")
+	return nil
 }
 
 func (p project) generate(ctx context.Context) error {
@@ -42,7 +48,7 @@ func (p project) generate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return run(ctx, []string{"PATH=" + path, "FLINK_HOME=" + flink}, "go", "generate", "./...")
+	return runGo(ctx, []string{"PATH=" + path, "FLINK_HOME=" + flink}, "generate", "./...")
 }
 
 // checkGenerated compares the files with themselves, not with a commit, so it works in a dirty tree.

@@ -20,12 +20,12 @@ const (
 )
 
 func (p project) sim(ctx context.Context) error {
-	return run(ctx, nil, "go", "run", simulator, "-runs", strconv.Itoa(int(cmp.Or(p.runs, fixedSeeds))))
+	return runGo(ctx, nil, "run", simulator, "-runs", strconv.Itoa(int(cmp.Or(p.runs, fixedSeeds))))
 }
 
 func (p project) chaos(ctx context.Context) error {
 	return p.onNode(ctx, func(env []string) error {
-		return run(ctx, env, "go", "test", "-count=1", "-tags", "e2e", "-v", "-timeout", "0", "-run", "^TestChaos$", "./e2e",
+		return runGo(ctx, env, "test", "-count=1", "-tags", "e2e", "-v", "-timeout", "0", "-run", "^TestChaos$", "./e2e",
 			"-chaos.upgrades", strconv.Itoa(int(cmp.Or(p.runs, 30))))
 	})
 }

@@ -33,7 +33,7 @@ func (p project) test(ctx context.Context) error {
 }
 
 func (project) testUnit(ctx context.Context) error {
-	return run(ctx, withCgo, "go", "test", "-race", "-timeout", "20m", "./...")
+	return runGo(ctx, withCgo, "test", "-race", "-timeout", "20m", "./...")
 }
 
 // The two upper tiers pass -count=1, because Go's test cache cannot see the programs they run.
@@ -46,7 +46,7 @@ func (p project) testIntegration(ctx context.Context) error {
 		}
 	}
 	// These tests mostly wait, so more of them run at once than there may be cores.
-	return run(ctx, withCgo, "go", "test", "-race", "-count=1", "-tags", "integration", "-parallel", "6", "-timeout", "20m", "./integration/...")
+	return runGo(ctx, withCgo, "test", "-race", "-count=1", "-tags", "integration", "-parallel", "6", "-timeout", "20m", "./integration/...")
 }
 
 func (p project) testEndToEnd(ctx context.Context) error {
@@ -58,7 +58,7 @@ func (p project) testEndToEnd(ctx context.Context) error {
 		return err
 	}
 	return p.onNode(ctx, func(env []string) error {
-		if err := run(ctx, env, "go", "test", "-count=1", "-tags", "e2e", "-p", "1", "-timeout", "80m", "./e2e/..."); err != nil {
+		if err := runGo(ctx, env, "test", "-count=1", "-tags", "e2e", "-p", "1", "-timeout", "80m", "./e2e/..."); err != nil {
 			return err
 		}
 		return p.demo(ctx)
