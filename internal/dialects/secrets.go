@@ -10,7 +10,7 @@ import (
 )
 
 // SensitiveWords is a pattern for the parts of a name that make its value a secret.
-const SensitiveWords = `passw|passphrase|pwd|[-_.]pass\b|secret|token|credential|signature|(?:api|access|account|service|private)[-_.]?key`
+const SensitiveWords = `passw|passphrase|pwd|[-_.]pass\b|secret|token|credential|signature|[?&]sig\b|(?:api|access|account|service|private)[-_.]?key`
 
 // sensitiveName also covers the other settings whose values Flink itself hides.
 var sensitiveName = regexp.MustCompile(`(?i)` + SensitiveWords + `|auth-params|basic-auth|jaas\.config|http-headers`)
