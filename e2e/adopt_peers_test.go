@@ -126,12 +126,27 @@ func TestAdoptionFromLyft(t *testing.T) {
 
 	sluice := p.handOver(a.resident, jobID)
 	t.Cleanup(a.cleanUp)
+
+	// The way back for a job that is as it was adopted restarts nothing.
+	a.command("savepoint")
+	a.expectAdoption(jobID, func() {
+		sluice.without(func() {
+			a.kubectl("annotate", "flinkapplications", "--all", "sluice/savepoint-", "sluice/requests-")
+			p.installCRD()
+			p.start()
+			awaitLyft("")
+			p.process.Kill()
+			installCRDs(t)
+		})
+		a.awaitStatus("it is adopted again", func(s model.Status) bool { return s.Sluice.Current != nil })
+	})
+
 	a.expectSuccession(a.name, func() string {
 		jobID = a.deploy(restart).JobStatus.JobID
 		return jobID
 	})
 
-	// The way back is an upgrade, since that operator has another hash for the same spec.
+	// From here on the way back is an upgrade, since that operator has another hash for the same spec.
 	sluice.without(func() {
 		a.expect(1, fromCheckpoint, func() {
 			p.installCRD()

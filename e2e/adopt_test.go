@@ -39,7 +39,10 @@ func (r *resident) awaitStatus(what string, holds func(model.Status) bool) (stat
 // expectForecast checks that `sluice migrate --check` says so, and that it writes nothing.
 func (r *resident) expectForecast(words string) {
 	r.t.Helper()
-	output, _ := r.sluice("migrate", "--check") // Its exit code follows from what it says.
+	output, err := r.sluice("migrate", "--check")
+	if refusal := strings.Contains(output, "would not be adopted"); (err != nil) != refusal {
+		r.t.Errorf("the check ended with %v", err)
+	}
 	var status model.Status
 	if must(r.t, r.read(&status)); !strings.Contains(output, words) || status.Sluice != nil {
 		r.t.Fatalf("the check left the state %+v, and says, instead of %q:\n%s", status.Sluice, words, output)

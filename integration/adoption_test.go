@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -20,6 +21,7 @@ import (
 	"k8s.io/client-go/dynamic"
 	"sigs.k8s.io/yaml"
 
+	"github.com/sluice-operator/sluice/functions"
 	"github.com/sluice-operator/sluice/internal/kube"
 	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/internal/render"
@@ -30,15 +32,28 @@ import (
 // TestAdoption uses the objects that Lyft's and Spotify's operators and Flink's own deployer made on a real node.
 func TestAdoption(t *testing.T) {
 	t.Parallel()
-	for recording, c := range map[string]struct{ jobID, edit, undo, field string }{
-		"lyft":                {"status.jobStatus.jobID", `{"flinkConfig": {"a": "b"}}`, `{"flinkConfig": {"a": null}}`, "Flink's settings"},
-		"spotify-detached":    {"status.components.job.id", `{"flinkProperties": {"a": "b"}}`, `{"flinkProperties": {"a": null}}`, "spec.flinkProperties"},
-		"spotify-application": {"status.components.job.id", `{"job": {"fromSavepoint": "file:/a"}}`, `{"job": {"fromSavepoint": null}}`, "spec.job"},
-		"flink-native":        {"status.jobStatus.jobId", `{"restartNonce": 1}`, `{"restartNonce": null}`, "spec.restartNonce"},
+	for recording, c := range map[string]struct{ jobID, edit, undo, field, upgrade string }{
+		"lyft": {"status.jobStatus.jobID", `{"flinkConfig": {"a": "b"}}`, `{"flinkConfig": {"a": null}}`, "Flink's settings", `{"restartNonce": "1"}`},
+		// This tier can start a job only over REST, so it upgrades those that can have that.
+		"spotify-detached": {
+			"status.components.job.id", `{"flinkProperties": {"a": "b"}}`, `{"flinkProperties": {"a": null}}`, "spec.flinkProperties",
+			`{"flinkProperties": {"sluice.rollout": "overlap"}}`,
+		},
+		"spotify-application": {"status.components.job.id", `{"job": {"fromSavepoint": "file:/a"}}`, `{"job": {"fromSavepoint": null}}`, "spec.job", ""},
+		"flink-native":        {"status.jobStatus.jobId", `{"restartNonce": 1}`, `{"restartNonce": null}`, "spec.restartNonce", ""},
 	} {
 		t.Run(recording, func(t *testing.T) {
 			h := newScene(t).inherit(recording, c.jobID)
 			h.patchSpec(c.edit)
+			h.expectHandsOff(func() {
+				h.says(1, "migrate --check", "would not be adopted: an edit is pending", c.field, "has just written its status")
+				h.says(1, "migrate --check -o json", `"fate": "leftAlone"`, `"jobId": "`+h.jobID)
+				h.says(0, "pause --all", "is left alone")
+				h.says(1, "pause "+h.name, "is left alone")
+				h.says(1, "savepoint "+h.name, "has not been adopted")
+				h.expectHoldingBack()
+			})
+
 			h.start("--adoption-delay", "1s")
 			h.awaitState("the edit is noticed", func(s model.State) error {
 				return lacks(string(s.Stall)+": "+s.Reason, "NotAdopted: an edit is pending")
@@ -56,12 +71,51 @@ func TestAdoption(t *testing.T) {
 			})
 			h.check("the same pods are there, and marked", differs(h.pods(render.ApplicationLabel), pods))
 			h.check("the job runs on", differs(h.kubelet.runs(recording)[0].Processing(), true))
+			h.says(0, "migrate --check", "is Sluice's already")
 
+			if c.upgrade != "" {
+				h.expectSuccession(recording, c.upgrade)
+			}
 			h.must(h.api.Delete(h.Context(), h.name, metav1.DeleteOptions{}))
 			h.eventually("the children are gone", func() error { return differs(h.pods(""), nil) })
-			h.check("the end of the job", differs(h.kubelet.runs(recording)[0].Outcome == flink.Stopped, recording == "lyft"))
+			h.check("the end of the job", differs(h.kubelet.runs(recording)[0].Outcome == flink.Stopped, c.upgrade != ""))
 		})
 	}
+}
+
+// expectHandsOff checks that nothing is written to the resource meanwhile.
+func (h heirloom) expectHandsOff(meanwhile func()) {
+	version := func() string {
+		object, err := h.api.Get(h.Context(), h.name, metav1.GetOptions{})
+		h.must(err)
+		return object.GetResourceVersion()
+	}
+	before := version()
+	meanwhile()
+	h.check("the version of the resource", differs(version(), before))
+}
+
+// expectHoldingBack runs a Sluice for which the status, which the test has written, is too fresh.
+func (h heirloom) expectHoldingBack() {
+	patient := h.start("--adoption-delay", "1h")
+	h.eventually("it tells of the other operator", func() error {
+		events, err := shared.client.CoreV1().Events(h.namespace).List(h.Context(), metav1.ListOptions{FieldSelector: "reason=" + functions.ReasonOtherOperator})
+		h.must(err)
+		return below(len(events.Items), 1)
+	})
+	patient.terminate()
+}
+
+// expectSuccession checks that an edit carries the job's state over, and that the old pods go.
+func (h heirloom) expectSuccession(recording, edit string) {
+	old := h.pods("")
+	h.patchSpec(edit)
+	h.says(0, "wait "+h.name)
+	from := h.kubelet.runs(h.name)[0].From
+	h.check("the state of the next job", differs(from != nil && from.Kind == flink.StopSavepoint && from.JobID == h.kubelet.runs(recording)[0].JobID, true))
+	h.eventually("the old pods are gone", func() error {
+		return differs(slices.ContainsFunc(h.pods(""), func(pod types.UID) bool { return slices.Contains(old, pod) }), false)
+	})
 }
 
 // heirloom is a resource that another operator has left.

@@ -132,6 +132,9 @@ func (k *kubelet) advance(ctx context.Context, pod *corev1.Pod) error {
 	}
 }
 
+// jars are those of every image. The second is the name under which an overlapping rollout offers one.
+var jars = map[string]string{"ledger.jar": "LedgerJob", "job.jar": "LedgerJob"}
+
 func (k *kubelet) start(pod *corev1.Pod) (_ *container, err error) {
 	if c := k.containers[pod.UID]; c != nil {
 		return c, nil
@@ -141,7 +144,7 @@ func (k *kubelet) start(pod *corev1.Pod) (_ *container, err error) {
 		err = (*foreign)(c)
 	} else if c.is(render.RoleJobManager) {
 		owner, _ := render.OwnerOf(pod)
-		if c.jobManager, err = k.world.StartJobManager(flink.Config{Name: owner.Name, Settings: settingsOf(pod)}); err != nil {
+		if c.jobManager, err = k.world.StartJobManager(flink.Config{Name: owner.Name, Settings: settingsOf(pod), Jars: jars}); err != nil {
 			return nil, err
 		}
 		listener := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

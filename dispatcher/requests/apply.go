@@ -172,6 +172,9 @@ func (s *submission) admissible(ctx context.Context, kind kube.Kind, view *dispa
 		return refuse("its labels put it outside what this Sluice operates")
 	case view.Spec.Intent.Deleting:
 		return refuse("it is being deleted")
+	// Its operator may take any annotation for an edit, and an adoption takes a restart or a choice for one of long ago. These two can end a stall.
+	case view.Spec.Intent.Inherited && (view.State.Stall == "" || s.Type != events.Deploy && s.Type != Restore):
+		return refuse("it is another operator's, and has not been adopted yet: `sluice status` tells how far that is")
 	case view.State.Phase == model.DualRunning && s.Type != events.Savepoint && s.Data.Manifest == nil:
 		return refuse("two versions run side by side, and nothing else is heard until %s names one", view.Spec.Intent.Fields.TearDown)
 	case owned && view.Spec.Intent.Machine != model.Snapshotter && s.Type != events.Savepoint:

@@ -32,11 +32,6 @@ func (s *submission) change(ctx context.Context, view *dispatcher.View) (*kube.R
 		return nil, refuse("this %s runs nothing, and takes only a whole manifest", changed.Kind)
 	}
 
-	// The adoption would take either for one that was carried out long ago.
-	if intent.Inherited && (s.Type == events.Restart || s.Type == Restore && state.Phase != "" && state.Stall == "") {
-		return nil, refuse("it has not been adopted yet: ask again once `sluice wait` succeeds")
-	}
-
 	edit := dialects.Edit{Image: s.Data.Image, Jar: s.Data.Jar, Args: s.Data.Args, Parallelism: s.Data.Parallelism}
 	switch s.Type {
 	case events.Savepoint:

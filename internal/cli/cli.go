@@ -25,16 +25,31 @@ func Main() int {
 		root.SetArgs([]string{command})
 	}
 	servePlugin(root, os.Args)
+	began := noteBeginning(root)
 	if err := root.Execute(); errors.Is(err, errFinding) {
 		return 1
 	} else if err != nil {
 		fmt.Fprintln(os.Stderr, "error:", strings.Join(harmlessLines(credentials.ReplaceAllString(err.Error(), "$1$3***$2")), "\n"))
-		if errors.As(err, new(trouble)) {
+		if !*began || errors.As(err, new(trouble)) {
 			return 2
 		}
 		return 1
 	}
 	return 0
+}
+
+// noteBeginning tells a command's own errors from those of its command line, which a pipeline must not take for a finding.
+func noteBeginning(root *cobra.Command) *bool {
+	began := false
+	for _, cmd := range root.Commands() {
+		if run := cmd.RunE; run != nil {
+			cmd.RunE = func(cmd *cobra.Command, args []string) error {
+				began = true
+				return run(cmd, args)
+			}
+		}
+	}
+	return &began
 }
 
 // errFinding is the exit code 1 of a command that has said all there is to say.

@@ -67,6 +67,7 @@ It exits with 0 if the request is accepted or, with --wait, has succeeded.`,
 		},
 	}
 	f.register(cmd.Flags())
+	f.name.completeFlags(cmd)
 	return cmd
 }
 

@@ -68,6 +68,7 @@ It asks a Sluice that the same user runs on this machine, or else one of Sluice'
 		},
 	}
 	f.register(cmd.Flags())
+	f.name.completeFlags(cmd)
 	cmd.Flags().BoolVar(&f.follow, "follow", false, "go on showing decisions as they are made")
 	output.register(cmd.Flags())
 	return cmd

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sluice-operator/sluice/deploy"
 	"github.com/sluice-operator/sluice/internal/dialects"
+	"github.com/sluice-operator/sluice/internal/view"
 )
 
 func installCommand() *cobra.Command {
@@ -34,7 +35,7 @@ func installCommand() *cobra.Command {
 			for _, name := range names {
 				fmt.Fprintf(cmd.OutOrStdout(), "customresourcedefinition/%s is ready\n", name)
 			}
-			return err
+			return view.Advise(err)
 		},
 	}
 	cluster.register(cmd.Flags())

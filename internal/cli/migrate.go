@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"time"
 
@@ -16,13 +15,14 @@ import (
 	"github.com/sluice-operator/sluice/dispatcher"
 	"github.com/sluice-operator/sluice/internal/dialects"
 	"github.com/sluice-operator/sluice/internal/kube"
-	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/internal/operator"
+	"github.com/sluice-operator/sluice/internal/view"
 )
 
 type migrateFlags struct {
 	name       nameFlags
 	dialect    dialectFlags
+	output     format
 	check, all bool
 }
 
@@ -45,22 +45,21 @@ It exits with 1 if any resource would be left alone, and with 2 if it cannot tel
 			if err != nil {
 				return trouble{err}
 			}
-			return showForecasts(cmd.OutOrStdout(), forecasts)
+			if len(forecasts) == 0 && !f.all {
+				cmd.PrintErrf("there is no Flink resource in the namespace %s: -A looks in all\n", harmless(f.name.chosenNamespace()))
+			}
+			if err := show(cmd.OutOrStdout(), f.output, items[forecast]{forecasts}, screen.forecasts); err != nil {
+				return trouble{err}
+			}
+			return judgeForecasts(forecasts)
 		},
 	}
-	cmd.Flags().SortFlags = false
 	cmd.Flags().BoolVar(&f.check, "check", false, "make the report")
-	f.name.register(cmd.Flags())
+	f.name.registerCompleted(cmd)
 	cmd.Flags().BoolVarP(&f.all, "all-namespaces", "A", false, "look in every namespace")
+	f.output.register(cmd)
 	f.dialect.register(cmd.Flags())
 	return cmd
-}
-
-// forecast is what would become of one resource.
-type forecast struct {
-	ref model.Ref
-	dispatcher.Prospect
-	err error
 }
 
 func (f *migrateFlags) forecast(ctx context.Context) ([]forecast, error) {
@@ -77,9 +76,14 @@ func (f *migrateFlags) forecast(ctx context.Context) ([]forecast, error) {
 		found, err := engine.Kubernetes.Resources.List(ctx, dialect.Kind(), namespace, nil)
 		if resources = append(resources, found...); apierrors.IsNotFound(err) {
 			engine.Dialects = slices.DeleteFunc(engine.Dialects, func(d dialects.Dialect) bool { return d.Kind() == dialect.Kind() })
+		} else if apierrors.IsForbidden(err) {
+			return nil, fmt.Errorf("%w; --api-groups leaves kinds out", view.Advise(err))
 		} else if err != nil {
-			return nil, fmt.Errorf("listing the resources of kind %s (--api-groups leaves kinds out): %w", dialect.Kind().Kind, err)
+			return nil, view.Advise(err)
 		}
+	}
+	if len(engine.Dialects) == 0 {
+		return nil, errors.New("the cluster has the CRDs of no Flink operator: check that it is the one you mean with `kubectl config current-context`")
 	}
 
 	forecasts := make([]forecast, len(resources))
@@ -87,10 +91,12 @@ func (f *migrateFlags) forecast(ctx context.Context) ([]forecast, error) {
 	looking.SetLimit(8)
 	for i, resource := range resources {
 		looking.Go(func() error {
-			view, err := engine.Preview(ctx, resource)
-			if forecasts[i] = (forecast{ref: resource.Ref(), err: err}); err == nil {
-				forecasts[i].Prospect, forecasts[i].err = view.Prospect(ctx)
+			var prospect dispatcher.Prospect
+			preview, err := engine.Preview(ctx, resource)
+			if err == nil {
+				prospect, err = preview.Prospect(ctx)
 			}
+			forecasts[i] = forecastOf(resource, prospect, view.Advise(err))
 			return nil
 		})
 	}
@@ -116,43 +122,4 @@ func (f *migrateFlags) engine() (*dispatcher.Dispatcher, error) {
 	engine := previewEngine(set, kube.Connect(client))
 	engine.Flink = flink
 	return engine, nil
-}
-
-func showForecasts(out io.Writer, forecasts []forecast) error {
-	var adopted, left, unknown int
-	for _, f := range forecasts {
-		var verdict string
-		switch {
-		case f.err != nil:
-			verdict, unknown = "cannot be examined: "+f.err.Error(), unknown+1
-		case f.Objection != "":
-			verdict, left = "would not be adopted: "+f.Objection, left+1
-		case f.Own:
-			verdict = "is Sluice's already"
-		case !f.Inherited:
-			verdict = "was never deployed, and would be treated as new"
-		case f.After != "":
-			verdict, adopted = "would be adopted after "+f.After+", and examined further then", adopted+1
-		case f.JobID != "":
-			verdict, adopted = "would be adopted, with job "+f.JobID, adopted+1
-		default:
-			verdict, adopted = "would be adopted", adopted+1
-		}
-		fmt.Fprintln(out, harmless(fmt.Sprintf("%s %s/%s %s", f.ref.Kind, f.ref.Namespace, f.ref.Name, verdict)))
-		if f.Rival != "" {
-			fmt.Fprintln(out, harmless("  "+f.Rival+" has just written its status, and has to be stopped first"))
-		}
-		for _, contrast := range f.Contrasts {
-			fmt.Fprintln(out, harmless("  "+contrast.String()))
-		}
-	}
-	fmt.Fprintf(out, "%d of %d resources would be adopted\n", adopted, len(forecasts))
-	switch {
-	case unknown > 0:
-		return trouble{fmt.Errorf("%d could not be examined", unknown)}
-	case left > 0:
-		return fmt.Errorf("%d would be left alone", left)
-	default:
-		return nil
-	}
 }

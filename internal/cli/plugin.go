@@ -31,6 +31,10 @@ const completionTimeout = 5 * time.Second
 func (f *nameFlags) registerCompleted(cmd *cobra.Command) {
 	cmd.Flags().SortFlags = false
 	f.register(cmd.Flags())
+	f.completeFlags(cmd)
+}
+
+func (f *nameFlags) completeFlags(cmd *cobra.Command) {
 	// These fail only for a flag that is missing.
 	_ = cmd.RegisterFlagCompletionFunc("context", f.completeContext)
 	_ = cmd.RegisterFlagCompletionFunc("namespace", func(cmd *cobra.Command, _ []string, start string) ([]string, cobra.ShellCompDirective) {

@@ -46,6 +46,7 @@ It changes nothing, and exits with 1 if any differs, or with 2 if the history ca
 		},
 	}
 	f.register(cmd.Flags())
+	f.name.completeFlags(cmd)
 	return cmd
 }
 

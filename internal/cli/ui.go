@@ -46,6 +46,7 @@ It reads with your kubeconfig, and finds the history as sluice history does.`,
 	flags.StringVar(&f.address, "address", "127.0.0.1:7480", "loopback `address` to serve on; port 0 takes a free one")
 	f.groups.register(flags)
 	f.history.registerSource(flags)
+	f.history.name.completeFlags(cmd)
 	return cmd
 }
 
