@@ -40,7 +40,7 @@ func (s *step) observeSides(ctx context.Context, observed *model.Observed) error
 func (s *step) asSide(colour model.Colour) model.ObservedSide {
 	r, state := s.resource, &s.state
 	side := model.ObservedSide{
-		Colour: colour, Attempt: render.IncarnationOf(r), UID: string(r.UID), Deleting: r.DeletionTimestamp != nil,
+		Colour: colour, Attempt: render.IncarnationOf(r), UID: string(r.UID), Deleting: r.DeletionTimestamp != nil, Paused: s.spec.Intent.Paused,
 		Template: r.Annotations[render.TemplateAnnotation], Held: r.Annotations[render.HeldAnnotation] == "true",
 		Token: r.Annotations[model.SavepointAnnotation], Restart: r.Annotations[model.RestartAnnotation],
 		Request: state.Request, Ran: state.Ran,

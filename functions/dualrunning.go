@@ -11,6 +11,10 @@ import (
 // dualRunning keeps both sides of a blue/green pair running until one is torn down.
 func dualRunning(t *turn) verdict {
 	s := t.state
+	// Otherwise whichever side is lost first would take it.
+	if t.chosen() && !slices.ContainsFunc(s.Versions(), t.interrupted) {
+		t.lapseChoice("two versions run side by side")
+	}
 	if side := t.sideToTearDown(); side != nil && s.TornDown == "" {
 		s.TornDown, s.SpentTearDown = t.spec.TearDown, t.spec.TearDown
 		t.tell(reasonCancellingJob, "tearing down the %s side, revision %s", side.Cluster.Colour, side.Revision)
@@ -74,7 +78,7 @@ func (t *turn) howToTearDown() string {
 	}
 	how := fmt.Sprintf("Set %s to the %s to remove; the new side is %s", t.spec.Fields.TearDown, name, s.Target.Cluster.Colour)
 	if t.sideNamed(s.SpentTearDown) != nil {
-		how += ". Its present value has been obeyed once, and counts again only after it was cleared"
+		how += ". Its present value is from before this rollout, and counts only after it was cleared"
 	}
 	return how
 }

@@ -17,8 +17,8 @@ func TestDualRunning(t *testing.T) {
 	decide(t, model.DualRunning, []row{
 		{name: "both sides run", scene: paired, says: "the revision or colour to remove"},
 		{
-			name: "a name that was obeyed before is not obeyed again", scene: paired,
-			given: func(s *scene) { s.Spec.TearDown, s.State.SpentTearDown = "old", "old" }, says: "has been obeyed once",
+			name: "a name that was left in the manifest is not obeyed", scene: paired,
+			given: func(s *scene) { s.Spec.TearDown, s.State.SpentTearDown = "old", "old" }, says: "from before this rollout",
 		},
 		{name: "an edit waits for a teardown", scene: paired, given: func(s *scene) { s.Spec.Revision = "newer" }, says: "revision newer waits"},
 		{name: "a hash of neither side is ignored", scene: paired, given: func(s *scene) { s.Spec.TearDown = "other" }},

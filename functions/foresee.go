@@ -20,6 +20,7 @@ func Foresee(spec model.Intent, state model.State) Forecast {
 	t := hearing(spec, state)
 	// A savepoint in progress only puts a rollout off.
 	t.seen, t.spec.Snapshots.Overtake = asRecorded(&state), true
+	t.spec.SavepointToken, t.state.Request = "", model.SavepointRequest{}
 	s, first := t.state, ""
 	switch {
 	case t.spec.Invalid != "":

@@ -38,6 +38,10 @@ func (t *turn) orLate(pending *verdict) *verdict {
 
 // orFail gives up on a stalled target if there is a version to go back to. With none, waiting costs nothing.
 func (t *turn) orFail(pending *verdict) verdict {
+	// A choice of state that waited out a stall would rewind the job at a time when nobody expects it.
+	if pending.stall != "" && t.chosen() && working(t.state.Current) && !t.state.Target.Job.Launched() {
+		return t.fail("%s", pending.reason)
+	}
 	// A guest that waits for its jar holds nothing up, and the URL may come back.
 	if !t.canGoBack() || t.irreversible() || t.spec.NoRollback && t.state.Target.Cluster.Borrowed() {
 		return *pending

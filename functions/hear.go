@@ -118,48 +118,16 @@ func (t *turn) hearNonces() {
 	}
 	switch choice := spec.Nonces.Choice; {
 	case choice != "" && choice != s.Nonces.Choice:
-		s.Restore = new(model.ChosenState(choice))
+		s.Restore, s.ChoiceLapsed = new(model.ChosenState(choice)), false
 	case choice == "":
 		t.forgetChoice()
 	}
 	s.Nonces = spec.Nonces
 }
 
-// refuseChoice lets a choice of state lapse that a refused manifest holds up while the job runs on. It would rewind that job whenever the manifest is corrected.
-func (t *turn) refuseChoice() {
-	s, choice := t.state, t.spec.Nonces.Choice
-	var deployed *model.Nonces
-	switch {
-	case choice == s.Nonces.Choice && !t.chosen(), !s.Phase.Settled(), s.Target != nil:
-		return
-	case working(s.Current):
-		deployed = &s.Current.Nonces
-	case s.Pair.Active != nil && s.Pair.Job.Status == model.JobRunning:
-		deployed = &s.Pair.Active.Nonces
-	default:
-		return
-	}
-	if s.Nonces.Choice, deployed.Choice = choice, choice; t.chosen() {
-		s.Restore = nil
-	}
-	t.warn(reasonInvalidSpec, "the choice of %s has lapsed, as the spec is refused and the job runs on", model.ChosenState(choice))
-}
-
-// forgetChoice also has the manifest's own restore path heard again.
-func (t *turn) forgetChoice() {
-	if t.chosen() {
-		t.state.Restore, t.state.RestoreFrom = nil, ""
-	}
-}
-
 // rewinding reports that the next job is to start from requested state, whatever the last one left.
 func (t *turn) rewinding() bool {
 	return t.state.Restore != nil && t.state.Restore.Overrides()
-}
-
-// chosen reports that this state was named by an annotation, which goes before what the manifest says.
-func (t *turn) chosen() bool {
-	return t.state.Restore != nil && t.state.Restore.Kind == model.FromChoice
 }
 
 // restoreField names what a user sets to choose other state.

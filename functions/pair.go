@@ -3,6 +3,7 @@ package functions
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/sluice-operator/sluice/internal/model"
@@ -21,6 +22,9 @@ func pairUpdating(t *turn) verdict {
 		return *hurry("recording revision %s", t.spec.Revision)
 	}
 	if pending := t.awaitTurn(t.child(active) != nil && serves(t.child(active))); pending != nil {
+		return *pending
+	}
+	if pending := t.awaitActiveSide(); pending != nil {
 		return *pending
 	}
 	if s.Declined = nil; active != nil {
@@ -55,12 +59,30 @@ func pairUpdating(t *turn) verdict {
 	return t.pairRest()
 }
 
+// awaitActiveSide is done when that side can be replaced, and owes no savepoint that may be the way back.
+func (t *turn) awaitActiveSide() *verdict {
+	active := t.state.Pair.Active
+	switch child := t.child(active); {
+	case child == nil:
+	case child.Paused:
+		return wait("the %s side is paused, and would run on beside its successor: `sluice unpause` ends that", active.Colour)
+	case child.Job.Status == model.JobRunning && child.Stall == "" && t.dropsState():
+		if t.passRequestOn(active, child); t.state.Request.Pending() {
+			return wait("waiting for the savepoint that was asked of the %s side", active.Colour)
+		}
+	}
+	return nil
+}
+
 // pairSavepointing has the active side take a savepoint, and run on.
 func pairSavepointing(t *turn) verdict {
 	pair := &t.state.Pair
-	child := t.child(pair.Active)
+	child, late := t.child(pair.Active), t.elapsed(t.state.Since, t.spec.Pair.Grace+slowSavepoint*t.spec.Timing.Progress)
 	switch {
 	case !t.pairWanted(), t.spec.Suspend, t.rewinding(), child == nil, child.Phase != "" && !child.Phase.Settled():
+		return t.update()
+	case child.Request.Token == pair.Token && child.Request.Path != "" && late:
+		// Sluice was away, and all that the side has done since would be done again.
 		return t.update()
 	case child.Request.Token == pair.Token && child.Request.Path != "":
 		return t.beginSide(child.Request.Path)
@@ -68,7 +90,7 @@ func pairSavepointing(t *turn) verdict {
 		return t.pairFail(t.spec.Revision, fmt.Sprintf("the %s side gives no savepoint: %s", pair.Active.Colour, child.Request.Failure))
 	case child.Phase != "" && child.Job.Status.Terminal():
 		return t.update()
-	case t.elapsed(t.state.Since, t.spec.Pair.Grace+slowSavepoint*t.spec.Timing.Progress):
+	case late:
 		return t.pairFail(t.spec.Revision, fmt.Sprintf("the %s side gives no savepoint: %s", pair.Active.Colour, child.Reason))
 	case child.Token != pair.Token:
 		t.do(model.Effect{Action: model.Ask, Side: *pair.Active, ID: pair.Token})
@@ -192,6 +214,12 @@ func pairWatching(t *turn) verdict {
 		phase = model.Failed
 	default:
 		v.unsettled = !child.Ready || len(t.seen.Sides) > 1
+	}
+	if i := slices.IndexFunc(t.seen.Sides, func(side model.ObservedSide) bool { return side.Paused && side.Deleting }); i >= 0 && v.stall == "" {
+		v.reason += fmt.Sprintf("; the %s side is paused, and so runs on beside it", t.seen.Sides[i].Colour)
+		if t.elapsed(s.Since, t.spec.Timing.Progress) {
+			v = *stall(model.StallPodsRemain, v.reason, "End that with `sluice unpause`")
+		}
 	}
 	if phase == s.Phase {
 		return v

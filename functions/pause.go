@@ -9,12 +9,31 @@ func (t *turn) pausing() bool {
 		t.warn(reasonPaused, "Sluice only watches, until the annotation %s is removed", model.PauseAnnotation)
 	case !t.spec.Paused && s.Paused:
 		t.tell(reasonUnpaused, "Sluice acts again")
+		t.renewDeadlines()
 	}
 	t.state.Paused = t.spec.Paused
 	return t.spec.Paused
 }
 
-// standBy records what was seen. To everything else, a pause is as if Sluice were down.
+// renewDeadlines keeps a pause from failing the rollout that it has held up.
+func (t *turn) renewDeadlines() {
+	s := t.state
+	if s.Phase.Settled() {
+		return
+	}
+	if s.Since = t.now; s.Target != nil {
+		s.Target.Since = t.now
+	}
+	if s.Pair.Next != nil {
+		s.Pair.Next.Since = t.now
+	}
+	if s.Pair.Token != "" {
+		// The active side has run on since any savepoint that answers the old token.
+		s.Pair.Token = t.newID()
+	}
+}
+
+// standBy records what was seen.
 func (t *turn) standBy() model.Decision {
 	t.stamp()
 	return model.Decision{State: *t.state, Notices: t.notices, After: t.spec.Timing.Poll}

@@ -22,6 +22,9 @@ func running(t *turn) verdict {
 func (t *turn) watch() verdict {
 	current := t.state.Current
 	job := current.Job
+	if t.spec.Invalid == "" {
+		t.state.SpentTearDown = t.spec.TearDown
+	}
 	switch {
 	case t.leftMissing(current):
 		return t.stallOnMissing()

@@ -18,8 +18,8 @@ func submittingJob(t *turn) verdict {
 	if job.End == model.EndFinished {
 		return t.succeed()
 	}
-	// A job at work sits out its window, and then hands over by savepoint like any other.
-	if t.spec.Abort || !working(target) || !tasksRun(job) || t.before.Stall != "" {
+	// A job at work sits out its window, and then hands over by savepoint like any other, unless its state is given up.
+	if t.spec.Abort || !working(target) || !tasksRun(job) || t.before.Stall != "" || t.rewinding() {
 		if interrupted := t.interruption(); interrupted != nil {
 			return *interrupted
 		}

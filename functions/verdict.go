@@ -64,6 +64,7 @@ const (
 	reasonUnpaused              = "Unpaused"                        // The annotation `sluice/paused` is gone, and Sluice acts again.
 	reasonAdopted               = "Adopted"                         // What another operator ran is taken over as it stands.
 	reasonInvalidSpec           = "InvalidSpec"                     // The spec is refused. What runs is left alone.
+	reasonChoiceLapsed          = "ChoiceLapsed"                    // A value of `sluice/restore` cannot be carried out now, and is given up. The job runs on.
 	reasonUpdating              = "Updating"                        // A rollout or a suspension begins.
 	reasonCreatingCluster       = "CreatingCluster"                 // A cluster, or its TaskManagers, are being created or rebuilt.
 	reasonClusterCreationFailed = "ClusterCreationFailed"           // The new cluster did not become ready.

@@ -41,6 +41,8 @@ func judge(accepted events.Outcome, spec model.Intent, state *model.State) resul
 	switch ready, declined := meta.IsStatusConditionTrue(conditions, model.ConditionReady), state.Declined; {
 	case asked.Request.Type == events.Resume && declined != nil && declined.At.Before(accepted.Time) && deployedBy(state).runs:
 		return result{kind: events.Succeeded, reason: "it was not suspended; " + state.Reason}
+	case ready && asked.Request.Type == Restore && state.ChoiceLapsed:
+		return failed("the choice has lapsed, and nothing was restored: %s", state.Reason)
 	case ready && spec.Suspend && !switches:
 		return result{kind: events.Succeeded, reason: fmt.Sprintf("revision %s has not been tried: %s", asked.Revision, state.Reason)}
 	case ready && declined != nil && declined.Revision == asked.Revision && !switches:
@@ -51,6 +53,8 @@ func judge(accepted events.Outcome, spec model.Intent, state *model.State) resul
 		return result{}
 	case state.Phase == model.DeployFailed && state.Stall == "" && state.Invalid == "":
 		return givenUp(state)
+	case asked.Request.Type == Restore && state.Restore != nil:
+		return failed("%s. The choice still stands, and is carried out once that is cleared", meta.FindStatusCondition(conditions, model.ConditionStalled).Message)
 	default:
 		return failed("%s", meta.FindStatusCondition(conditions, model.ConditionStalled).Message)
 	}

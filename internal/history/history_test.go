@@ -98,7 +98,7 @@ func TestReplayNamesWhatDiffers(t *testing.T) {
 var harmlessKeys = strings.Fields(`abort accessories action addresses allowEmpty awaitGuests awaitStrangers by cancelled closed colour command commit cron
 	deleteWithCancel end entrusted failed finished flink foreign health host id job jobID jobManager jobs key kind machine maxCheckpointAge mode name nonce
 	onDelete phase preflight present previous process processes record reference rescaledFrom restart revision rollout savepointOnly savepointToken scaling shape stall status
-	swept tearDown template token tornDown trigger uid version vertices wanted
+	spentTearDown swept tearDown template token tornDown trigger uid version vertices wanted
 	actual following held limits outline refused required stage`)
 
 func TestEveryStringOfAnInputIsAccountedFor(t *testing.T) {

@@ -65,6 +65,7 @@ type ObservedSide struct {
 	Attempt  int    `json:"attempt"`
 	UID      string `json:"uid"`
 	Deleting bool   `json:"deleting,omitempty"`
+	Paused   bool   `json:"paused,omitempty"`
 	// Template is the one that it was last given, and Held is set if the pair keeps it suspended regardless.
 	Template string `json:"template,omitempty"`
 	Held     bool   `json:"held,omitempty"`

@@ -49,11 +49,13 @@ type State struct {
 	Declined *Declined `json:"declined,omitempty"`
 	// TornDown is the side of a blue/green pair that was last told to go, as [Intent.TearDown] named it.
 	TornDown string `json:"tornDown,omitempty"`
-	// SpentTearDown is that name for as long as the manifest keeps it. It is not obeyed again.
+	// SpentTearDown is a name that the manifest has had since before the present rollout. It is not obeyed.
 	SpentTearDown string `json:"spentTearDown,omitempty"`
 
 	// Restore, when set, is what the next job starts from instead of what Current left.
 	Restore *RestorePoint `json:"restore,omitempty"`
+	// ChoiceLapsed is set if the last value of [RestoreAnnotation] was given up with no attempt at it.
+	ChoiceLapsed bool `json:"choiceLapsed,omitempty"`
 	// RestoreFrom is the last value seen of [RestorePolicy.From]: each is used at most once.
 	RestoreFrom string `json:"restoreFrom,omitempty"`
 	// Origin is the savepoint that the present line of checkpoints began from. They may share its files.

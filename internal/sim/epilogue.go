@@ -139,6 +139,7 @@ func (u *user) clearAway() {
 	deleteAll(&c.statefulSets)
 	deleteAll(&c.jobs)
 	u.runUntil(time.Minute, func() bool { return len(c.pods.items) == 0 })
+	u.annotate(model.RestoreAnnotation, "")
 	if u.amnesia {
 		u.SavepointPath = u.newestStored().Path
 		u.beginLife(u.resource())

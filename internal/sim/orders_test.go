@@ -24,8 +24,13 @@ func (s story) perform(calls func()) {
 	s.until("the calls are answered", func() bool { return done })
 }
 
-// order does as the commands do, which know nothing of the operator's policy for jars. A refusal is the standing's reason.
-func (s story) order(order requests.Order, want events.Type, words string) (standing requests.Standing) {
+// order checks the result. A refusal is the standing's reason.
+func (s story) order(order requests.Order, want events.Type, words string) requests.Standing {
+	return s.send(order)(want, words)
+}
+
+// send does as the commands do, which know nothing of the operator's policy for jars. The function waits for the result.
+func (s story) send(order requests.Order) func(want events.Type, words string) requests.Standing {
 	options := s.bus.options
 	options.Jars.Schemes = []string{"https", "http"}
 	direct := requests.NewDirect(&dispatcher.Dispatcher{
@@ -41,17 +46,19 @@ func (s story) order(order requests.Order, want events.Type, words string) (stan
 	var ticket requests.Ticket
 	var err error
 	s.perform(func() { ticket, err = direct.Send(s.bus.context, order) })
-	s.lookEvery(time.Second, "the order has a result", func() bool {
-		if err == nil && standing.Result == "" {
-			s.perform(func() { standing, err = direct.Follow(s.bus.context, ticket) })
+	return func(want events.Type, words string) (standing requests.Standing) {
+		s.lookEvery(time.Second, "the order has a result", func() bool {
+			if err == nil && standing.Result == "" {
+				s.perform(func() { standing, err = direct.Follow(s.bus.context, ticket) })
+			}
+			return err != nil || standing.Result != ""
+		})
+		if err != nil {
+			standing = requests.Standing{Result: events.Refused, Reason: err.Error()}
 		}
-		return err != nil || standing.Result != ""
-	})
-	if err != nil {
-		standing = requests.Standing{Result: events.Refused, Reason: err.Error()}
+		s.expect(standing.Result == want && strings.Contains(standing.Reason, words), "%s: %+v, want %s with %q", order.Type, standing, want, words)
+		return standing
 	}
-	s.expect(standing.Result == want && strings.Contains(standing.Reason, words), "%s: %+v, want %s with %q", order.Type, standing, want, words)
-	return standing
 }
 
 func (s story) oldSavepoint() string {
@@ -195,5 +202,59 @@ func TestASessionClusterThatIsNotAdoptedIsStartedAnewByAnEmptyRestore(t *testing
 		s.order(requests.Order{Type: requests.Restore, Resource: host, From: "file:/savepoints/any"}, events.Refused, "--empty")
 		s.order(requests.Order{Type: requests.Restore, Resource: host}, events.Succeeded, "")
 		s.order(requests.Order{Type: requests.Restore, Resource: host}, events.Refused, "no job of its own")
+	})
+}
+
+func TestARestoreThatStallsWhileTheJobRunsLapses(t *testing.T) {
+	tellOf(t, guest, nil, func(s story) {
+		path := s.oldSavepoint()
+		s.upgrade(noImage)
+		s.runFor(10 * time.Minute)
+		s.order(requests.Order{Type: requests.Restore, From: path}, events.RolledBack, "")
+		s.upgrade(sound)
+		s.rests(model.Running)
+		s.expect(s.resumedFromSavepoint(2).From.Path != path, "a restore that failed has rewound the job")
+	})
+}
+
+func TestAChoiceLapsesWhileTwoSidesRun(t *testing.T) {
+	tellOfBlueGreen(t, func(s story) {
+		path := s.oldSavepoint()
+		s.upgrade(sound)
+		s.reaches(model.DualRunning)
+		s.user.annotate(model.RestoreAnnotation, model.RestoreRequest("1", path))
+		s.runFor(time.Minute)
+		s.crashJobManagerOf(s.ran()[0])
+		s.atWork(false, true, true)
+		s.resumed(3, flink.Checkpoint)
+	})
+}
+
+func TestARestoreIsNotUsedUpByASideThatIsWithdrawn(t *testing.T) {
+	tellOfBlueGreen(t, func(s story) {
+		path := s.oldSavepoint()
+		s.upgrade(sound)
+		s.until("the job is on probation", func() bool { return strings.Contains(s.state().Reason, "without a restart") && len(s.ran()) == 2 })
+		s.crashJobManagerOf(s.ran()[1])
+		s.order(requests.Order{Type: requests.Restore, From: path}, events.Succeeded, "")
+		s.expect(s.jobs(3).From.Path == path, "its state was not used")
+	})
+}
+
+func TestANameForAFailedRolloutTearsNoLaterOneDown(t *testing.T) {
+	tellOfBlueGreen(t, func(s story) {
+		s.upgrade(poisoned)
+		s.reaches(model.SubmittingJob)
+		s.tearDown(string(model.Green))
+		s.rests(model.DeployFailed)
+		s.upgrade(sound)
+		s.rests(model.DualRunning)
+	})
+}
+
+func TestOneEditStartsASideAndTearsTheOtherDown(t *testing.T) {
+	tellOfBlueGreen(t, func(s story) {
+		s.edit(func(u *user) { u.newVersion(sound); u.TearDownVersionHash = s.state().Current.Revision })
+		s.atWork(false, true)
 	})
 }

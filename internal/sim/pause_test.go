@@ -1,0 +1,116 @@
+package sim
+
+import (
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/sluice-operator/sluice/dispatcher/requests"
+	"github.com/sluice-operator/sluice/events"
+	"github.com/sluice-operator/sluice/internal/kube"
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+const blueName = appName + "-blue"
+
+func (s story) setPause(on bool, names ...string) {
+	for _, name := range names {
+		s.cluster.resources.changeNamed(name, func(r *kube.Resource) {
+			r.Annotations = labels.Merge(r.Annotations, labels.Set{model.PauseAnnotation: strconv.FormatBool(on)})
+		})
+	}
+}
+
+// paused covers the sides of a pair, as the command does.
+func (s story) paused(during time.Duration, meanwhile ...func()) {
+	names := []string{appName, blueName, appName + "-green"}
+	s.setPause(true, names...)
+	s.runFor(during)
+	for _, act := range meanwhile {
+		act()
+	}
+	s.setPause(false, names...)
+}
+
+func TestALongPauseFailsNoRollout(t *testing.T) {
+	for _, options := range []apacheOptions{{kind: lyftKind}, native, guest, pair} {
+		settings := keys(nil, "deployment.rollback.enabled", "true")
+		if options.kind == lyftKind {
+			settings = nil
+		}
+		for _, phase := range []model.Phase{model.ClusterStarting, model.Savepointing, model.SubmittingJob} {
+			if options.kind == pairKind && phase == model.ClusterStarting {
+				continue
+			}
+			tellOf(t, options, settings, func(s story) {
+				s.upgrade(sound)
+				s.lookEvery(time.Millisecond, "the phase is "+string(phase), func() bool { return s.state().Phase == phase })
+				s.paused(16 * time.Minute)
+				s.runFor(time.Second)
+				s.rests(model.Running)
+			})
+		}
+	}
+}
+
+func TestAPausedPairTakesItsSavepointAnew(t *testing.T) {
+	tellOf(t, pair, nil, func(s story) {
+		s.upgrade(sound)
+		s.lookEvery(time.Millisecond, "the side has its savepoint", func() bool { return s.stateOf(s.application()).Request.Path != "" })
+		s.paused(10 * time.Minute)
+		unpaused := s.now
+		s.atWork(false, true)
+		s.expect(s.jobs(2).From.Time.After(unpaused), "the job has gone back by the length of the pause")
+	})
+}
+
+func TestAPairWaitsForItsPausedSide(t *testing.T) {
+	tellOf(t, pair, nil, func(s story) {
+		path := s.oldSavepoint()
+		s.setPause(true, blueName)
+		await := s.send(requests.Order{Type: requests.Restore, From: path})
+		s.atWork(true)
+		s.setPause(false, blueName)
+		s.until("both run", func() bool { return len(s.ran()) == 2 })
+
+		s.setPause(true, blueName)
+		s.stalls(model.StallPodsRemain)
+		s.setPause(false, blueName)
+		s.atWork(false, true)
+		await(events.Succeeded, "")
+	})
+}
+
+func TestASavepointGoesBeforeTheRestoreThatFollowsIt(t *testing.T) {
+	for _, options := range []apacheOptions{{kind: lyftKind}, native, pair} {
+		tellOf(t, options, nil, func(s story) {
+			path := s.oldSavepoint()
+			var awaitSavepoint, awaitRestore func(events.Type, string) requests.Standing
+			s.paused(time.Minute, func() {
+				awaitSavepoint = s.send(requests.Order{Type: events.Savepoint})
+				awaitRestore = s.send(requests.Order{Type: requests.Restore, From: path})
+			})
+			awaitRestore(events.Succeeded, "")
+			taken := awaitSavepoint(events.Succeeded, "").Savepoint
+			s.expect(strings.Contains(taken, s.ran()[0].JobID[:6]), "%s is not of the job that it was asked of", taken)
+		})
+	}
+}
+
+func TestARestoreThatAnAdoptionOvertakesFails(t *testing.T) {
+	tellOf(t, native, nil, func(s story) {
+		s.disinherit()
+		s.upgrade(sound)
+		s.stalls(model.StallNotAdopted)
+		var await func(events.Type, string) requests.Standing
+		s.paused(time.Minute, func() {
+			s.user.annotate(model.AdoptAnnotation, "true")
+			await = s.send(requests.Order{Type: requests.Restore})
+		})
+		s.atWork(true)
+		await(events.Failed, "has lapsed")
+	})
+}
