@@ -133,6 +133,8 @@ func TestAdoptionFromLyft(t *testing.T) {
 		sluice.without(func() {
 			a.kubectl("annotate", "flinkapplications", "--all", "sluice/savepoint-", "sluice/requests-")
 			p.installCRD()
+			// That operator gets as far as the health only if it has found its cluster.
+			a.kubectl("patch", "flinkapplication", a.name, "--subresource=status", "--type=merge", "-p", `{"status": {"jobStatus": {"health": "Red"}}}`)
 			p.start()
 			awaitLyft("")
 			p.process.Kill()
