@@ -84,7 +84,9 @@ func (t *turn) failJob(job *model.Job) verdict {
 
 // decline keeps a deploy from being tried again, and returns the cause in full.
 func (t *turn) decline(revision, key, cause string) string {
-	t.state.Declined = &model.Declined{Revision: revision, Key: key, Cause: "revision " + revision + " failed: " + cause, At: t.now}
+	target := t.state.Target
+	chosen := t.chosen() || target != nil && target.Job != nil && target.Job.From.Kind == model.FromChoice
+	t.state.Declined = &model.Declined{Revision: revision, Key: key, Chosen: chosen, Cause: "revision " + revision + " failed: " + cause, At: t.now}
 	return t.state.Declined.Cause
 }
 

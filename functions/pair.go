@@ -21,10 +21,13 @@ func pairUpdating(t *turn) verdict {
 		t.do(model.Effect{Action: model.Hold})
 		return *hurry("recording revision %s", t.spec.Revision)
 	}
+	if pending := t.awaitUnpaused(); pending != nil {
+		return *pending
+	}
 	if pending := t.awaitTurn(t.child(active) != nil && serves(t.child(active))); pending != nil {
 		return *pending
 	}
-	if pending := t.awaitActiveSide(); pending != nil {
+	if pending := t.awaitWayBackOfSide(); pending != nil {
 		return *pending
 	}
 	if s.Declined = nil; active != nil {
@@ -57,21 +60,6 @@ func pairUpdating(t *turn) verdict {
 	}
 	active.Revision, active.Nonces, active.Ran = t.spec.Revision, t.spec.Nonces, active.Ran && active.Revision == t.spec.Revision
 	return t.pairRest()
-}
-
-// awaitActiveSide is done when that side can be replaced, and owes no savepoint that may be the way back.
-func (t *turn) awaitActiveSide() *verdict {
-	active := t.state.Pair.Active
-	switch child := t.child(active); {
-	case child == nil:
-	case child.Paused:
-		return wait("the %s side is paused, and would run on beside its successor: `sluice unpause` ends that", active.Colour)
-	case child.Job.Status == model.JobRunning && child.Stall == "" && t.dropsState():
-		if t.passRequestOn(active, child); t.state.Request.Pending() {
-			return wait("waiting for the savepoint that was asked of the %s side", active.Colour)
-		}
-	}
-	return nil
 }
 
 // pairSavepointing has the active side take a savepoint, and run on.
@@ -123,6 +111,10 @@ func pairSwitching(t *turn) verdict {
 		}
 		pair.Next = nil
 		return t.update()
+	case t.before.Paused && pair.Active != nil && next.From != "" && !t.rewinding() && (child == nil || !child.Ran):
+		// The active side has run on since the savepoint that this one would start from.
+		pair.Next = nil
+		return t.update()
 	case child == nil && next.UID != "":
 		cause = fmt.Sprintf("the %s side was deleted", next.Colour)
 	case child != nil && !child.Held && child.Ready:
@@ -164,10 +156,11 @@ func (t *turn) switchSides() {
 }
 
 func (t *turn) pairFail(revision, cause string) verdict {
+	cause = t.decline(revision, t.spec.Key(), cause)
 	if t.state.Pair.Token = ""; t.chosen() && t.child(t.state.Pair.Active) != nil {
 		t.state.Restore = nil
 	}
-	return move(model.DeployFailed, reasonDeployFailed, "%s", t.decline(revision, t.spec.Key(), cause)).asWarning()
+	return move(model.DeployFailed, reasonDeployFailed, "%s", cause).asWarning()
 }
 
 func (t *turn) pairRest() verdict {

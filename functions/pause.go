@@ -38,3 +38,19 @@ func (t *turn) standBy() model.Decision {
 	t.stamp()
 	return model.Decision{State: *t.state, Notices: t.notices, After: t.spec.Timing.Poll}
 }
+
+// awaitUnpaused holds a pair back while its active side is paused, as that would run on beside its successor.
+func (t *turn) awaitUnpaused() *verdict {
+	active := t.state.Pair.Active
+	switch child := t.child(active); {
+	case child == nil || !child.Paused:
+		return nil
+	case !t.elapsed(t.state.Since, t.spec.Timing.Progress):
+		return wait("waiting for the pause of the %s side to end", active.Colour)
+	case t.chosen():
+		t.lapseChoice("the " + string(active.Colour) + " side is paused")
+		return new(t.pairRest())
+	default:
+		return stall(model.StallPodsRemain, "the "+string(active.Colour)+" side is paused, and cannot be replaced", "End that with `sluice unpause`")
+	}
+}

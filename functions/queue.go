@@ -9,7 +9,7 @@ import (
 
 // Queues reports whether a resource is about to replace what it runs, and so needs its turn where upgrades are capped.
 func Queues(s *model.State) bool {
-	return s.Phase == model.Updating && !s.Paused && (s.Machine == model.Application && s.Current != nil || s.Pair.Active != nil)
+	return s.Phase == model.Updating && !s.Paused && s.Stall == "" && (s.Machine == model.Application && s.Current != nil || s.Pair.Active != nil)
 }
 
 // Upgrades reports whether it has its turn, as it does until the old cluster is gone.

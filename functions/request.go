@@ -56,3 +56,43 @@ func (t *turn) passRequestOn(side *model.Side, child *model.ObservedSide) {
 		t.do(model.Effect{Action: model.Ask, Side: *side, ID: request.Token})
 	}
 }
+
+// dropsState reports that the next job will not go on from the present one's state.
+func (t *turn) dropsState() bool { return t.rewinding() || t.spec.Restore.Stateless }
+
+// awaitWayBack lets a savepoint that was asked for go before a rollout that drops the state, unless it hangs.
+func (t *turn) awaitWayBack(old *model.Version) *verdict {
+	atWork := working(old) && !t.interrupted(old)
+	if atWork && t.dropsState() && !t.spec.Snapshots.Overtake {
+		if pending := t.honourRequest(old); pending != nil && pending.stall == "" {
+			return pending
+		}
+	}
+	if atWork && t.dropsState() || old != nil && t.rewinding() {
+		t.voidRequest()
+	}
+	return nil
+}
+
+// voidRequest fails one that is still open. A savepoint of the next job would pass for one of the state that is dropped.
+func (t *turn) voidRequest() {
+	request := &t.state.Request
+	if token := cmp.Or(t.spec.SavepointToken, request.Token); token != request.Token || request.Pending() {
+		*request = model.SavepointRequest{Token: token, Failure: "the job's state was given up before it could be taken"}
+		t.warn(reasonSavepointFailed, "no savepoint was taken for request %s: %s", request.Token, request.Failure)
+	}
+}
+
+// awaitWayBackOfSide does for a pair as [turn.awaitWayBack].
+func (t *turn) awaitWayBackOfSide() *verdict {
+	active := t.state.Pair.Active
+	child := t.child(active)
+	if child == nil || !t.dropsState() {
+		return nil
+	}
+	if t.passRequestOn(active, child); t.state.Request.Pending() && child.Job.Status == model.JobRunning && child.Stall == "" {
+		return wait("waiting for the savepoint that was asked of the %s side", active.Colour)
+	}
+	t.voidRequest()
+	return nil
+}

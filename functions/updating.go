@@ -23,11 +23,8 @@ func updating(t *turn) verdict {
 	}
 
 	old := s.Current
-	// A savepoint that was asked for may be the way back from this rollout.
-	if working(old) && !t.interrupted(old) && t.dropsState() {
-		if pending := t.honourRequest(old); pending != nil {
-			return *pending
-		}
+	if pending := t.awaitWayBack(old); pending != nil {
+		return *pending
 	}
 	forgetSavepoint(old)
 	s.Declined, s.TornDown, s.Target = nil, "", t.newVersion()
@@ -54,9 +51,6 @@ func updating(t *turn) verdict {
 	s.Target.Trial.Owed = t.owesTrial()
 	return t.startCluster()
 }
-
-// dropsState reports that the next job will not go on from the present one's state.
-func (t *turn) dropsState() bool { return t.rewinding() || t.spec.Restore.Stateless }
 
 // awaitRecord is done when the resource has its finalizer, and its revision is stored.
 func (t *turn) awaitRecord() *verdict {

@@ -59,6 +59,7 @@ func TestAdoption(t *testing.T) {
 				return lacks(string(s.Stall)+": "+s.Reason, "NotAdopted: an edit is pending")
 			})
 			h.awaitState("it is named", func(s model.State) error { return lacks(s.Reason, c.field) })
+			h.says(1, "pause "+h.name, "is left alone")
 			h.check("no pod is marked", differs(h.pods(render.ApplicationLabel), nil))
 
 			pods := h.pods("")

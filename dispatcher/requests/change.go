@@ -51,8 +51,8 @@ func (s *submission) change(ctx context.Context, view *dispatcher.View) (*kube.R
 		if !functions.GivenUp(intent, *state) {
 			return nil, refuse("its spec has not been given up, so there is nothing to try again: a restart deploys it anew")
 		}
-		if choice := intent.Nonces.Choice; state.Restore == nil && choice != "" && choice != deployedBy(state).nonces.Choice {
-			return nil, refuse("the choice of %s has lapsed: restore again, or restart to go on from the job's own state", model.ChosenState(choice))
+		if state.Restore == nil && state.Declined != nil && state.Declined.Chosen {
+			return nil, refuse("the choice of %s has lapsed: restore again, or restart to go on from the job's own state", model.ChosenState(state.Nonces.Choice))
 		}
 		return &changed, nil
 	case Restore:

@@ -41,7 +41,7 @@ func judge(accepted events.Outcome, spec model.Intent, state *model.State) resul
 	switch ready, declined := meta.IsStatusConditionTrue(conditions, model.ConditionReady), state.Declined; {
 	case asked.Request.Type == events.Resume && declined != nil && declined.At.Before(accepted.Time) && deployedBy(state).runs:
 		return result{kind: events.Succeeded, reason: "it was not suspended; " + state.Reason}
-	case ready && asked.Request.Type == Restore && state.ChoiceLapsed:
+	case asked.Request.Type == Restore && state.ChoiceLapsed && !meta.IsStatusConditionTrue(conditions, model.ConditionStalled):
 		return failed("the choice has lapsed, and nothing was restored: %s", state.Reason)
 	case ready && spec.Suspend && !switches:
 		return result{kind: events.Succeeded, reason: fmt.Sprintf("revision %s has not been tried: %s", asked.Revision, state.Reason)}

@@ -15,7 +15,6 @@ import (
 	"github.com/sluice-operator/sluice/internal/kube"
 	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/internal/view"
-	"github.com/sluice-operator/sluice/store"
 )
 
 func pauseCommand(on bool) *cobra.Command {
@@ -40,7 +39,7 @@ func pauseCommand(on bool) *cobra.Command {
 			}
 			// One that cannot be changed must not keep the others from it.
 			for _, r := range resources {
-				if on && a.anothers(r) {
+				if on && a.translate(r).Intent.Inherited {
 					cmd.PrintErrf("%s in %s is left alone: it is another operator's, which may take the annotation for an edit\n", nameOf(r), r.Namespace)
 					if len(args) > 0 {
 						missed = append(missed, r.Namespace+"/"+r.Name)
@@ -81,12 +80,6 @@ func (f *fleetFlags) choose(cmd *cobra.Command, args []string) (a *access, resou
 	}
 	sides, err := a.sides(cmd.Context(), r)
 	return a, slices.Insert(sides, 0, r), nil, err
-}
-
-// anothers reports a resource that another operator has deployed, and that Sluice has not begun to adopt.
-func (a *access) anothers(r *kube.Resource) bool {
-	state, err := store.ReadState(r)
-	return err == nil && state.Phase == "" && a.translate(r).Intent.Inherited
 }
 
 func (a *access) setPause(ctx context.Context, r *kube.Resource, on bool) error {

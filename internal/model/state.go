@@ -114,6 +114,8 @@ type Declined struct {
 	Revision string `json:"revision"`
 	// Key is the [Intent.Key] that failed. It is empty for a version that the user tore down.
 	Key string `json:"key,omitempty"`
+	// Chosen is set if it was to start from state that [RestoreAnnotation] named.
+	Chosen bool `json:"chosen,omitempty"`
 	// Nonces are those of a version that was torn down. With others it is asked for anew.
 	Nonces Nonces    `json:"nonces,omitzero"`
 	Cause  string    `json:"cause,omitempty"`

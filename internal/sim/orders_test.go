@@ -258,3 +258,32 @@ func TestOneEditStartsASideAndTearsTheOtherDown(t *testing.T) {
 		s.atWork(false, true)
 	})
 }
+
+func TestARestoreOvertakesASavepointThatHangs(t *testing.T) {
+	tell(t, nil, func(s story) {
+		path := s.oldSavepoint()
+		s.cluster.setFlinkFaults(flink.Faults{SavepointDelay: time.Hour})
+		awaitSavepoint := s.send(requests.Order{Type: events.Savepoint})
+		s.stalls(model.StallSavepointFailed)
+		s.order(requests.Order{Type: requests.Restore, From: path}, events.Succeeded, "")
+		awaitSavepoint(events.Failed, "state was given up")
+	})
+}
+
+func TestARetryIsRefusedOnlyForARestore(t *testing.T) {
+	tell(t, nil, func(s story) {
+		retry := requests.Order{Type: requests.Retry}
+		s.order(retry, events.Refused, "has not been given up")
+		path := s.oldSavepoint()
+		s.upgrade(noImage)
+		s.reaches(model.DeployFailed)
+		s.order(requests.Order{Type: requests.Restore, From: path}, events.RolledBack, "")
+		s.order(retry, events.Refused, "has lapsed")
+
+		s.upgrade(poisoned)
+		s.reaches(model.RollingBackJob)
+		s.rests(model.DeployFailed)
+		s.flink.Storage().Remove(poisonFile)
+		s.order(retry, events.Succeeded, "")
+	})
+}

@@ -57,14 +57,19 @@ func TestALongPauseFailsNoRollout(t *testing.T) {
 }
 
 func TestAPausedPairTakesItsSavepointAnew(t *testing.T) {
-	tellOf(t, pair, nil, func(s story) {
-		s.upgrade(sound)
-		s.lookEvery(time.Millisecond, "the side has its savepoint", func() bool { return s.stateOf(s.application()).Request.Path != "" })
-		s.paused(10 * time.Minute)
-		unpaused := s.now
-		s.atWork(false, true)
-		s.expect(s.jobs(2).From.Time.After(unpaused), "the job has gone back by the length of the pause")
-	})
+	for moment, come := range map[string]func(story) bool{
+		"the side has its savepoint": func(s story) bool { return s.stateOf(s.application()).Request.Path != "" },
+		"the next side is asked for": func(s story) bool { return s.state().Phase == model.SubmittingJob },
+	} {
+		tellOf(t, pair, nil, func(s story) {
+			s.upgrade(sound)
+			s.lookEvery(time.Millisecond, moment, func() bool { return come(s) })
+			s.paused(10 * time.Minute)
+			unpaused := s.now
+			s.atWork(false, true)
+			s.expect(s.jobs(2).From.Time.After(unpaused), "the job has gone back by the length of the pause")
+		})
+	}
 }
 
 func TestAPairWaitsForItsPausedSide(t *testing.T) {
@@ -72,7 +77,8 @@ func TestAPairWaitsForItsPausedSide(t *testing.T) {
 		path := s.oldSavepoint()
 		s.setPause(true, blueName)
 		await := s.send(requests.Order{Type: requests.Restore, From: path})
-		s.atWork(true)
+		s.runFor(timing.Progress / 2)
+		s.jobs(1)
 		s.setPause(false, blueName)
 		s.until("both run", func() bool { return len(s.ran()) == 2 })
 
@@ -81,6 +87,19 @@ func TestAPairWaitsForItsPausedSide(t *testing.T) {
 		s.setPause(false, blueName)
 		s.atWork(false, true)
 		await(events.Succeeded, "")
+	})
+}
+
+func TestAPairGivesUpWaitingForItsPausedSide(t *testing.T) {
+	tellOf(t, pair, nil, func(s story) {
+		path := s.oldSavepoint()
+		s.setPause(true, blueName)
+		s.order(requests.Order{Type: requests.Restore, From: path}, events.Failed, "has lapsed")
+		s.upgrade(sound)
+		s.stalls(model.StallPodsRemain)
+		s.setPause(false, blueName)
+		s.atWork(false, true)
+		s.expect(s.jobs(2).From.Path != path, "a restore that failed has rewound the job")
 	})
 }
 
