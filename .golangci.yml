@@ -29,10 +29,13 @@ linters:
     depguard:
       rules:
         leaves:
-          files: ["${config-path}/internal/model/**", "${config-path}/events/**", "${config-path}/flinkclient/**", "!$test"]
+          files: ["${config-path}/internal/model/**", "${config-path}/events/**", "${config-path}/internal/envelope/**", "${config-path}/flinkclient/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/sluice-operator/sluice/internal/envelope$
           deny:
             - pkg: github.com/sluice-operator/sluice/
-              desc: the model and the two libraries depend on nothing else in the module
+              desc: the model and the two libraries depend on nothing else in the module but the envelope
         pure-functions:
           files: ["${config-path}/functions/**", "!$test"]
           list-mode: lax

@@ -13,7 +13,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"go.uber.org/zap"
 
-	"github.com/sluice-operator/sluice/events"
+	"github.com/sluice-operator/sluice/internal/bus"
 	"github.com/sluice-operator/sluice/internal/idle"
 )
 
@@ -48,8 +48,8 @@ type Handler func(context.Context, Message) (again time.Duration, refusal error)
 
 // Consumer feeds a handler from JetStream.
 type Consumer struct {
-	Streams events.Streams
-	Topic   events.Topic
+	Streams bus.Streams
+	Topic   bus.Topic
 	// Name is that of the durable consumer, which replicas share.
 	Name string
 	// Latest starts a new consumer at the last message of each subject, and From at a time. By default it gets all.

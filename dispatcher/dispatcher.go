@@ -20,6 +20,7 @@ import (
 
 	"github.com/sluice-operator/sluice/events"
 	"github.com/sluice-operator/sluice/flinkclient"
+	"github.com/sluice-operator/sluice/internal/bus"
 	"github.com/sluice-operator/sluice/internal/dialects"
 	"github.com/sluice-operator/sluice/internal/history"
 	"github.com/sluice-operator/sluice/internal/kube"
@@ -60,7 +61,7 @@ type Dispatcher struct {
 	Flink func(pod *corev1.Pod, port int) *flinkclient.Client
 	Jars  Jars
 	Locks locker
-	Bus   events.Publisher
+	Bus   bus.Publisher
 	// These may be nil.
 	History  recorder
 	Upgrades upgradeQueue

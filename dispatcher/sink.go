@@ -14,6 +14,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/sluice-operator/sluice/events"
+	"github.com/sluice-operator/sluice/internal/envelope"
 	"github.com/sluice-operator/sluice/internal/model"
 )
 
@@ -34,8 +35,8 @@ type Sink struct {
 // Handle is a [Handler] for the event log and for the outcomes.
 func (s *Sink) Handle(ctx context.Context, message Message) (again time.Duration, refusal error) {
 	// What cannot be read is reported by the stream's main consumer.
-	event, _ := events.Open[struct{}](message.Data)
-	if event.Type != events.PhaseEntered && !slices.Contains(events.OutcomeTypes(), event.Type) {
+	event, _ := envelope.Open[struct{}](message.Data)
+	if kind := events.Type(event.Type); kind != events.PhaseEntered && !slices.Contains(events.OutcomeTypes(), kind) {
 		return 0, nil
 	}
 	final, err := s.post(ctx, message.Data)

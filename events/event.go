@@ -1,4 +1,4 @@
-// Package events defines the CloudEvents that drive Sluice, and the JetStream streams that carry them.
+// Package events defines the CloudEvents that drive Sluice.
 //
 // An outside producer sends a [Request] by [HTTP] or [NATS], and gets an [Outcome].
 //
@@ -12,10 +12,19 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/sluice-operator/sluice/internal/envelope"
 )
 
-// Format is the version of the data in the events that Sluice writes.
-const Format = 1
+const (
+	// Format is the version of the data in the events that Sluice writes.
+	Format = envelope.Format
+	// MaxBytes is the size of the largest event that is written or read.
+	MaxBytes = envelope.MaxBytes
+)
+
+// ErrTooLarge is the cause of an error about an event beyond [MaxBytes].
+var ErrTooLarge = envelope.ErrTooLarge
 
 // Type is the type of a CloudEvent.
 type Type string
@@ -39,6 +48,8 @@ const (
 )
 
 var types = []Type{ResourceChanged, ChildChanged, RelatedChanged, PhaseEntered, Noticed, CallReturned, Resynced}
+
+func unknownType(t Type) error { return fmt.Errorf("unknown type %.100q", t) }
 
 // The sources of events.
 const (
@@ -109,14 +120,14 @@ func (e Event) Encode() ([]byte, error) {
 		return nil, err
 	}
 	e.Data.Format = Format
-	return Envelope[Data]{ID: e.ID, Type: e.Type, Source: e.Source, Subject: e.Data.Resource.String(), Time: e.Time, Data: e.Data}.Encode()
+	return envelope.Of[Data]{ID: e.ID, Type: string(e.Type), Source: e.Source, Subject: e.Data.Resource.String(), Time: e.Time, Data: e.Data}.Encode()
 }
 
 // Decode reads an event in that format. It refuses a type or a format that it does not know.
 func Decode(encoded []byte) (Event, error) {
-	e, err := Open[Data](encoded)
-	if e.Type != "" && !slices.Contains(types, e.Type) {
-		err = unknownType(e.Type)
+	e, err := envelope.Open[Data](encoded)
+	if e.Type != "" && !slices.Contains(types, Type(e.Type)) {
+		err = unknownType(Type(e.Type))
 	}
 	if err == nil {
 		err = e.Data.Resource.Validate()
@@ -124,5 +135,5 @@ func Decode(encoded []byte) (Event, error) {
 	if err != nil {
 		return Event{}, err
 	}
-	return Event{ID: e.ID, Type: e.Type, Source: e.Source, Time: e.Time, Data: e.Data}, nil
+	return Event{ID: e.ID, Type: Type(e.Type), Source: e.Source, Time: e.Time, Data: e.Data}, nil
 }

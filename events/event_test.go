@@ -8,6 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/sluice-operator/sluice/events"
+	"github.com/sluice-operator/sluice/internal/bus"
 )
 
 // formatOne is in users' streams. It has to stay readable, so it is never edited.
@@ -95,7 +96,7 @@ func FuzzDecode(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if subject := (events.Streams{Instance: "i"}).SubjectOf(events.Log, e.Data.Resource); strings.Count(subject, ".") != 4 || strings.ContainsAny(subject, "*> \r\n") {
+		if subject := (bus.Streams{Instance: "i"}).SubjectOf(bus.Log, e.Data.Resource); strings.Count(subject, ".") != 4 || strings.ContainsAny(subject, "*> \r\n") {
 			t.Errorf("the subject is %q", subject)
 		}
 	})

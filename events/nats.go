@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	cloudevents "github.com/cloudevents/sdk-go/v2/event"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -71,11 +72,13 @@ func (n NATS) Await(ctx context.Context, outcome Outcome) (Outcome, error) {
 	return await(ctx, outcome, func() (Outcome, error) { return n.look(ctx, outcome.Data.Resource.Namespace, outcome.Data.Request) })
 }
 
-func (n NATS) streams() Streams { return Streams{Instance: cmp.Or(n.Instance, "sluice")} }
+func (n NATS) instance() string { return cmp.Or(n.Instance, "sluice") }
 
 // enqueue sets no Nats-Msg-Id: those are shared by all namespaces, so one producer could suppress another's request.
 func (n NATS) enqueue(ctx context.Context, namespace string, encoded []byte) error {
-	reply, err := n.ask(ctx, namespace, structured(n.streams().Subject(Requests, namespace), encoded))
+	reply, err := n.ask(ctx, namespace, &nats.Msg{
+		Subject: n.instance() + ".requests." + namespace, Data: encoded, Header: nats.Header{"Content-Type": {cloudevents.ApplicationCloudEventsJSON}},
+	})
 	if err != nil {
 		return err
 	}
@@ -90,8 +93,7 @@ func (n NATS) enqueue(ctx context.Context, namespace string, encoded []byte) err
 }
 
 func (n NATS) look(ctx context.Context, namespace string, request RequestID) (Outcome, error) {
-	streams := n.streams()
-	subject := "$JS.API.DIRECT.GET." + streams.Name(Outcomes) + "." + streams.Subject(Outcomes, namespace, request.Key())
+	subject := fmt.Sprintf("$JS.API.DIRECT.GET.%s_outcomes.%[1]s.outcomes.%s.%s", n.instance(), namespace, request.Key())
 	reply, err := n.ask(ctx, namespace, &nats.Msg{Subject: subject})
 	if err != nil {
 		return Outcome{}, err
@@ -104,11 +106,11 @@ func (n NATS) look(ctx context.Context, namespace string, request RequestID) (Ou
 
 // ask has its reply sent below the namespace, since the right to the usual inboxes would be the right to read everybody's.
 func (n NATS) ask(ctx context.Context, namespace string, message *nats.Msg) (*nats.Msg, error) {
-	instance := n.streams().Instance
+	instance := n.instance()
 	if len(validation.IsDNS1123Label(instance))+len(validation.IsDNS1123Label(namespace)) > 0 {
 		return nil, fmt.Errorf("%.100q and %.100q are not an instance and a namespace", instance, namespace)
 	}
-	message.Reply = n.streams().Subject("replies", namespace, rand.Text())
+	message.Reply = instance + ".replies." + namespace + "." + rand.Text()
 	inbox, err := n.Conn.SubscribeSync(message.Reply)
 	if err != nil {
 		return nil, err

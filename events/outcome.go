@@ -4,10 +4,15 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/sluice-operator/sluice/internal/envelope"
 )
 
 // sourceRequests is the source of every outcome.
 const sourceRequests = "/sluice/requests"
+
+// RepeatWindow is how long a request's outcome is kept, and so how long a repeat of it is known for one.
+const RepeatWindow = 48 * time.Hour
 
 // The types of outcome. A request is refused, or it is accepted and then has one of the other three.
 const (
@@ -79,7 +84,7 @@ func (o Outcome) Encode() ([]byte, error) {
 		return nil, unknownType(o.Type)
 	}
 	o.Data.Format = Format
-	e := Envelope[OutcomeData]{ID: o.ID, Type: o.Type, Source: sourceRequests, Time: o.Time, Data: o.Data}
+	e := envelope.Of[OutcomeData]{ID: o.ID, Type: string(o.Type), Source: sourceRequests, Time: o.Time, Data: o.Data}
 	if o.Data.Resource.Validate() == nil {
 		e.Subject = o.Data.Resource.String()
 	}
@@ -88,12 +93,12 @@ func (o Outcome) Encode() ([]byte, error) {
 
 // DecodeOutcome reads one in that format.
 func DecodeOutcome(encoded []byte) (Outcome, error) {
-	e, err := Open[OutcomeData](encoded)
-	if e.Type != "" && !slices.Contains(OutcomeTypes(), e.Type) {
-		err = unknownType(e.Type)
+	e, err := envelope.Open[OutcomeData](encoded)
+	if e.Type != "" && !slices.Contains(OutcomeTypes(), Type(e.Type)) {
+		err = unknownType(Type(e.Type))
 	}
 	if err != nil {
 		return Outcome{}, err
 	}
-	return Outcome{ID: e.ID, Type: e.Type, Time: e.Time, Data: e.Data}, nil
+	return Outcome{ID: e.ID, Type: Type(e.Type), Time: e.Time, Data: e.Data}, nil
 }

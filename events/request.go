@@ -13,6 +13,8 @@ import (
 	"unicode/utf8"
 
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/sluice-operator/sluice/internal/envelope"
 )
 
 //go:generate go test . -run SchemasAreCurrent -update
@@ -97,7 +99,7 @@ func (r Request) Encode() ([]byte, error) {
 	if err := r.complete(""); err != nil {
 		return nil, err
 	}
-	return Envelope[RequestData]{ID: r.ID, Type: r.Type, Source: r.Source, Sequence: r.Sequence, Data: r.Data}.Encode()
+	return envelope.Of[RequestData]{ID: r.ID, Type: string(r.Type), Source: r.Source, Sequence: r.Sequence, Data: r.Data}.Encode()
 }
 
 // complete checks a request, and fills in what follows from its manifest and from the namespace that it was sent to, if any.

@@ -198,3 +198,10 @@ func ExampleHTTP() {
 	}
 	fmt.Println(outcome, err)
 }
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}

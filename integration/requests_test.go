@@ -17,6 +17,7 @@ import (
 	"testing"
 
 	"github.com/sluice-operator/sluice/events"
+	"github.com/sluice-operator/sluice/internal/envelope"
 	"github.com/sluice-operator/sluice/internal/lab/servers"
 )
 
@@ -148,14 +149,14 @@ func TestRequestsOverNATS(t *testing.T) {
 	var sinkIsUp atomic.Bool
 	sink := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
-		event, err := events.Open[struct{}](body)
+		event, err := envelope.Open[struct{}](body)
 		if err != nil || !sinkIsUp.Load() {
 			w.WriteHeader(http.StatusServiceUnavailable)
 			return
 		}
 		delivered.Lock()
 		defer delivered.Unlock()
-		delivered.types = append(delivered.types, event.Type)
+		delivered.types = append(delivered.types, events.Type(event.Type))
 	}))
 	t.Cleanup(sink.Close)
 	b := backends{s, s.startNATS(1, servers.Security{Password: password, Producer: s.namespace}), s.startRedis(servers.Security{})}

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/sluice-operator/sluice/events"
+	"github.com/sluice-operator/sluice/internal/bus"
 	"github.com/sluice-operator/sluice/internal/dialects/apache"
 )
 
@@ -21,7 +22,7 @@ func TestNamespaceLimit(t *testing.T) {
 	s.start(b.flags("--namespace", second.namespace)...)
 
 	// Not even an event that names it makes Sluice look.
-	s.must(events.Streams{JetStream: b.jetStream(), Instance: instance}.Publish(t.Context(), events.Event{
+	s.must(bus.Streams{JetStream: b.jetStream(), Instance: instance}.Publish(t.Context(), events.Event{
 		Type: events.ResourceChanged, Source: "/test", Data: events.Data{Resource: events.Ref(stranger.ref())},
 	}))
 	for _, a := range []application{s.create("ledger"), second.create("ledger")} {

@@ -18,6 +18,7 @@ import (
 	"k8s.io/client-go/util/workqueue"
 
 	"github.com/sluice-operator/sluice/events"
+	"github.com/sluice-operator/sluice/internal/bus"
 	"github.com/sluice-operator/sluice/internal/kube"
 	"github.com/sluice-operator/sluice/internal/model"
 )
@@ -41,7 +42,7 @@ type Watcher struct {
 	Dynamic  dynamic.Interface
 	Metadata metadata.Interface
 
-	Bus          events.Publisher
+	Bus          bus.Publisher
 	Waiting      claimer
 	ResyncPeriod time.Duration
 	Log          *zap.Logger

@@ -7,7 +7,7 @@ import (
 
 	"github.com/prometheus/procfs"
 
-	"github.com/sluice-operator/sluice/events"
+	"github.com/sluice-operator/sluice/internal/bus"
 	"github.com/sluice-operator/sluice/internal/lab/servers"
 )
 
@@ -63,8 +63,8 @@ func (s *site) appended(ctx context.Context) (count int, err error) {
 		return 0, err
 	}
 	defer js.Conn().Close()
-	for _, topic := range []events.Topic{events.Log, events.History} {
-		stream, err := events.Streams{JetStream: js, Instance: instance}.Ensure(ctx, topic)
+	for _, topic := range []bus.Topic{bus.Log, bus.History} {
+		stream, err := bus.Streams{JetStream: js, Instance: instance}.Ensure(ctx, topic)
 		if err != nil {
 			return 0, err
 		}

@@ -22,6 +22,7 @@ import (
 
 	"github.com/sluice-operator/sluice/dispatcher"
 	"github.com/sluice-operator/sluice/events"
+	"github.com/sluice-operator/sluice/internal/bus"
 	"github.com/sluice-operator/sluice/internal/history"
 	"github.com/sluice-operator/sluice/internal/model"
 )
@@ -33,7 +34,7 @@ const handlingTimeout = 30 * time.Second
 type Desk struct {
 	// Engine reads and writes resources. The desk has it make no step.
 	Engine  *dispatcher.Dispatcher
-	Streams events.Streams
+	Streams bus.Streams
 	Timing  model.Timing
 	Metrics *Metrics
 }
@@ -134,11 +135,11 @@ func (s *submission) refused(cause error) events.Outcome {
 
 // lookUp returns a request's latest outcome, with its place in the stream. That is zero if it has none.
 func (d *Desk) lookUp(ctx context.Context, namespace, key string) (outcome events.Outcome, sequence uint64, err error) {
-	stream, err := d.Streams.Ensure(ctx, events.Outcomes)
+	stream, err := d.Streams.Ensure(ctx, bus.Outcomes)
 	if err != nil {
 		return outcome, 0, err
 	}
-	message, err := stream.GetLastMsgForSubject(ctx, d.Streams.Subject(events.Outcomes, namespace, key))
+	message, err := stream.GetLastMsgForSubject(ctx, d.Streams.Subject(bus.Outcomes, namespace, key))
 	if errors.Is(err, jetstream.ErrMsgNotFound) {
 		return outcome, 0, nil
 	}
@@ -156,7 +157,7 @@ func (d *Desk) report(ctx context.Context, outcome events.Outcome, key string, a
 	data := outcome.Data
 	encoded, err := outcome.Encode()
 	if err == nil {
-		subject := d.Streams.Subject(events.Outcomes, data.Resource.Namespace, key)
+		subject := d.Streams.Subject(bus.Outcomes, data.Resource.Namespace, key)
 		err = d.Streams.Store(ctx, subject, encoded, jetstream.WithExpectLastSequencePerSubject(after))
 	}
 	if err != nil {

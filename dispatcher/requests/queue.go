@@ -14,6 +14,7 @@ import (
 
 	"github.com/sluice-operator/sluice/dispatcher"
 	"github.com/sluice-operator/sluice/events"
+	"github.com/sluice-operator/sluice/internal/bus"
 )
 
 // queueTries is how often a request may fail for a reason of its own, while all later ones wait behind it.
@@ -21,9 +22,9 @@ const queueTries = 5
 
 // Take is the [dispatcher.Handler] of the requests on NATS. It must get them in order.
 func (d *Desk) Take(ctx context.Context, message dispatcher.Message) (again time.Duration, setAside error) {
-	namespace := strings.TrimPrefix(message.Subject, d.Streams.Subject(events.Requests, ""))
+	namespace := strings.TrimPrefix(message.Subject, d.Streams.Subject(bus.Requests, ""))
 	if len(validation.IsDNS1123Label(namespace)) > 0 {
-		return 0, fmt.Errorf("the subject of a request must be %s", d.Streams.Subject(events.Requests, "NAMESPACE"))
+		return 0, fmt.Errorf("the subject of a request must be %s", d.Streams.Subject(bus.Requests, "NAMESPACE"))
 	}
 	request, err := events.ReadRequest(message.Header, message.Data, namespace)
 	s := &submission{Desk: d, Request: request}
@@ -32,7 +33,7 @@ func (d *Desk) Take(ctx context.Context, message dispatcher.Message) (again time
 	}
 	if s.Source == "" || s.ID == "" {
 		// Its producer knows it by this place, which JetStream's acknowledgement gave.
-		s.Source, s.ID = d.Streams.Name(events.Requests), fmt.Sprint(message.Sequence)
+		s.Source, s.ID = d.Streams.Name(bus.Requests), fmt.Sprint(message.Sequence)
 	}
 
 	try := func() error {

@@ -14,6 +14,7 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/sluice-operator/sluice/events"
+	"github.com/sluice-operator/sluice/internal/bus"
 	"github.com/sluice-operator/sluice/internal/history"
 	"github.com/sluice-operator/sluice/internal/locate"
 	"github.com/sluice-operator/sluice/internal/model"
@@ -171,7 +172,7 @@ func (f *historyFlags) source() (source history.Source, hangUp func(), err error
 		return nil, nil, err
 	}
 	js, err := jetstream.New(connection)
-	return history.Store{Streams: events.Streams{JetStream: js, Instance: f.instance}}, connection.Close, err
+	return history.Store{Streams: bus.Streams{JetStream: js, Instance: f.instance}}, connection.Close, err
 }
 
 func parseSince(text string, now time.Time) (time.Time, error) {

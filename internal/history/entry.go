@@ -16,6 +16,7 @@ import (
 	strictjson "sigs.k8s.io/json"
 
 	"github.com/sluice-operator/sluice/events"
+	"github.com/sluice-operator/sluice/internal/envelope"
 	"github.com/sluice-operator/sluice/internal/model"
 )
 
@@ -42,13 +43,13 @@ func (e Entry) UID() string {
 type Entries = iter.Seq2[Entry, error]
 
 func decode(event []byte) (Entry, error) {
-	recorded, err := events.Open[Record](event)
-	switch {
-	case slices.Contains(events.OutcomeTypes(), recorded.Type):
+	recorded, err := envelope.Open[Record](event)
+	switch kind := events.Type(recorded.Type); {
+	case slices.Contains(events.OutcomeTypes(), kind):
 		outcome, err := events.DecodeOutcome(event)
 		return Entry{Event: event, Time: outcome.Time, Resource: outcome.Data.Resource, Outcome: &outcome}, err
-	case recorded.Type != recordType && recorded.Type != "":
-		return Entry{}, fmt.Errorf("its type %.100q is not one of a history", recorded.Type)
+	case kind != recordType && kind != "":
+		return Entry{}, fmt.Errorf("its type %.100q is not one of a history", kind)
 	case err != nil:
 		return Entry{}, err
 	case recorded.Data.Input.State.Format > model.StateFormat:

@@ -16,6 +16,7 @@ import (
 
 	"github.com/sluice-operator/sluice/events"
 	"github.com/sluice-operator/sluice/functions"
+	"github.com/sluice-operator/sluice/internal/bus"
 	"github.com/sluice-operator/sluice/internal/lab/natstest"
 	"github.com/sluice-operator/sluice/internal/model"
 )
@@ -170,7 +171,7 @@ func TestTheStoreKeepsEachResourceApartAndDropsRepeats(t *testing.T) {
 	if _, err := revisions(store.Entries(t.Context(), Query{Resource: events.Ref{Namespace: "*", Name: ">"}})); err == nil {
 		t.Error("wildcards are taken for a name")
 	}
-	must(t, store.Streams.Store(t.Context(), store.Streams.SubjectOf(events.History, orders), []byte("junk")))
+	must(t, store.Streams.Store(t.Context(), store.Streams.SubjectOf(bus.History, orders), []byte("junk")))
 	if _, err := revisions(client.Entries(t.Context(), Query{Resource: orders})); err == nil {
 		t.Error("a history that breaks off is taken for complete")
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sluice-operator/sluice/events"
 	"github.com/sluice-operator/sluice/functions"
+	"github.com/sluice-operator/sluice/internal/envelope"
 	"github.com/sluice-operator/sluice/internal/model"
 )
 
@@ -41,8 +42,8 @@ func (r Record) Encode() (id string, encoded []byte, err error) {
 		return "", nil, err
 	}
 	id = model.Digest(24, r.Input.Spec.UID, string(identity))
-	encoded, err = events.Envelope[Record]{
-		ID: id, Type: recordType, Source: events.SourceDispatcher, Subject: r.Resource.String(), Time: r.Input.Now, Data: r,
+	encoded, err = envelope.Of[Record]{
+		ID: id, Type: string(recordType), Source: events.SourceDispatcher, Subject: r.Resource.String(), Time: r.Input.Now, Data: r,
 	}.Encode()
 	return id, encoded, err
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/sluice-operator/sluice/events"
+	"github.com/sluice-operator/sluice/internal/bus"
 )
 
 // publishTimeout keeps a history that does not answer from holding a rollout up for long.
@@ -37,7 +38,7 @@ type Source interface {
 }
 
 // Store is the history in JetStream.
-type Store struct{ Streams events.Streams }
+type Store struct{ Streams bus.Streams }
 
 // Record adds a decision. The server drops a repeat within two minutes, so waiting for an effect adds next to nothing.
 func (s Store) Record(ctx context.Context, record Record) error {
@@ -61,12 +62,12 @@ func (s Store) add(ctx context.Context, ref events.Ref, id string, encoded []byt
 	ctx, cancel := context.WithTimeout(ctx, publishTimeout)
 	defer cancel()
 	store := func() error {
-		return s.Streams.Store(ctx, s.Streams.SubjectOf(events.History, ref), encoded, jetstream.WithMsgID(id), jetstream.WithRetryAttempts(0))
+		return s.Streams.Store(ctx, s.Streams.SubjectOf(bus.History, ref), encoded, jetstream.WithMsgID(id), jetstream.WithRetryAttempts(0))
 	}
 	err := store()
 	// No consumer looks after this stream, so whoever misses it makes it.
 	if errors.Is(err, jetstream.ErrNoStreamResponse) {
-		if _, err = s.Streams.Ensure(ctx, events.History); err == nil {
+		if _, err = s.Streams.Ensure(ctx, bus.History); err == nil {
 			err = store()
 		}
 	}
@@ -87,13 +88,13 @@ func (s Store) read(ctx context.Context, query Query, yield func(Entry, error) b
 		return err
 	}
 	query.Resource.Kind = cmp.Or(query.Resource.Kind, "*")
-	config := jetstream.OrderedConsumerConfig{FilterSubjects: []string{s.Streams.SubjectOf(events.History, query.Resource)}, InactiveThreshold: time.Minute}
+	config := jetstream.OrderedConsumerConfig{FilterSubjects: []string{s.Streams.SubjectOf(bus.History, query.Resource)}, InactiveThreshold: time.Minute}
 	if !query.Since.IsZero() {
 		config.DeliverPolicy, config.OptStartTime = jetstream.DeliverByStartTimePolicy, &query.Since
 	}
-	consumer, err := s.Streams.JetStream.OrderedConsumer(ctx, s.Streams.Name(events.History), config)
+	consumer, err := s.Streams.JetStream.OrderedConsumer(ctx, s.Streams.Name(bus.History), config)
 	if err != nil {
-		return fmt.Errorf("opening the JetStream stream %s: %w", s.Streams.Name(events.History), err)
+		return fmt.Errorf("opening the JetStream stream %s: %w", s.Streams.Name(bus.History), err)
 	}
 	if consumer.CachedInfo().NumPending == 0 && !query.Follow {
 		return nil

@@ -9,6 +9,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/sluice-operator/sluice/events"
+	"github.com/sluice-operator/sluice/internal/bus"
 	"github.com/sluice-operator/sluice/internal/history"
 	"github.com/sluice-operator/sluice/internal/locate"
 )
@@ -49,6 +50,6 @@ func (o *operator) historyOf(ctx context.Context, ref events.Ref) history.Source
 	if b == nil || !o.Scope.Covers(ref.Namespace) || ref.Kind != "" && o.Dialects.For(ref.Kind) == nil {
 		return nil
 	}
-	_, _ = b.streams.Ensure(ctx, events.History) // Before the first decision it is missing. Any other failure is met again in reading.
+	_, _ = b.streams.Ensure(ctx, bus.History) // Before the first decision it is missing. Any other failure is met again in reading.
 	return history.Store{Streams: b.streams}
 }

@@ -14,7 +14,7 @@ import (
 
 	"github.com/sluice-operator/sluice/dispatcher"
 	"github.com/sluice-operator/sluice/dispatcher/requests"
-	"github.com/sluice-operator/sluice/events"
+	"github.com/sluice-operator/sluice/internal/bus"
 	"github.com/sluice-operator/sluice/internal/dialects"
 	"github.com/sluice-operator/sluice/internal/history"
 	"github.com/sluice-operator/sluice/internal/kube"
@@ -149,7 +149,7 @@ func (o *operator) operate(ctx context.Context, inTurn func(context.Context, wor
 func (o *operator) consumers(engine *dispatcher.Dispatcher, b *backends) []*dispatcher.Consumer {
 	driver := &dispatcher.Driver{Steps: engine, Waiting: b.redis, Scope: o.Scope, Timing: o.Timing, Now: time.Now, Log: o.Log, Metrics: o.metrics}
 	// One wake-up for each application does all that the whole log would.
-	steps := &dispatcher.Consumer{Name: "dispatcher", Topic: events.Log, Latest: true, Handle: driver.Handle, Workers: o.Workers}
+	steps := &dispatcher.Consumer{Name: "dispatcher", Topic: bus.Log, Latest: true, Handle: driver.Handle, Workers: o.Workers}
 	if engine.StandIn = steps.StandIn; o.Relay != nil {
 		// A function answers only after its call to main(), so each of those takes a worker.
 		driver.Steps, steps.Workers, steps.Grace = o.Relay, (1+callsPerWorker)*o.Workers, callGrace
@@ -157,13 +157,13 @@ func (o *operator) consumers(engine *dispatcher.Dispatcher, b *backends) []*disp
 	}
 	all := []*dispatcher.Consumer{
 		steps,
-		{Name: "requests", Topic: events.Requests, InOrder: true, Handle: b.desk.Take, Workers: 1},
-		{Name: "outcomes", Topic: events.Outcomes, Handle: b.desk.Follow, Workers: (o.Workers + 3) / 4},
+		{Name: "requests", Topic: bus.Requests, InOrder: true, Handle: b.desk.Take, Workers: 1},
+		{Name: "outcomes", Topic: bus.Outcomes, Handle: b.desk.Follow, Workers: (o.Workers + 3) / 4},
 	}
 	if o.sink != nil {
 		// A sink that is new is not sent the past.
 		now := time.Now()
-		for _, topic := range []events.Topic{events.Log, events.Outcomes} {
+		for _, topic := range []bus.Topic{bus.Log, bus.Outcomes} {
 			all = append(all, &dispatcher.Consumer{Name: "sink-" + string(topic), Topic: topic, From: &now, InOrder: true, Handle: o.sink.Handle, Workers: 1})
 		}
 	}
@@ -175,7 +175,7 @@ func (o *operator) consumers(engine *dispatcher.Dispatcher, b *backends) []*disp
 
 // connections lead to NATS and Redis.
 type connections struct {
-	streams events.Streams
+	streams bus.Streams
 	redis   *store.Redis
 	close   func()
 }
@@ -191,7 +191,7 @@ func (e *Engine) open() (*connections, error) {
 		return nil, fmt.Errorf("setting up NATS: %w", err)
 	}
 	return &connections{
-		streams: events.Streams{JetStream: jetStream, Instance: e.Instance, Replicas: e.NATS.Replicas},
+		streams: bus.Streams{JetStream: jetStream, Instance: e.Instance, Replicas: e.NATS.Replicas},
 		redis:   store.NewRedis(redisClient, e.Instance),
 		close: func() {
 			closeNATS()

@@ -124,7 +124,7 @@ func (b *bus) resync() {
 	b.after(resyncPeriod, b.resync)
 }
 
-// Publish implements events.Publisher.
+// Publish implements bus.Publisher.
 func (b *bus) Publish(_ context.Context, event events.Event) error {
 	return b.call(true, func() error {
 		b.store(event)

@@ -11,6 +11,7 @@ import (
 	"github.com/sluice-operator/sluice/dispatcher"
 	"github.com/sluice-operator/sluice/dispatcher/requests"
 	"github.com/sluice-operator/sluice/events"
+	stream "github.com/sluice-operator/sluice/internal/bus"
 	"github.com/sluice-operator/sluice/internal/dialects"
 	"github.com/sluice-operator/sluice/internal/dialects/flinkcluster"
 	"github.com/sluice-operator/sluice/internal/lab/natstest"
@@ -81,16 +82,16 @@ func (p producer) send(kind events.Type, data events.RequestData) events.Request
 	request := events.Request{RequestID: events.RequestID{Source: "/ci", ID: strconv.Itoa(int(sent.Add(1))), Type: kind}, Data: data}
 	encoded, err := request.Encode()
 	p.expect(err == nil, "encoding: %v", err)
-	p.deliver(p.desk.Take, dispatcher.Message{Subject: p.desk.Streams.Subject(events.Requests, namespace), Data: encoded, Stored: p.now})
+	p.deliver(p.desk.Take, dispatcher.Message{Subject: p.desk.Streams.Subject(stream.Requests, namespace), Data: encoded, Stored: p.now})
 	return request.RequestID
 }
 
 func (p producer) latest(request events.RequestID) (events.Outcome, dispatcher.Message) {
-	stream, err := p.desk.Streams.Ensure(p.t.Context(), events.Outcomes)
+	outcomes, err := p.desk.Streams.Ensure(p.t.Context(), stream.Outcomes)
 	if err != nil {
 		p.t.Fatal(err)
 	}
-	stored, err := stream.GetLastMsgForSubject(p.t.Context(), p.desk.Streams.Subject(events.Outcomes, namespace, request.Key()))
+	stored, err := outcomes.GetLastMsgForSubject(p.t.Context(), p.desk.Streams.Subject(stream.Outcomes, namespace, request.Key()))
 	if err != nil {
 		p.t.Fatal(err, p.violation)
 	}

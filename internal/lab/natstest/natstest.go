@@ -9,14 +9,14 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/sluice-operator/sluice/events"
+	"github.com/sluice-operator/sluice/internal/bus"
 )
 
 // instance is that of the streams.
 const instance = "test"
 
 // Streams returns those of a new server. None is created yet.
-func Streams(t *testing.T) events.Streams {
+func Streams(t *testing.T) bus.Streams {
 	t.Helper()
 	embedded, err := server.NewServer(&server.Options{DontListen: true, NoSigs: true, NoLog: true, JetStream: true, StoreDir: t.TempDir()})
 	if err != nil {
@@ -39,5 +39,5 @@ func Streams(t *testing.T) events.Streams {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return events.Streams{JetStream: js, Instance: instance}
+	return bus.Streams{JetStream: js, Instance: instance}
 }

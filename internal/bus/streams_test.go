@@ -1,12 +1,14 @@
-package events_test
+package bus_test
 
 import (
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/sluice-operator/sluice/events"
+	"github.com/sluice-operator/sluice/internal/bus"
 	"github.com/sluice-operator/sluice/internal/lab/natstest"
 )
 
@@ -17,9 +19,16 @@ func must(t *testing.T, err error) {
 	}
 }
 
+func sample() events.Event {
+	return events.Event{
+		ID: "e1", Type: events.ResourceChanged, Source: events.SourceWatcher,
+		Data: events.Data{Format: events.Format, Resource: events.Ref{Kind: "FlinkApplication", Namespace: "prod", Name: "shop.eu"}},
+	}
+}
+
 func TestAnEventIsStoredOnceUnderItsResource(t *testing.T) {
 	s, nameless := natstest.Streams(t), sample()
-	stream, err := s.Ensure(t.Context(), events.Log)
+	stream, err := s.Ensure(t.Context(), bus.Log)
 	must(t, err)
 	nameless.ID = ""
 	for _, e := range []events.Event{nameless, nameless, sample(), sample()} {
@@ -27,7 +36,11 @@ func TestAnEventIsStoredOnceUnderItsResource(t *testing.T) {
 	}
 	last, err := stream.GetLastMsgForSubject(t.Context(), "test.events.FlinkApplication.prod.shop_eu")
 	must(t, err)
-	decodesTo(t, last.Data, sample())
+	stored, err := events.Decode(last.Data)
+	must(t, err)
+	if diff := cmp.Diff(sample(), stored); diff != "" {
+		t.Errorf("the stored event (-want +got):\n%s", diff)
+	}
 	if last.Sequence != 3 || last.Header.Get("Content-Type") != "application/cloudevents+json" {
 		t.Errorf("the last message is number %d, with %v", last.Sequence, last.Header)
 	}
@@ -35,9 +48,9 @@ func TestAnEventIsStoredOnceUnderItsResource(t *testing.T) {
 
 func TestEnsureLeavesAStreamAsItIs(t *testing.T) {
 	s := natstest.Streams(t)
-	_, err := s.JetStream.CreateStream(t.Context(), jetstream.StreamConfig{Name: s.Instance, Subjects: []string{s.Subject(events.Log, ">")}, MaxAge: time.Hour})
+	_, err := s.JetStream.CreateStream(t.Context(), jetstream.StreamConfig{Name: s.Instance, Subjects: []string{s.Subject(bus.Log, ">")}, MaxAge: time.Hour})
 	must(t, err)
-	stream, err := s.Ensure(t.Context(), events.Log)
+	stream, err := s.Ensure(t.Context(), bus.Log)
 	must(t, err)
 	if age := stream.CachedInfo().Config.MaxAge; age != time.Hour {
 		t.Errorf("the stream keeps events for %v", age)

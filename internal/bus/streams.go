@@ -1,4 +1,5 @@
-package events
+// Package bus names the JetStream streams of a Sluice instance, creates them, and stores events in them.
+package bus
 
 import (
 	"context"
@@ -11,6 +12,8 @@ import (
 	cloudevents "github.com/cloudevents/sdk-go/v2/event"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/sluice-operator/sluice/events"
 )
 
 // Topic is one of the four streams of a Sluice instance.
@@ -28,9 +31,6 @@ const (
 	History Topic = "history"
 )
 
-// RepeatWindow is how long a request's outcome is kept, and so how long a repeat of it is known for one.
-const RepeatWindow = 48 * time.Hour
-
 const week = 7 * 24 * time.Hour
 
 // limits are those with which a stream is created. One that exists is left as it is.
@@ -42,14 +42,14 @@ var limits = map[Topic]jetstream.StreamConfig{
 		MaxMsgsPerSubject: 1000, Discard: jetstream.DiscardNew, DiscardNewPerSubject: true,
 	},
 	// A direct get has the subject in its own subject, so permissions can confine it to a namespace.
-	Outcomes: {Description: "Outcomes of requests to Sluice", MaxAge: RepeatWindow, MaxBytes: 128 << 20, AllowDirect: true},
+	Outcomes: {Description: "Outcomes of requests to Sluice", MaxAge: events.RepeatWindow, MaxBytes: 128 << 20, AllowDirect: true},
 	// The limit for each resource keeps one that fails all day from pushing the others out.
 	History: {Description: "Sluice's decisions", MaxAge: week, MaxBytes: 512 << 20, MaxMsgsPerSubject: 2000, Compression: jetstream.S2Compression},
 }
 
 // Publisher puts events on the bus.
 type Publisher interface {
-	Publish(context.Context, Event) error
+	Publish(context.Context, events.Event) error
 }
 
 // Streams are those of one Sluice instance.
@@ -79,7 +79,7 @@ func (s Streams) Subject(topic Topic, tokens ...string) string {
 }
 
 // SubjectOf returns the subject of a resource in the log or the history: INSTANCE.TOPIC.KIND.NAMESPACE.NAME.
-func (s Streams) SubjectOf(topic Topic, ref Ref) string {
+func (s Streams) SubjectOf(topic Topic, ref events.Ref) string {
 	return s.Subject(topic, ref.Kind, ref.Namespace, ref.Name)
 }
 
@@ -98,7 +98,7 @@ func (s Streams) Ensure(ctx context.Context, topic Topic) (jetstream.Stream, err
 }
 
 // Publish returns once the event is stored in the log.
-func (s Streams) Publish(ctx context.Context, e Event) error {
+func (s Streams) Publish(ctx context.Context, e events.Event) error {
 	if e.ID == "" {
 		e.ID = rand.Text()
 	}
@@ -111,12 +111,9 @@ func (s Streams) Publish(ctx context.Context, e Event) error {
 
 // Store returns once a CloudEvent in structured JSON is stored under the subject.
 func (s Streams) Store(ctx context.Context, subject string, encoded []byte, options ...jetstream.PublishOpt) error {
-	if _, err := s.JetStream.PublishMsg(ctx, structured(subject, encoded), options...); err != nil {
+	message := &nats.Msg{Subject: subject, Data: encoded, Header: nats.Header{"Content-Type": {cloudevents.ApplicationCloudEventsJSON}}}
+	if _, err := s.JetStream.PublishMsg(ctx, message, options...); err != nil {
 		return fmt.Errorf("publishing to NATS: %w", err)
 	}
 	return nil
-}
-
-func structured(subject string, encoded []byte) *nats.Msg {
-	return &nats.Msg{Subject: subject, Data: encoded, Header: nats.Header{"Content-Type": {cloudevents.ApplicationCloudEventsJSON}}}
 }

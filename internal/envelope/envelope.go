@@ -1,4 +1,5 @@
-package events
+// Package envelope writes and reads the CloudEvent around each kind of data that Sluice sends or stores.
+package envelope
 
 import (
 	"encoding/json"
@@ -9,8 +10,12 @@ import (
 	cloudevents "github.com/cloudevents/sdk-go/v2/event"
 )
 
-// MaxBytes is the size of the largest event that is written or read.
-const MaxBytes = 256 << 10
+const (
+	// Format is the version of the data in the events that Sluice writes.
+	Format = 1
+	// MaxBytes is the size of the largest event that is written or read.
+	MaxBytes = 256 << 10
+)
 
 // ErrTooLarge is the cause of an error about an event beyond [MaxBytes].
 var ErrTooLarge = fmt.Errorf("the event is larger than the limit of %d KiB", MaxBytes>>10)
@@ -18,10 +23,10 @@ var ErrTooLarge = fmt.Errorf("the event is larger than the limit of %d KiB", Max
 // errNoEvent stands in for the errors of the SDK, which quote their input.
 var errNoEvent = errors.New("not a CloudEvent in JSON")
 
-// Envelope is a CloudEvent whose data is JSON of a known shape.
-type Envelope[Data any] struct {
+// Of is a CloudEvent whose data is JSON of a known shape.
+type Of[Data any] struct {
 	ID     string
-	Type   Type
+	Type   string
 	Source string
 	// Subject and Time may be empty.
 	Subject string
@@ -32,15 +37,15 @@ type Envelope[Data any] struct {
 }
 
 // Encode returns the event in the structured JSON format of CloudEvents.
-func (e Envelope[Data]) Encode() ([]byte, error) {
+func (e Of[Data]) Encode() ([]byte, error) {
 	out := cloudevents.New()
 	out.SetID(e.ID)
-	out.SetType(string(e.Type))
+	out.SetType(e.Type)
 	out.SetSource(e.Source)
 	out.SetSubject(e.Subject)
 	out.SetTime(e.Time)
 	if e.Sequence != "" {
-		out.SetExtension(sequenceExtension, e.Sequence)
+		out.SetExtension("sequence", e.Sequence)
 	}
 	if err := errors.Join(out.SetData(cloudevents.ApplicationJSON, e.Data), out.Validate()); err != nil {
 		return nil, err
@@ -53,15 +58,15 @@ func (e Envelope[Data]) Encode() ([]byte, error) {
 }
 
 // Open reads an event that Sluice wrote. It refuses data in a format that it does not know, and leaves the type to its caller.
-func Open[Data any](encoded []byte) (Envelope[Data], error) {
+func Open[Data any](encoded []byte) (Of[Data], error) {
 	if len(encoded) > MaxBytes {
-		return Envelope[Data]{}, ErrTooLarge
+		return Of[Data]{}, ErrTooLarge
 	}
 	var in cloudevents.Event
 	if json.Unmarshal(encoded, &in) != nil || in.Validate() != nil {
-		return Envelope[Data]{}, errNoEvent
+		return Of[Data]{}, errNoEvent
 	}
-	e := Envelope[Data]{ID: in.ID(), Type: Type(in.Type()), Source: in.Source(), Subject: in.Subject(), Time: in.Time()}
+	e := Of[Data]{ID: in.ID(), Type: in.Type(), Source: in.Source(), Subject: in.Subject(), Time: in.Time()}
 	var head struct{ Format int }
 	if json.Unmarshal(in.Data(), &head) == nil && head.Format != Format {
 		return e, fmt.Errorf("the data has format %d, and this Sluice reads %d", head.Format, Format)
@@ -74,5 +79,3 @@ func Open[Data any](encoded []byte) (Envelope[Data], error) {
 	}
 	return e, nil
 }
-
-func unknownType(t Type) error { return fmt.Errorf("unknown type %.100q", t) }
