@@ -50,6 +50,8 @@ func TestTheEmbeddedHistoryOutlastsTheProcessAndTheResource(t *testing.T) {
 
 	output, err := s.command("replay", "ledger")
 	s.check("the replay", errors.Join(err, lacks(output, "no difference")))
+	documents, err := s.command("history", "ledger", "-o", "yaml")
+	s.check("as YAML", errors.Join(err, lacks(documents, "\n---\ndata:\n")))
 	export, err := s.command("history", "ledger", "-o", "json")
 	s.must(errors.Join(err, differs(strings.Contains(export, "private-"), false)))
 	file := filepath.Join(t.TempDir(), "incident.json")

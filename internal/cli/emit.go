@@ -36,7 +36,7 @@ type emitFlags struct {
 
 	wait    bool
 	timeout time.Duration
-	output  outputFlag
+	output  format
 }
 
 func emitCommand() *cobra.Command {
@@ -67,6 +67,7 @@ It exits with 0 if the request is accepted or, with --wait, has succeeded.`,
 		},
 	}
 	f.register(cmd.Flags())
+	f.output.register(cmd)
 	f.name.completeFlags(cmd)
 	return cmd
 }
@@ -87,7 +88,6 @@ func (f *emitFlags) register(flags *pflag.FlagSet) {
 	flags.StringVar(&f.Sequence, "sequence", "", "`number` that has to be above that of the source's last request")
 	flags.BoolVar(&f.wait, "wait", false, "wait for the outcome")
 	flags.DurationVar(&f.timeout, "timeout", 30*time.Minute, "how long to wait")
-	f.output.register(flags)
 
 	flags.StringVar(&f.http.URL, "url", "", "`URL` of Sluice's --events-listen")
 	flags.StringVar(&f.http.Token, "token", "", "Kubernetes bearer `token` for it; give it as SLUICE_TOKEN or SLUICE_TOKEN_FILE, as a command line is public")
@@ -207,12 +207,14 @@ func (f *emitFlags) emit(cmd *cobra.Command) error {
 
 func (f *emitFlags) show(cmd *cobra.Command, outcome events.Outcome) error {
 	good := outcome.Type == events.Accepted || outcome.Type == events.Succeeded
-	if f.output.json {
+	if f.output != "" {
 		encoded, err := outcome.Encode()
+		if err == nil {
+			err = showEvent(cmd.OutOrStdout(), f.output, encoded)
+		}
 		if err != nil {
 			return err
 		}
-		fmt.Fprintf(cmd.OutOrStdout(), "%s\n", encoded)
 	} else if good {
 		fmt.Fprintln(cmd.OutOrStdout(), harmless(outcome.String()))
 	}

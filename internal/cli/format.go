@@ -66,6 +66,16 @@ func show[T any](out io.Writer, f format, value T, asText func(screen, T)) error
 	return err
 }
 
+// showEvent writes one of a series: a line of JSON, or a document of YAML.
+func showEvent(out io.Writer, f format, event []byte) (err error) {
+	if event = harmlessJSON(event); f == "json" {
+		_, err = fmt.Fprintf(out, "%s\n", event)
+	} else if event, err = yaml.JSONToYAML(event); err == nil {
+		_, err = fmt.Fprintf(out, "---\n%s", event)
+	}
+	return err
+}
+
 func isTerminal[Stream any](stream Stream) bool {
 	file, ok := any(stream).(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))

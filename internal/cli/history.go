@@ -47,31 +47,31 @@ func (f *historyFlags) registerSource(flags *pflag.FlagSet) {
 
 func historyCommand() *cobra.Command {
 	var f historyFlags
-	var output outputFlag
+	var output format
 	cmd := &cobra.Command{
 		Use:   "history ([KIND/]NAME | -f FILE)",
 		Short: "Show what Sluice saw and decided about a resource, and why",
 		Long: `Show what Sluice saw and decided about a resource, and why. The resource may have been deleted since.
 
-It asks a Sluice that the same user runs on this machine, or else one of Sluice's pods, which takes the right to pods/portforward.`,
+It asks a Sluice that the same user runs on this machine, or else one of Sluice's pods, which takes the right to pods/portforward.
+With -o json, each line is one CloudEvent.`,
 		Example: `  sluice history orders -n shop --since 2h
   sluice history orders -n shop -o json > incident.json`,
 		Args: cobra.MaximumNArgs(1), ValidArgsFunction: f.name.completeName,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			timeline := &timeline{out: cmd.OutOrStdout()}
 			return f.each(cmd, args, func(entry history.Entry) error {
-				if !output.json {
+				if output == "" {
 					return timeline.add(entry)
 				}
-				_, err := fmt.Fprintf(cmd.OutOrStdout(), "%s\n", harmlessJSON(entry.Event))
-				return err
+				return showEvent(cmd.OutOrStdout(), output, entry.Event)
 			})
 		},
 	}
 	f.register(cmd.Flags())
 	f.name.completeFlags(cmd)
 	cmd.Flags().BoolVar(&f.follow, "follow", false, "go on showing decisions as they are made")
-	output.register(cmd.Flags())
+	output.register(cmd)
 	return cmd
 }
 

@@ -12,7 +12,6 @@ import (
 	"unicode"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 )
 
 // harmless keeps a text from elsewhere from steering the terminal.
@@ -35,29 +34,6 @@ var rawControls = regexp.MustCompile(`[\x7f-\x{9f}]`)
 // harmlessJSON escapes them, which changes no value.
 func harmlessJSON(encoded []byte) []byte {
 	return rawControls.ReplaceAllFunc(encoded, func(control []byte) []byte { return fmt.Appendf(nil, `\u%04x`, bytes.Runes(control)[0]) })
-}
-
-// outputFlag chooses between text for people and JSON.
-type outputFlag struct{ json bool }
-
-func (o *outputFlag) register(flags *pflag.FlagSet) {
-	flags.VarP(o, "output", "o", "`format`: text, or json for one CloudEvent on each line")
-}
-
-func (o *outputFlag) Type() string { return "format" }
-
-func (o *outputFlag) String() string {
-	if o.json {
-		return "json"
-	}
-	return "text"
-}
-
-func (o *outputFlag) Set(format string) error {
-	if o.json = format == "json"; !o.json && format != "text" {
-		return errors.New("it must be text or json")
-	}
-	return nil
 }
 
 // openInput takes - for standard input. Its error leaves the path to the caller.
