@@ -30,7 +30,8 @@ func (s *step) observeQueue(ctx context.Context) (bool, error) {
 	case functions.Queues(&s.state):
 		return s.Upgrades.Join(ctx, s.ref, false)
 	default:
-		return false, nil
+		// One that was paused or stalled has no place, and joins in its next step.
+		return s.state.Phase == model.Updating, nil
 	}
 }
 

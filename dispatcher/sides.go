@@ -40,10 +40,12 @@ func (s *step) observeSides(ctx context.Context, observed *model.Observed) error
 func (s *step) asSide(colour model.Colour) model.ObservedSide {
 	r, state := s.resource, &s.state
 	side := model.ObservedSide{
-		Colour: colour, Attempt: render.IncarnationOf(r), UID: string(r.UID), Deleting: r.DeletionTimestamp != nil, Paused: s.spec.Intent.Paused,
+		Colour: colour, Attempt: render.IncarnationOf(r), UID: string(r.UID), Deleting: r.DeletionTimestamp != nil,
 		Template: r.Annotations[render.TemplateAnnotation], Held: r.Annotations[render.HeldAnnotation] == "true",
 		Token: r.Annotations[model.SavepointAnnotation], Restart: r.Annotations[model.RestartAnnotation],
 		Request: state.Request, Ran: state.Ran,
+		// Its status is stale until it has heard that the pause is over.
+		Paused: s.spec.Intent.Paused || state.Paused,
 	}
 	for _, v := range state.Versions() {
 		if job := v.Job; job != nil {

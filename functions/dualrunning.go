@@ -52,6 +52,17 @@ func dualRunning(t *turn) verdict {
 	return v
 }
 
+// hearTearDown ties a name to the rollout that it was set with, or in.
+func (t *turn) hearTearDown() {
+	s := t.state
+	if t.spec.TearDown != s.SpentTearDown {
+		s.SpentTearDown = ""
+	}
+	if s.Target != nil && !t.superseded() {
+		s.Target.TearDown = t.spec.TearDown
+	}
+}
+
 // sideToTearDown passes over a name that was left in the manifest, which a later side may come to bear.
 func (t *turn) sideToTearDown() *model.Version {
 	if t.spec.TearDown == t.state.SpentTearDown {

@@ -102,5 +102,5 @@ func (t *turn) dropTarget() {
 		}
 	}
 	t.release(s.Target)
-	s.Target = nil
+	s.SpentTearDown, s.Target = s.Target.TearDown, nil
 }

@@ -47,9 +47,7 @@ func (t *turn) hear() {
 		t.refuseChoice()
 	} else {
 		s.Policy = t.spec.Policy()
-		if t.spec.TearDown != s.SpentTearDown {
-			s.SpentTearDown = ""
-		}
+		t.hearTearDown()
 		if v := s.Current; v != nil && v.Revision == t.spec.Revision {
 			// Whether a job may be rescaled is no part of its revision.
 			v.Outline = cmp.Or(t.spec.Outline, v.Outline)

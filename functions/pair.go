@@ -208,7 +208,7 @@ func pairWatching(t *turn) verdict {
 	default:
 		v.unsettled = !child.Ready || len(t.seen.Sides) > 1
 	}
-	if i := slices.IndexFunc(t.seen.Sides, func(side model.ObservedSide) bool { return side.Paused && side.Deleting }); i >= 0 && v.stall == "" {
+	if i := slices.IndexFunc(t.seen.Sides, outstays); i >= 0 && v.stall == "" {
 		v.reason += fmt.Sprintf("; the %s side is paused, and so runs on beside it", t.seen.Sides[i].Colour)
 		if t.elapsed(s.Since, t.spec.Timing.Progress) {
 			v = *stall(model.StallPodsRemain, v.reason, "End that with `sluice unpause`")
@@ -242,6 +242,11 @@ func (t *turn) stallOnMissingSide() verdict {
 // serves reports a child whose job is at work, even if a later edit of it has failed.
 func serves(child *model.ObservedSide) bool {
 	return child.Ready && child.Phase == model.Running || child.Phase == model.DeployFailed && child.Job.Status == model.JobRunning
+}
+
+// outstays reports a child that was told to go or to suspend, and is paused.
+func outstays(child model.ObservedSide) bool {
+	return child.Paused && (child.Deleting || child.Held && child.Job.ID != "" && !child.Job.Status.Terminal())
 }
 
 // progressOf also names an earlier side that stands in the way, since the two share a name.

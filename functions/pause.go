@@ -21,8 +21,15 @@ func (t *turn) renewDeadlines() {
 	if s.Phase.Settled() {
 		return
 	}
-	if s.Since = t.now; s.Target != nil {
-		s.Target.Since = t.now
+	s.Since = t.now
+	if target := s.Target; target != nil {
+		if target.Since = t.now; target.Job.Launched() && !target.Job.Ran {
+			target.Job.LaunchedAt = t.now
+		}
+		if s.Phase == model.Savepointing && t.keepsOld() {
+			// The old job has run on since any savepoint that it took.
+			forgetSavepoint(s.Current)
+		}
 	}
 	if s.Pair.Next != nil {
 		s.Pair.Next.Since = t.now
@@ -31,6 +38,12 @@ func (t *turn) renewDeadlines() {
 		// The active side has run on since any savepoint that answers the old token.
 		s.Pair.Token = t.newID()
 	}
+}
+
+// outrun reports a blue/green target that a pause has kept from starting, while the old job ran on from their savepoint.
+func (t *turn) outrun() bool {
+	job := t.state.Target.Job
+	return t.before.Paused && t.keepsOld() && !job.Launched() && job.From.Exists() && job.From.Path == t.state.Current.Job.Savepoint.Taken.Path
 }
 
 // standBy records what was seen.

@@ -2,6 +2,7 @@ package functions
 
 import (
 	"testing"
+	"time"
 
 	"github.com/sluice-operator/sluice/internal/model"
 )
@@ -24,4 +25,10 @@ func TestAPause(t *testing.T) {
 			next: model.Updating, also: func(s model.State) bool { return !s.Paused },
 		},
 	})
+	decide(t, model.SubmittingJob, []row{{
+		name: "gives a submission its time anew", scene: handedOver, does: does("Submit new-job"), says: "submitting job",
+		given: func(s *scene) {
+			s.State.Paused, s.target().Job.JobManager, s.target().Job.LaunchedAt = true, "new-jm", ago(time.Hour)
+		},
+	}})
 }

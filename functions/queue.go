@@ -40,6 +40,6 @@ func (t *turn) awaitTurn(atWork bool) *verdict {
 		return nil
 	}
 	v := wait("revision %s waits for other upgrades to end; the job runs on", t.spec.Revision)
-	v.woken = true
+	v.woken = Queues(&t.before)
 	return v
 }

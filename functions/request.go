@@ -63,7 +63,7 @@ func (t *turn) dropsState() bool { return t.rewinding() || t.spec.Restore.Statel
 // awaitWayBack lets a savepoint that was asked for go before a rollout that drops the state, unless it hangs.
 func (t *turn) awaitWayBack(old *model.Version) *verdict {
 	atWork := working(old) && !t.interrupted(old)
-	if atWork && t.dropsState() && !t.spec.Snapshots.Overtake {
+	if atWork && t.dropsState() && (t.chosen() || !t.spec.Snapshots.Overtake) {
 		if pending := t.honourRequest(old); pending != nil && pending.stall == "" {
 			return pending
 		}

@@ -46,4 +46,8 @@ func TestSavepointRequest(t *testing.T) {
 			given: func(s *scene) { s.triggered(s.old(), true, &model.ObservedSavepoint{Unknown: true}) }, does: does("TakeSavepoint old-job"),
 		},
 	})
+	decide(t, model.Updating, []row{{
+		name: "it goes before a restore, even where upgrades may overtake savepoints", scene: asked, does: does("TakeSavepoint old-job"),
+		given: func(s *scene) { s.Spec.Snapshots.Overtake, s.Spec.Nonces.Choice = true, model.RestoreRequest("1", requested.Path) },
+	}})
 }

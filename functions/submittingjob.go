@@ -26,6 +26,10 @@ func submittingJob(t *turn) verdict {
 	}
 
 	switch {
+	case t.outrun():
+		t.release(target)
+		t.state.Target = nil
+		return t.update()
 	case refused(job) && job.Refusal != "":
 		return t.failJob(job)
 	case job.End == model.EndFailed || job.End == model.EndCancelled:

@@ -143,6 +143,8 @@ type Version struct {
 	RescaledFrom string `json:"rescaledFrom,omitempty"`
 	// Suspend marks a target that stops the old job and starts none.
 	Suspend bool `json:"suspend,omitempty"`
+	// TearDown is the last [Intent.TearDown] that was heard while the manifest asked for this target.
+	TearDown string `json:"tearDown,omitempty"`
 	// Fresh marks a target that does not inherit the old job's state.
 	Fresh          bool `json:"fresh,omitempty"`
 	AllowUnclaimed bool `json:"allowUnclaimed,omitempty"`

@@ -252,6 +252,24 @@ func TestANameForAFailedRolloutTearsNoLaterOneDown(t *testing.T) {
 	})
 }
 
+func TestANameForASupersededRolloutTearsNoLaterOneDown(t *testing.T) {
+	tellOfBlueGreen(t, func(s story) {
+		s.edit(func(u *user) { u.newVersion(noImage); u.TearDownVersionHash = s.state().Current.Revision })
+		s.reaches(model.ClusterStarting)
+		s.upgrade(sound)
+		s.atWork(true, true)
+	})
+}
+
+func TestANameCountsForTheRolloutThatSupersedesAnother(t *testing.T) {
+	tellOfBlueGreen(t, func(s story) {
+		s.upgrade(noImage)
+		s.reaches(model.ClusterStarting)
+		s.edit(func(u *user) { u.newVersion(sound); u.TearDownVersionHash = s.state().Current.Revision })
+		s.atWork(false, true)
+	})
+}
+
 func TestOneEditStartsASideAndTearsTheOtherDown(t *testing.T) {
 	tellOfBlueGreen(t, func(s story) {
 		s.edit(func(u *user) { u.newVersion(sound); u.TearDownVersionHash = s.state().Current.Revision })

@@ -72,6 +72,47 @@ func TestAPausedPairTakesItsSavepointAnew(t *testing.T) {
 	}
 }
 
+func TestAPausedBlueGreenRolloutTakesItsSavepointAnew(t *testing.T) {
+	for moment, come := range map[string]func(model.State) bool{
+		"the savepoint is asked for": func(s model.State) bool { return s.Current.Job.Savepoint.ID != "" },
+		"the job is to be launched":  func(s model.State) bool { return s.Phase == model.SubmittingJob },
+	} {
+		tellOfBlueGreen(t, func(s story) {
+			s.upgrade(sound)
+			s.lookEvery(time.Millisecond, moment, func() bool { return come(s.state()) })
+			s.paused(10 * time.Minute)
+			unpaused := s.now
+			s.atWork(true, true)
+			s.expect(s.jobs(2).From.Time.After(unpaused), "the job has gone back by the length of the pause")
+		})
+	}
+}
+
+func TestAnAbortedSideThatIsPausedStallsItsPair(t *testing.T) {
+	tellOf(t, pair, nil, func(s story) {
+		s.upgrade(sound)
+		s.until("both run", func() bool { return len(s.ran()) == 2 })
+		s.setPause(true, appName+"-green")
+		s.reaches(model.DeployFailed)
+		s.stalls(model.StallPodsRemain)
+		s.setPause(false, appName+"-green")
+		s.atWork(true, false)
+		s.expect(s.state().Stall == "", "the stall has outlived the pause")
+	})
+}
+
+func TestASideThatIsUnpausedIsNotUpgradedInPlace(t *testing.T) {
+	tellOf(t, pair, nil, func(s story) {
+		s.setPause(true, blueName)
+		s.upgrade(sound)
+		s.stalls(model.StallPodsRemain)
+		// The pair hears of it before the side does.
+		s.cluster.resources.edit(blueName, func(r *kube.Resource) { delete(r.Annotations, model.PauseAnnotation) })
+		s.setPause(false, appName)
+		s.until("green is asked for", func() bool { return s.state().Pair.Next != nil })
+	})
+}
+
 func TestAPairWaitsForItsPausedSide(t *testing.T) {
 	tellOf(t, pair, nil, func(s story) {
 		path := s.oldSavepoint()

@@ -54,3 +54,18 @@ func TestAPairTakesOneTurnAndItsSidesNone(t *testing.T) {
 		s.expect(len(queue.asked) == 1 && queue.asked[s.cluster.resources.current().Ref()], "turns were asked for by %v", queue.asked)
 	})
 }
+
+func TestAPauseIsNoWayPastTheQueue(t *testing.T) {
+	for _, options := range []apacheOptions{{kind: lyftKind}, pair} {
+		tellOf(t, options, nil, func(s story) {
+			queue := &turnstile{holder: model.Ref{Name: "other"}, asked: map[model.Ref]bool{}}
+			s.bus.dispatcher.Upgrades = queue
+			s.upgrade(sound)
+			s.reaches(model.Updating)
+			s.paused(time.Minute)
+			s.atWork(true)
+			queue.holder = model.Ref{}
+			s.atWork(false, true)
+		})
+	}
+}
