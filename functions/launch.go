@@ -84,13 +84,16 @@ func (t *turn) relaunch(v *model.Version) *verdict {
 		v.Restarts++
 	}
 	from := t.successorState(v)
-	if v == t.state.Target && t.keepsOld() && from.Kind == model.FromCheckpoint && from == job.From &&
-		strings.Contains(from.Path, t.state.Current.Job.ID) {
+	if v == t.state.Target && t.keepsOld() && from == job.From && checkpointOf(t.state.Current.Job, from) {
 		// The other side's checkpoint, which stood in for a savepoint, has been subsumed by now.
 		from = t.state.Current.Job.Newest()
 	}
 	t.queueJob(v, from)
 	return nil
+}
+
+func checkpointOf(job *model.Job, point model.RestorePoint) bool {
+	return point.Kind == model.FromCheckpoint && strings.Contains(point.Path, job.ID)
 }
 
 // queueJob gives the version a job that is still to be launched.

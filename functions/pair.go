@@ -246,7 +246,8 @@ func serves(child *model.ObservedSide) bool {
 
 // outstays reports a child that was told to go or to suspend, and is paused.
 func outstays(child model.ObservedSide) bool {
-	return child.Paused && (child.Deleting || child.Held && child.Job.ID != "" && !child.Job.Status.Terminal())
+	mayRun := child.Phase != model.Suspended && child.Job.ID != "" && !child.Job.Status.Terminal()
+	return child.Paused && (child.Deleting || child.Held && mayRun)
 }
 
 // progressOf also names an earlier side that stands in the way, since the two share a name.

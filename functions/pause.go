@@ -40,10 +40,14 @@ func (t *turn) renewDeadlines() {
 	}
 }
 
-// outrun reports a blue/green target that a pause has kept from starting, while the old job ran on from their savepoint.
+// outrun reports a blue/green target that a pause has kept from starting, while the old job ran on past the state that it gave.
 func (t *turn) outrun() bool {
 	job := t.state.Target.Job
-	return t.before.Paused && t.keepsOld() && !job.Launched() && job.From.Exists() && job.From.Path == t.state.Current.Job.Savepoint.Taken.Path
+	if !t.before.Paused || !t.keepsOld() || job.Launched() || !job.From.Exists() {
+		return false
+	}
+	old := t.state.Current.Job
+	return job.From.Path == old.Savepoint.Taken.Path || checkpointOf(old, job.From)
 }
 
 // standBy records what was seen.

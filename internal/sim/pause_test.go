@@ -12,9 +12,10 @@ import (
 	"github.com/sluice-operator/sluice/events"
 	"github.com/sluice-operator/sluice/internal/kube"
 	"github.com/sluice-operator/sluice/internal/model"
+	"github.com/sluice-operator/sluice/internal/sim/flink"
 )
 
-const blueName = appName + "-blue"
+const blueName, greenName = appName + "-blue", appName + "-green"
 
 func (s story) setPause(on bool, names ...string) {
 	for _, name := range names {
@@ -26,7 +27,7 @@ func (s story) setPause(on bool, names ...string) {
 
 // paused covers the sides of a pair, as the command does.
 func (s story) paused(during time.Duration, meanwhile ...func()) {
-	names := []string{appName, blueName, appName + "-green"}
+	names := []string{appName, blueName, greenName}
 	s.setPause(true, names...)
 	s.runFor(during)
 	for _, act := range meanwhile {
@@ -88,16 +89,35 @@ func TestAPausedBlueGreenRolloutTakesItsSavepointAnew(t *testing.T) {
 	}
 }
 
-func TestAnAbortedSideThatIsPausedStallsItsPair(t *testing.T) {
+func TestAPausedBlueGreenRolloutGivesUpTheCheckpointThatStoodIn(t *testing.T) {
+	options := manifest{apacheOptions: apacheOptions{kind: lyftKind}}
+	options.DeploymentMode = "BlueGreen"
+	tellFrom(t, options, map[string]string{"execution.checkpointing.interval": "60s"}, func(s story) {
+		s.runFor(70 * time.Second)
+		s.cluster.setFlinkFaults(flink.Faults{SavepointsFail: true})
+		s.upgrade(sound)
+		s.lookEvery(time.Millisecond, "the job is to be launched", func() bool { return s.state().Phase == model.SubmittingJob })
+		s.cluster.setFlinkFaults(flink.Faults{})
+		s.paused(10 * time.Minute)
+		s.atWork(true, true)
+	})
+}
+
+func TestAnAbortedSideStallsItsPairWhileAPauseKeepsItRunning(t *testing.T) {
 	tellOf(t, pair, nil, func(s story) {
 		s.upgrade(sound)
 		s.until("both run", func() bool { return len(s.ran()) == 2 })
-		s.setPause(true, appName+"-green")
+		s.setPause(true, greenName)
 		s.reaches(model.DeployFailed)
 		s.stalls(model.StallPodsRemain)
-		s.setPause(false, appName+"-green")
+
+		// Flink's last word on a job that is lost is that it runs.
+		s.crashJobManagerOf(s.ran()[1])
+		s.setPause(false, greenName)
+		s.runFor(20 * time.Minute)
+		s.setPause(true, greenName)
 		s.atWork(true, false)
-		s.expect(s.state().Stall == "", "the stall has outlived the pause")
+		s.expect(s.state().Stall == "", "a side that is suspended stalls the pair: %s", s.state().Reason)
 	})
 }
 
