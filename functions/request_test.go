@@ -48,6 +48,8 @@ func TestSavepointRequest(t *testing.T) {
 	})
 	decide(t, model.Updating, []row{{
 		name: "it goes before a restore, even where upgrades may overtake savepoints", scene: asked, does: does("TakeSavepoint old-job"),
-		given: func(s *scene) { s.Spec.Snapshots.Overtake, s.Spec.Nonces.Choice = true, model.RestoreRequest("1", requested.Path) },
+		given: func(s *scene) {
+			s.Spec.Snapshots.Overtake, s.Spec.Nonces.Choice = true, model.RestoreRequest("1", requested.Path)
+		},
 	}})
 }

@@ -4,13 +4,19 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"regexp"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 )
 
+// admissionDenial is how the API server reports a webhook's or a policy's refusal, which has the status of a missing right.
+var admissionDenial = regexp.MustCompile(`(admission webhook|ValidatingAdmissionPolicy) .* denied (the )?request`)
+
 // Advise adds what to do next to an error of the API server's. It returns any other as it is.
 func Advise(err error) error {
 	switch {
+	case apierrors.IsForbidden(err) && admissionDenial.MatchString(err.Error()):
+		return fmt.Errorf("%w: that is a policy of the cluster, which no right overrides; meet it, or ask its owner", err)
 	case apierrors.IsForbidden(err):
 		return fmt.Errorf("%w: ask the cluster's administrator for that right, or choose another namespace with -n or user with --context", err)
 	case apierrors.IsUnauthorized(err):
