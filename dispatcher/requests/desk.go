@@ -58,6 +58,9 @@ type refusal struct {
 
 func (r *refusal) Error() string { return r.reason }
 
+// IsRefusal reports whether a request was turned down. After any other error it may have taken effect.
+func IsRefusal(err error) bool { return errors.As(err, new(*refusal)) }
+
 func refuse(format string, args ...any) error {
 	return &refusal{http.StatusUnprocessableEntity, fmt.Sprintf(format, args...)}
 }
@@ -107,7 +110,7 @@ func (s *submission) submit(ctx context.Context) (events.Outcome, error) {
 	if refusedBy == nil {
 		outcome, refusedBy = s.apply(ctx)
 	}
-	if errors.As(refusedBy, new(*refusal)) {
+	if IsRefusal(refusedBy) {
 		outcome = s.refused(refusedBy)
 	} else if refusedBy != nil {
 		return events.Outcome{}, refusedBy

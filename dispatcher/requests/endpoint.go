@@ -96,7 +96,7 @@ func (e Endpoint) submit(ctx context.Context, desk *Desk, r *http.Request) (even
 			return s.submit(ctx)
 		}
 	}
-	if !errors.As(err, new(*refusal)) {
+	if !IsRefusal(err) {
 		return events.Outcome{}, err
 	}
 	if s.caller == nil {
@@ -123,7 +123,7 @@ func (e Endpoint) recall(ctx context.Context, desk *Desk, r *http.Request) (even
 		return events.Outcome{}, cmp.Or(err, errUnknownRequest)
 	}
 	// To a caller without rights, not even the resource's name is told.
-	if _, err := desk.permitted(ctx, who, outcome.Data.Resource, verbPatch, verbGet, verbCreate); errors.As(err, new(*refusal)) {
+	if _, err := desk.permitted(ctx, who, outcome.Data.Resource, verbPatch, verbGet, verbCreate); IsRefusal(err) {
 		return events.Outcome{}, errUnknownRequest
 	} else if err != nil {
 		return events.Outcome{}, err

@@ -42,11 +42,11 @@ func (d *Desk) Take(ctx context.Context, message dispatcher.Message) (again time
 		_, err := s.submit(ctx)
 		return err
 	}
-	if err = try(); err != nil && !errors.As(err, new(*refusal)) && !isOutage(err) && message.Deliveries >= queueTries {
+	if err = try(); err != nil && !IsRefusal(err) && !isOutage(err) && message.Deliveries >= queueTries {
 		s.spent = refuse("it could not be applied: %v", err)
 		err = try()
 	}
-	if err == nil || errors.As(err, new(*refusal)) {
+	if err == nil || IsRefusal(err) {
 		return 0, nil
 	}
 	again = d.Timing.Backoff(message.Deliveries, s.Key())

@@ -39,6 +39,7 @@ func Main() int {
 }
 
 // noteBeginning tells a command's own errors from those of its command line, which a pipeline must not take for a finding.
+// So a command checks its arguments in Args or PreRunE.
 func noteBeginning(root *cobra.Command) *bool {
 	began := false
 	for _, cmd := range root.Commands() {

@@ -54,17 +54,15 @@ It exits with 0 if the request is accepted or, with --wait, has succeeded.`,
 		Example: `  sluice emit deploy orders -n shop --image orders:42 --url https://sluice.example.com --wait
   sluice emit deploy -f orders.yaml --nats nats://nats:4222 --source /ci/orders --id build-42 --sequence 42`,
 		Args: cobra.RangeArgs(1, 2), ValidArgs: verbs,
-		RunE: func(cmd *cobra.Command, args []string) error {
+		PreRunE: func(cmd *cobra.Command, args []string) error {
 			i := slices.Index(verbs, args[0])
 			if i < 0 {
 				return fmt.Errorf("%.40q is not one of the requests %s", args[0], strings.Join(verbs, ", "))
 			}
 			f.Type = events.RequestTypes()[i]
-			if err := f.compose(cmd, args[1:]); err != nil {
-				return err
-			}
-			return f.emit(cmd)
+			return f.compose(cmd, args[1:])
 		},
+		RunE: func(cmd *cobra.Command, _ []string) error { return f.emit(cmd) },
 	}
 	f.register(cmd.Flags())
 	f.output.register(cmd)

@@ -50,16 +50,19 @@ func listCommand() *cobra.Command {
 	var fleet fleetFlags
 	var output format
 	var selector string
+	var wanted labels.Selector
 	cmd := &cobra.Command{
 		Use:     "list",
 		Short:   "List the resources of every kind, with their phase and health",
 		Example: "  sluice list -n shop\n  sluice list -A -l team=payments -o json",
 		Args:    cobra.NoArgs, ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			wanted, err := labels.Parse(selector)
-			if err != nil {
+		PreRunE: func(*cobra.Command, []string) (err error) {
+			if wanted, err = labels.Parse(selector); err != nil {
 				return fmt.Errorf("--selector: %w", err)
 			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, _ []string) error {
 			_, listing, err := fleet.list(cmd)
 			if err != nil {
 				return err

@@ -45,13 +45,16 @@ func orderCommand(kind events.Type, short string) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   kind.Verb() + " [KIND/]NAME",
 		Short: short,
-		RunE: func(cmd *cobra.Command, args []string) error {
+		PreRunE: func(*cobra.Command, []string) error {
 			if !revisionForm.MatchString(order.Revision) {
 				return fmt.Errorf("--to-revision is %.100q, and must be 8 hexadecimal digits, as `sluice history` shows them", order.Revision)
 			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
 			a, r, err := name.find(cmd.Context(), args[0])
 			if err != nil {
-				return err
+				return trouble{err}
 			}
 			return f.send(cmd, a, r, order)
 		},
@@ -75,8 +78,10 @@ func (f *orderFlags) send(cmd *cobra.Command, a *access, r *kube.Resource, order
 		cmd.PrintErrln("warning: its manifest asks for upgrades without state, so the next job starts empty")
 	}
 	switch {
-	case err != nil:
+	case requests.IsRefusal(err):
 		return refuse(view.Advise(err).Error())
+	case err != nil:
+		return trouble{fmt.Errorf("%w\nit may have been asked for all the same: see `sluice status %s -n %s`", refuse(view.Advise(err).Error()), nameOf(r), r.Namespace)}
 	case !f.wait:
 		return f.conclude(cmd, r, requests.Standing{Result: events.Accepted, Reason: "the " + order.Type.Verb() + " is asked for"})
 	default:

@@ -29,10 +29,13 @@ func pauseCommand(on bool) *cobra.Command {
 		Short:             short,
 		Example:           fmt.Sprintf("  sluice %s orders -n shop\n  sluice %[1]s -A", verb),
 		ValidArgsFunction: fleet.name.completeName,
-		RunE: func(cmd *cobra.Command, args []string) error {
+		PreRunE: func(_ *cobra.Command, args []string) error {
 			if many := all || fleet.everywhere; many && len(args) > 0 || !many && len(args) != 1 {
 				return errors.New("name one resource, or pass --all for those of the namespace, or -A for those of every namespace")
 			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
 			a, resources, missed, err := fleet.choose(cmd, args)
 			if err != nil {
 				return err

@@ -27,10 +27,13 @@ func reportCommand() *cobra.Command {
 A secret is known by its name, so one that a job logs under none stays: read the archive before you share it.
 What cannot be had is listed in missing.txt.`,
 		Example: "  sluice report orders -n shop --to orders.tar.gz",
-		RunE: func(cmd *cobra.Command, args []string) error {
+		PreRunE: func(*cobra.Command, []string) error {
 			if lines < 1 {
 				return errors.New("--tail must be at least 1")
 			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
 			a, r, err := source.name.find(cmd.Context(), args[0])
 			if err != nil {
 				return err

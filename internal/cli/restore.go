@@ -36,19 +36,13 @@ func restoreCommand() *cobra.Command {
 A job that may be at work is cancelled without a savepoint, and there is no rollback. So the command asks first, or needs --yes.
 It does not check that the files are there.`,
 		Example: "  sluice restore orders\n  sluice restore orders --from s3://state/orders/savepoint-1a2b3c",
+		PreRunE: func(cmd *cobra.Command, _ []string) error { return f.checkChoice(cmd) },
 		RunE: func(cmd *cobra.Command, args []string) error {
-			chosen := cmd.Flags().Changed("from")
-			if path, err := url.Parse(f.from); chosen && f.empty {
-				return errors.New("pass either --from or --empty")
-			} else if chosen && (err != nil || !strings.HasPrefix(path.Path, "/")) {
-				// An unset variable in a script must not mean an empty start.
-				return errors.New("--from must be a URL or an absolute path, as the job's pods name it, such as s3://state/savepoint-1a2b3c")
-			}
 			a, r, err := f.history.name.find(cmd.Context(), args[0])
 			if err != nil {
-				return err
+				return trouble{err}
 			}
-			if !chosen && !f.empty {
+			if f.from == "" && !f.empty {
 				return show(cmd.OutOrStdout(), f.order.output, items[view.RestorePoint]{f.points(cmd, a, r)}, screen.restorePoints)
 			}
 			if err := f.confirm(cmd, a.describe(cmd.Context(), r), a.translate(r).Intent.Rollout); err != nil {
@@ -64,6 +58,20 @@ It does not check that the files are there.`,
 	f.order.register(cmd)
 	f.history.registerSource(cmd.Flags())
 	return cmd
+}
+
+func (f *restoreFlags) checkChoice(cmd *cobra.Command) error {
+	if !cmd.Flags().Changed("from") {
+		return nil
+	}
+	if f.empty {
+		return errors.New("pass either --from or --empty")
+	}
+	// An unset variable in a script must not mean an empty start.
+	if path, err := url.Parse(f.from); err != nil || !strings.HasPrefix(path.Path, "/") {
+		return errors.New("--from must be a URL or an absolute path, as the job's pods name it, such as s3://state/savepoint-1a2b3c")
+	}
+	return nil
 }
 
 // points warns of each source that it cannot read.
