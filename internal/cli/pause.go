@@ -98,7 +98,7 @@ func (a *access) setPause(ctx context.Context, r *kube.Resource, on bool) error 
 		}
 		err := a.API.Resources.Update(ctx, kind, r, &changed)
 		if apierrors.IsConflict(err) {
-			now, err := a.API.Resources.Get(ctx, kind, r.Namespace, r.Name)
+			now, err := a.reread(ctx, kind, r)
 			if err != nil {
 				return err
 			}
@@ -106,4 +106,20 @@ func (a *access) setPause(ctx context.Context, r *kube.Resource, on bool) error 
 		}
 		return err
 	})
+}
+
+// reread takes no more rights than it took to find the resource, which may have come from a list.
+func (a *access) reread(ctx context.Context, kind kube.Kind, r *kube.Resource) (*kube.Resource, error) {
+	now, err := a.API.Resources.Get(ctx, kind, r.Namespace, r.Name)
+	if !apierrors.IsForbidden(err) {
+		return now, err
+	}
+	all, err := a.API.Resources.List(ctx, kind, r.Namespace, nil)
+	if err != nil {
+		return nil, err
+	}
+	if i := slices.IndexFunc(all, func(listed *kube.Resource) bool { return listed.Name == r.Name }); i >= 0 {
+		return all[i], nil
+	}
+	return nil, apierrors.NewNotFound(kind.Resource().GroupResource(), r.Name)
 }
