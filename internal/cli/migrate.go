@@ -37,10 +37,13 @@ Give it the flags that Sluice is going to have. It asks each JobManager through 
 It exits with 1 if any resource would be left alone, and with 2 if it cannot tell.`,
 		Example: "  sluice migrate --check -n shop\n  sluice migrate --check -A --api-groups flink.k8s.io",
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		PreRunE: func(*cobra.Command, []string) error {
 			if !f.check {
-				return trouble{errors.New("pass --check; the move itself is to stop the old operator, and run `sluice install` and `sluice run`")}
+				return errors.New("pass --check; the move itself is to stop the old operator, and run `sluice install` and `sluice run`")
 			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, _ []string) error {
 			forecasts, err := f.forecast(cmd.Context())
 			if err != nil {
 				return trouble{err}

@@ -13,7 +13,7 @@ func TestAMistakeInTheCommandLineIsNoFinding(t *testing.T) {
 	for line, want := range map[string]int{
 		"diff -f orders.yaml --namespce shop": 2, "diff -f orders.yaml -o wide": 2, "wait": 2, "wait orders --timeout 5": 2, "migrate --check shop": 2, "dif": 2,
 		"restore orders --from relative": 2, "restore orders --from=": 2, "rollback orders --to-revision 1": 2, "pause": 2, "emit deplyo orders": 2,
-		"report orders --tail 0": 2, "list -l =": 2,
+		"report orders --tail 0": 2, "list -l =": 2, "migrate": 2,
 		// These have begun, and find no cluster.
 		"status orders": 1, "savepoint orders": 2, "restore orders --empty": 2,
 	} {
