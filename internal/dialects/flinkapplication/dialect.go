@@ -91,18 +91,6 @@ func (d Dialect) Translate(r *kube.Resource) model.Spec {
 	}
 }
 
-// shape digests all that takes a new cluster to change. A change to its form would restart every job.
-func (a *application) shape() (string, error) {
-	return dialects.Fingerprint(struct {
-		Spec                Deployment        `json:"spec"`
-		ProcessMemory       bool              `json:"processMemory"`
-		Labels              map[string]string `json:"labels,omitempty"`
-		Annotations         map[string]string `json:"annotations,omitempty"`
-		ContainerNameFormat string            `json:"containerNameFormat,omitempty"`
-		SchedulerName       string            `json:"schedulerName,omitempty"`
-	}{a.Deployment, a.processMemory, a.labels, a.annotations, a.options.ContainerNameFormat, a.options.SchedulerName})
-}
-
 var (
 	rollouts       = map[string]model.Rollout{modeDual: model.Overlap, modeSingle: model.Replace, modeBlueGreen: model.BlueGreen}
 	deletePolicies = map[string]model.DeletePolicy{"ForceCancel": model.DeleteWithCancel, "None": model.DeleteAbruptly}
