@@ -19,6 +19,8 @@ const Hidden = "******"
 type Blanker struct {
 	secrets  []string
 	replacer *strings.Replacer
+	// substituted are the settings that take their values from variables, and so perhaps from a Secret.
+	substituted map[string]bool
 }
 
 // Add takes values that are known to be secret.
@@ -36,14 +38,48 @@ func (b *Blanker) Learn(object json.RawMessage) {
 		if sensitive(name) {
 			b.Add(dialects.Secrets(dialects.Settings{name: text}, nil, nil)...)
 		}
+		b.noteVariable(name, text)
 		for line := range strings.Lines(text) {
 			if key, value, found := strings.Cut(strings.TrimSpace(line), ": "); found && !strings.Contains(key, " ") {
+				b.noteVariable(key, value)
 				b.Add(dialects.Secrets(dialects.Settings{key: value}, nil, nil)...)
 			}
 		}
 		b.Add(dialects.Secrets(nil, nil, strings.Fields(text))...)
 		return text
 	})
+}
+
+func (b *Blanker) noteVariable(key, value string) {
+	if !strings.Contains(value, "$") {
+		return
+	}
+	if b.substituted == nil {
+		b.substituted = map[string]bool{}
+	}
+	b.substituted[key] = true
+}
+
+// LearnLog finds the secrets that only a log of Flink's shows, among the settings and arguments that it lists at its start.
+func (b *Blanker) LearnLog(log string) {
+	add := func(name, value string) {
+		if sensitiveSetting(name) && !strings.HasPrefix(value, Hidden) {
+			b.Add(dialects.Secrets(dialects.Settings{"secret": strings.TrimSpace(value)}, nil, nil)...)
+		}
+	}
+	for _, match := range property.FindAllStringSubmatch(log, -1) {
+		add(match[2], match[3])
+	}
+	flag := ""
+	for _, match := range argument.FindAllStringSubmatch(log, -1) {
+		name, value, joined := strings.Cut(match[1], "=")
+		if add(name, value); flag != "" && !strings.HasPrefix(name, "--") {
+			add(flag, match[1])
+		}
+		if flag = ""; !joined && strings.HasPrefix(name, "-") {
+			flag = name
+		}
+	}
 }
 
 // Object returns the JSON without its secrets.
@@ -58,6 +94,8 @@ func (b *Blanker) Object(object json.RawMessage) json.RawMessage {
 
 // Text hides the secrets that are known, and what looks like one.
 func (b *Blanker) Text(text string) string {
+	// A key goes first, while its first line, which may be known by itself, still marks it.
+	text = hideProperties(privateKey.ReplaceAllString(text, Hidden), func(key string) bool { return b.substituted[key] })
 	return labelled.ReplaceAllString(Evident(b.Known(text)), "${1}"+Hidden)
 }
 

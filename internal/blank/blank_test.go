@@ -31,3 +31,33 @@ func TestSecretsAreHiddenWhereverTheyTurnUp(t *testing.T) {
 		t.Errorf("too much is hidden in\n%s\n%s", blanked, log)
 	}
 }
+
+func TestS30WhatFlinkLogsOfASecretIsHidden(t *testing.T) {
+	const (
+		loading  = "2030-01-01 12:00:00,000 INFO  org.apache.flink.configuration.GlobalConfiguration [] - Loading configuration property: "
+		argument = "2030-01-01 12:00:00,000 INFO  org.apache.flink.runtime.entrypoint.ClusterEntrypoint [] -     "
+	)
+	for name, log := range map[string]string{
+		"a setting":              loading + "fs.gs.auth.service.account.private.key, hush\n",
+		"with blanks and commas": loading + "fs.gs.auth.service.account.private.key, one, hush and hush\r\n",
+		"a dynamic one":          "Loading dynamic configuration property: s3.access-key, hush\n",
+		"the key of a cipher":    loading + "fs.s3a.encryption.key, hush\n",
+		"from a variable":        loading + "db.login, hush\n" + loading + "db.name, hush\n",
+		"over several lines":     loading + "a.private.key, -----BEGIN PRIVATE KEY-----\nhush\n-----END PRIVATE KEY-----\n",
+		"quoted later":           loading + "s3.access-key, hush-hush\nno such user as hush-hush\n",
+		"an argument":            argument + "-Dfs.gs.auth.service.account.private.key=one hush\n",
+		"after its flag":         argument + "--private-key\n" + argument + "hush\n",
+	} {
+		var b Blanker
+		b.Learn(json.RawMessage(`{"conf": {"db.login": "${LOGIN}"}, "env": [{"name": "FLINK_PROPERTIES", "value": "db.name: $(NAME)\n"}]}`))
+		log += loading + "parallelism.default, kept\n" + argument + "kept\n"
+		b.LearnLog(log)
+		if got := b.Text(log); strings.Contains(got, "hush") || strings.Count(got, "kept") != 2 {
+			t.Errorf("%s:\n%s", name, got)
+		}
+	}
+	// The last lines of a JobManager that has crashed reach the status and the Events this way.
+	if got := Evident(loading + "fs.gs.auth.service.account.private.key, one hush"); strings.Contains(got, "hush") {
+		t.Error(got)
+	}
+}

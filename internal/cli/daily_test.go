@@ -97,7 +97,7 @@ func serveOrders(w http.ResponseWriter, r *http.Request) {
 	case strings.Contains(p, "/proxy"):
 		fmt.Fprint(w, r.URL.RequestURI(), r.Header.Get("Impersonate-User"))
 	case strings.HasSuffix(p, "/log"):
-		fmt.Fprint(w, "started with swordfish\n")
+		fmt.Fprint(w, "started with swordfish\nLoading configuration property: fs.gs.auth.service.account.private.key, from a Secret\ncannot parse from a Secret\n")
 	case strings.HasSuffix(p, "/flinkapplications/orders"):
 		_ = json.NewEncoder(w).Encode(resource)
 	case strings.HasSuffix(p, "/shop/pods"):
@@ -173,13 +173,14 @@ func TestOpenLeadsToTheJobManagerAlone(t *testing.T) {
 	}
 }
 
-func TestAReportBlanksLogsAndNamesItsGaps(t *testing.T) {
+func TestS30AReportBlanksLogsAndNamesItsGaps(t *testing.T) {
 	flags, a, r := connectToOrders(t)
 	d := &dossier{access: a, history: flags, lines: 10, files: map[string]string{}}
 	if err := d.gather(t.Context(), r); err != nil {
 		t.Fatal(err)
 	}
-	if d.files["logs/jm-1/flink.log"] != "started with ******\n" || !strings.Contains(d.files["missing.txt"], "the events") || strings.Contains(fmt.Sprint(d.files), "swordfish") {
+	const want = "started with ******\nLoading configuration property: fs.gs.auth.service.account.private.key, ******\ncannot parse ******\n"
+	if d.files["logs/jm-1/flink.log"] != want || !strings.Contains(d.files["missing.txt"], "the events") || strings.Contains(fmt.Sprint(d.files), "swordfish") {
 		t.Error(d.files)
 	}
 }

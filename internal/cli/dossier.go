@@ -40,7 +40,7 @@ type dossier struct {
 	missing []string
 }
 
-// gather reads all objects before any text, since each may name a secret that another quotes.
+// gather reads all objects and logs before it blanks any, since each may name a secret that another quotes.
 func (d *dossier) gather(ctx context.Context, r *kube.Resource) (err error) {
 	if d.core, err = typedcorev1.NewForConfig(d.config); err != nil {
 		return err
@@ -64,6 +64,13 @@ func (d *dossier) gather(ctx context.Context, r *kube.Resource) (err error) {
 	for _, object := range objects {
 		d.secrets.Learn(object)
 	}
+	logs := d.readLogs(ctx, r, pods)
+	for _, log := range logs {
+		d.secrets.LearnLog(log)
+	}
+	for name, log := range logs {
+		d.files[name] = d.secrets.Text(log)
+	}
 
 	for name, object := range objects {
 		text, err := yaml.JSONToYAML(harmlessJSON(d.secrets.Object(object)))
@@ -79,15 +86,6 @@ func (d *dossier) gather(ctx context.Context, r *kube.Resource) (err error) {
 		names = append(names, side.Name)
 	}
 	d.addEvents(ctx, r.Namespace, names)
-	for _, pod := range pods {
-		d.addLogs(ctx, "logs/", pod, "")
-	}
-	operators, err := locate.Search{Namespace: d.history.sluiceNamespace}.Pods(ctx, d.core, r.Namespace)
-	d.note("Sluice's own log", view.Advise(err))
-	for _, pod := range operators {
-		// The other lines are of other applications, whose secrets are not known here.
-		d.addLogs(ctx, "logs/sluice/", &pod, `"`+r.Ref().String()+`"`)
-	}
 	if len(d.missing) > 0 {
 		d.files["missing.txt"] = d.secrets.Text(strings.Join(d.missing, "\n")) + "\n"
 	}
@@ -174,8 +172,23 @@ func (d *dossier) addHistory(ctx context.Context, file string, of model.Ref) {
 	d.files[file+".json"], d.files[file+".txt"] = d.secrets.Known(export.String()), d.secrets.Text(story.String())
 }
 
-// addLogs keeps the lines that hold the mark, also of the last life of a container that has restarted.
-func (d *dossier) addLogs(ctx context.Context, folder string, pod *corev1.Pod, mark string) {
+// readLogs returns the logs as they are, by the names of their files.
+func (d *dossier) readLogs(ctx context.Context, r *kube.Resource, pods []*corev1.Pod) map[string]string {
+	logs := map[string]string{}
+	for _, pod := range pods {
+		d.readLogsOf(ctx, logs, "logs/", pod, "")
+	}
+	operators, err := locate.Search{Namespace: d.history.sluiceNamespace}.Pods(ctx, d.core, r.Namespace)
+	d.note("Sluice's own log", view.Advise(err))
+	for _, pod := range operators {
+		// The other lines are of other applications, whose secrets are not known here.
+		d.readLogsOf(ctx, logs, "logs/sluice/", &pod, `"`+r.Ref().String()+`"`)
+	}
+	return logs
+}
+
+// readLogsOf keeps the lines that hold the mark, also of the last life of a container that has restarted.
+func (d *dossier) readLogsOf(ctx context.Context, logs map[string]string, folder string, pod *corev1.Pod, mark string) {
 	add := func(container, suffix string, previous bool) {
 		ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 		defer cancel()
@@ -185,7 +198,7 @@ func (d *dossier) addLogs(ctx context.Context, folder string, pod *corev1.Pod, m
 		if d.note(name, view.Advise(result.Error())); result.Error() == nil {
 			log, _ := result.Raw()
 			lines := slices.DeleteFunc(slices.Collect(strings.Lines(string(log))), func(line string) bool { return !strings.Contains(line, mark) })
-			d.files[name] = d.secrets.Text(strings.Join(lines, ""))
+			logs[name] = strings.Join(lines, "")
 		}
 	}
 	for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
