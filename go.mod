@@ -3,6 +3,7 @@ module github.com/sluice-operator/sluice
 go 1.26.0
 
 require (
+	github.com/agnivade/levenshtein v1.2.2
 	github.com/alicebob/miniredis/v2 v2.40.0
 	github.com/bsm/redislock v0.10.0
 	github.com/cloudevents/sdk-go/v2 v2.16.2

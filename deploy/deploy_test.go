@@ -108,7 +108,7 @@ func TestApachesKindsKeepTheirIdentity(t *testing.T) {
 }
 
 func TestApachesManifestsLoseNoField(t *testing.T) {
-	files, _ := filepath.Glob("../../shared/manifests/apache/*.yaml")
+	files, _ := filepath.Glob("../../shared/manifests/*/*.yaml")
 	if len(files) == 0 {
 		t.Skip("Apache's manifests are not beside the repository")
 	}
@@ -149,4 +149,22 @@ func structure(t *testing.T, file string) *schema.Structural {
 		t.Fatal(err)
 	}
 	return structural
+}
+
+func TestS13ApachesKindsPruneWhatTheyDoNotKnow(t *testing.T) {
+	for plural, c := range map[string]struct{ spec, lost string }{
+		"flinkdeployments":          {`{upgradeMode: savepoint, flinkConfiguration: {any: key}}`, "[spec.upgradeMode]"},
+		"flinksessionjobs":          {`{upgradeMode: savepoint, flinkConfiguration: {any: key}}`, "[spec.upgradeMode]"},
+		"flinkstatesnapshots":       {`{disposeOnDelete: false}`, "[spec.disposeOnDelete]"},
+		"flinkbluegreendeployments": {`{job: {}, template: {spec: {upgradeMode: savepoint}}}`, "[spec.job spec.template.spec.upgradeMode]"},
+	} {
+		var object map[string]any
+		if err := yaml.Unmarshal([]byte("spec: "+c.spec), &object); err != nil {
+			t.Fatal(err)
+		}
+		rules := structure(t, crdFolder+"flink.apache.org_"+plural+".yaml")
+		if lost := pruning.PruneWithOptions(object, rules, true, schema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true}); fmt.Sprint(lost) != c.lost {
+			t.Errorf("%s lose %v, want %s", plural, lost, c.lost)
+		}
+	}
 }

@@ -10,11 +10,15 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	strictjson "sigs.k8s.io/json"
 )
 
 // UnknownField is the warning about one.
 const UnknownField = "is not a known field, and is ignored"
+
+// maxUnknown is where the decoder stops listing them, so that one about state could be missed.
+const maxUnknown = 100
 
 // Decode reads the object at a path as the API server would. A value that does not fit is
 // refused by its path, and costs only its own top-level field.
@@ -31,12 +35,44 @@ func Decode[T any](f *Findings, path string, raw json.RawMessage) T {
 	if err != nil {
 		return salvage[T](f, path, raw)
 	}
+	var fields []string
 	for _, err := range unknown {
 		if field, ok := errors.AsType[strictjson.FieldError](err); ok {
-			f.Warn(path+"."+field.FieldPath(), UnknownField)
+			fields = append(fields, path+"."+field.FieldPath())
 		}
 	}
+	if _, isPod := any(&object).(*corev1.Pod); isPod {
+		// A template that is refused is dropped, also from a stored revision. The spec around it looks for fields about state.
+		for _, field := range fields {
+			f.Warn(field, UnknownField)
+		}
+		return object
+	}
+	if len(fields) >= maxUnknown {
+		f.Refuse(path, "has %d or more unknown fields, such as %.100s", maxUnknown, fields[0])
+	}
+	home := func(field string) string { return homeIn(reflect.TypeFor[T](), path, field, 2) }
+	visit(path, raw, fields, func(at string, field part) { f.unknown(home, at, field.key, field.value) })
+	f.checkOpenFields(path, raw)
 	return object
+}
+
+// visit finds the parts at the wanted paths, which are written as the decoder writes them.
+func visit(path string, container json.RawMessage, wanted []string, found func(path string, p part)) {
+	if !slices.ContainsFunc(wanted, func(w string) bool { return strings.HasPrefix(w, path) }) {
+		return
+	}
+	for _, p := range parts(container) {
+		at := path + p.step
+		if p.empty[0] == '{' {
+			at = path + "." + p.key
+		}
+		if slices.Contains(wanted, at) {
+			found(at, p)
+		} else {
+			visit(at, p.value, wanted, found)
+		}
+	}
 }
 
 func salvage[T any](f *Findings, path string, raw json.RawMessage) T {
@@ -80,7 +116,9 @@ func blame(f *Findings, path string, value json.RawMessage, cause error, try fun
 // part is one member of a JSON object or list.
 type part struct {
 	// step leads from the container to the part, as in ".name" or "[2]".
-	step  string
+	step string
+	// key is empty in a list.
+	key   string
 	value json.RawMessage
 	// wrap returns a container that holds only the given value, and empty is one that holds none.
 	wrap  func(json.RawMessage) json.RawMessage
@@ -95,13 +133,13 @@ func parts(container json.RawMessage) []part {
 	case json.Unmarshal(container, &list) == nil:
 		for i, value := range list {
 			wrap := func(value json.RawMessage) json.RawMessage { return fmt.Appendf(nil, "[%s]", value) }
-			all = append(all, part{fmt.Sprintf("[%d]", i), value, wrap, json.RawMessage("[]")})
+			all = append(all, part{fmt.Sprintf("[%d]", i), "", value, wrap, json.RawMessage("[]")})
 		}
 	case json.Unmarshal(container, &object) == nil:
 		for _, key := range slices.Sorted(maps.Keys(object)) {
 			quoted, _ := json.Marshal(key) // A string always encodes.
 			wrap := func(value json.RawMessage) json.RawMessage { return fmt.Appendf(nil, "{%s:%s}", quoted, value) }
-			all = append(all, part{Step(key), object[key], wrap, json.RawMessage("{}")})
+			all = append(all, part{Step(key), key, object[key], wrap, json.RawMessage("{}")})
 		}
 	}
 	return all

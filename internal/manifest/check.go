@@ -43,8 +43,8 @@ func (o Object) Check(set dialects.Set) *Checked {
 		return c
 	}
 
-	for _, field := range o.stray {
-		c.Warn(strings.TrimPrefix(dialects.Step(field), "."), dialects.UnknownField)
+	for _, field := range slices.Sorted(maps.Keys(o.stray)) {
+		c.Unknown(strings.TrimPrefix(dialects.Step(field), "."), field, o.stray[field])
 	}
 	c.Resource = &kube.Resource{TypeMeta: o.TypeMeta, Spec: o.Spec}
 	c.Resource.ObjectMeta = dialects.Decode[metav1.ObjectMeta](&c.Findings, "metadata", o.Metadata)

@@ -39,7 +39,7 @@ type Object struct {
 	metav1.TypeMeta
 	Metadata, Spec json.RawMessage
 	// stray are the top-level fields that no custom resource has.
-	stray []string
+	stray map[string]json.RawMessage
 }
 
 // Read returns the objects in YAML or JSON text, in UTF-8 or, with a byte order mark, UTF-16.
@@ -129,7 +129,8 @@ func open(value json.RawMessage, object metav1.TypeMeta, depth int) []Object {
 	var items []json.RawMessage
 	itemKind, isList := strings.CutSuffix(object.Kind, "List")
 	if !isList || json.Unmarshal(fields["items"], &items) != nil {
-		stray := slices.DeleteFunc(slices.Sorted(maps.Keys(fields)), func(field string) bool {
+		stray := maps.Clone(fields)
+		maps.DeleteFunc(stray, func(field string, _ json.RawMessage) bool {
 			return slices.Contains([]string{"apiVersion", "kind", "metadata", "spec", "status"}, field)
 		})
 		return []Object{{TypeMeta: object, Metadata: fields["metadata"], Spec: fields["spec"], stray: stray}}

@@ -17,7 +17,6 @@ type FlinkBlueGreenDeployment struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitzero"`
 
-	// +kubebuilder:pruning:PreserveUnknownFields
 	Spec BlueGreenSpec `json:"spec,omitzero"`
 	// +kubebuilder:pruning:PreserveUnknownFields
 	// +structType=atomic
@@ -40,8 +39,7 @@ type DeploymentTemplate struct {
 	// +kubebuilder:validation:Type=object
 	// +kubebuilder:pruning:PreserveUnknownFields
 	Metadata json.RawMessage `json:"metadata,omitempty"`
-	// +kubebuilder:pruning:PreserveUnknownFields
-	Spec DeploymentSpec `json:"spec,omitzero"`
+	Spec     DeploymentSpec  `json:"spec,omitzero"`
 }
 
 // BlueGreenStatus says which side has the job.

@@ -20,7 +20,6 @@ type FlinkDeployment struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitzero"`
 
-	// +kubebuilder:pruning:PreserveUnknownFields
 	Spec DeploymentSpec `json:"spec,omitzero"`
 	// +kubebuilder:pruning:PreserveUnknownFields
 	// +structType=atomic

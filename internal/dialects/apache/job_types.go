@@ -12,7 +12,6 @@ type FlinkSessionJob struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitzero"`
 
-	// +kubebuilder:pruning:PreserveUnknownFields
 	Spec SessionJobSpec `json:"spec,omitzero"`
 	// +kubebuilder:pruning:PreserveUnknownFields
 	// +structType=atomic

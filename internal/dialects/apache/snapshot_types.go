@@ -17,7 +17,6 @@ type FlinkStateSnapshot struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitzero"`
 
-	// +kubebuilder:pruning:PreserveUnknownFields
 	Spec SnapshotSpec `json:"spec,omitzero"`
 	// +kubebuilder:pruning:PreserveUnknownFields
 	// +structType=atomic

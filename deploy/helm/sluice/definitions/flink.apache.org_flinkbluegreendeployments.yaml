@@ -333,10 +333,8 @@ spec:
                             type: object
                         type: object
                     type: object
-                    x-kubernetes-preserve-unknown-fields: true
                 type: object
             type: object
-            x-kubernetes-preserve-unknown-fields: true
           status:
             description: BlueGreenStatus says which side has the job.
             properties:

@@ -274,7 +274,6 @@ spec:
                     type: object
                 type: object
             type: object
-            x-kubernetes-preserve-unknown-fields: true
           status:
             description: DeploymentStatus is how a cluster and its job are doing.
             properties:

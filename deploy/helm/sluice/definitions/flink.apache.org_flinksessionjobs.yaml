@@ -108,7 +108,6 @@ spec:
                 format: int64
                 type: integer
             type: object
-            x-kubernetes-preserve-unknown-fields: true
           status:
             description: SessionJobStatus is how a job is doing.
             properties:

@@ -83,7 +83,6 @@ spec:
                     type: string
                 type: object
             type: object
-            x-kubernetes-preserve-unknown-fields: true
           status:
             description: SnapshotStatus is how far the snapshot has got.
             properties:
