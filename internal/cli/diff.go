@@ -33,6 +33,8 @@ type changedField struct {
 	New  string `json:"new,omitempty"`
 	// Cause marks one that asks for a rollout by itself.
 	Cause bool `json:"cause,omitempty"`
+	// TriedWith is the part that does so as a whole, where too many fields change to try each.
+	TriedWith string `json:"triedWith,omitempty"`
 }
 
 func diffCommand() *cobra.Command {
@@ -123,40 +125,60 @@ func (a *access) foresee(ctx context.Context, sent *kube.Resource) (effect, erro
 	e.Fields = a.changedFields(live, applied)
 	// The spec may be ahead of what runs, as after a deploy that failed.
 	if v := preview.State.Current; v != nil && (e.Action == "upgrade" || e.Action == "rescale") {
-		if running, err := (store.Revisions{Objects: a.API.Revisions}).Load(ctx, live, v.Revision); err == nil {
+		running, err := (store.Revisions{Objects: a.API.Revisions}).Load(ctx, live, v.Revision)
+		if err == nil && a.translate(running).Intent.Revision != a.translate(live).Intent.Revision {
+			listed := map[string]bool{}
+			for _, field := range e.Fields {
+				listed[field.Path] = true
+			}
 			for _, field := range a.changedFields(running, applied) {
-				listed := slices.ContainsFunc(e.Fields, func(f changedField) bool { return f.Path == field.Path })
-				if field.Cause && !listed && a.translate(running).Intent.Revision != a.translate(live).Intent.Revision {
+				if field.Cause && !listed[field.Path] {
 					e.Fields = append(e.Fields, field)
 				}
 			}
 		}
 	}
+	e.Notes = append(e.Notes, groupNotes(e.Fields)...)
 	return e, nil
 }
+
+// maxTrials bounds the changes that are tried by themselves, as each takes two translations of the whole manifest.
+const maxTrials = 64
 
 // changedFields finds the causes by making each change alone, and by leaving each out. So it needs no list of them.
 func (a *access) changedFields(before, after *kube.Resource) (fields []changedField) {
 	var secrets blank.Blanker
-	for _, r := range []*kube.Resource{before, after} {
-		secrets.Add(a.translate(r).Secrets...)
-		secrets.Learn(manifest.Authored(r))
+	old, now := a.translate(before), a.translate(after)
+	secrets.Add(slices.Concat(old.Secrets, now.Secrets)...)
+	secrets.Learn(manifest.Authored(before))
+	secrets.Learn(manifest.Authored(after))
+	asks := func(intent model.Intent) string { return fmt.Sprint(intent.Revision, intent.Nonces, intent.Suspend) }
+	differs := func(spec model.Spec, other *kube.Resource) bool {
+		intent := a.translate(other).Intent
+		return intent.Invalid == "" && asks(intent) != asks(spec.Intent)
 	}
-	asks := func(r *kube.Resource) string {
-		intent := a.translate(r).Intent
-		return fmt.Sprint(intent.Revision, intent.Nonces, intent.Suspend)
-	}
-	differs := func(r, other *kube.Resource) bool {
-		return a.translate(other).Intent.Invalid == "" && asks(r) != asks(other)
-	}
-	was, is := secrets.Object(manifest.Authored(before)), secrets.Object(manifest.Authored(after))
-	for _, path := range manifest.Differences(before, after) {
-		fields = append(fields, changedField{
-			Path: path.String(), Old: string(path.In(was)), New: string(path.In(is)),
-			Cause: differs(before, path.Copy(after, before)) || differs(after, path.Copy(before, after)),
-		})
+	was, is := manifest.NewTree(secrets.Object(manifest.Authored(before))), manifest.NewTree(secrets.Object(manifest.Authored(after)))
+	for _, group := range manifest.Groups(manifest.Differences(before, after), maxTrials) {
+		cause := differs(old, group.Path.Copy(after, before)) || differs(now, group.Path.Copy(before, after))
+		for _, path := range group.Differences {
+			field := changedField{Path: path.String(), Old: string(was.At(path)), New: string(is.At(path)), Cause: cause}
+			if cause && len(group.Differences) > 1 {
+				field.TriedWith = group.Path.String()
+			}
+			fields = append(fields, field)
+		}
 	}
 	return fields
+}
+
+// groupNotes names the parts in which not every field that is marked as a cause need be one.
+func groupNotes(fields []changedField) (notes []string) {
+	for _, field := range fields {
+		if field.TriedWith != "" {
+			notes = append(notes, "so much changes that "+field.TriedWith+" was tried as a whole: not each of its fields need be a cause")
+		}
+	}
+	return slices.Compact(notes)
 }
 
 func (s screen) effects(all items[effect]) {

@@ -17,7 +17,7 @@ Each problem is printed with its file, resource and field, and makes the exit co
 Warnings do not. Objects of other kinds are passed over.
 
 Input is YAML or JSON, in UTF-8 or, with a byte order mark, UTF-16. A file may have 16 MiB,
-a YAML document 4 MiB, and a resource 1 MiB.`,
+a YAML document 4 MiB, and a resource 1 MiB. Aliases may make a document 20 times as large.`,
 		Example: "  sluice validate -f app.yaml\n  helm template ./chart | sluice validate -f -",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			valid, err := files.check(cmd)

@@ -3,17 +3,11 @@ package manifest
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
-	"slices"
-	"strconv"
-	"strings"
 
-	jsonpatch "github.com/evanphx/json-patch/v5"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/jsonmergepatch"
 
-	"github.com/sluice-operator/sluice/internal/dialects"
 	"github.com/sluice-operator/sluice/internal/kube"
 )
 
@@ -51,101 +45,29 @@ func Apply(live, sent *kube.Resource) (*kube.Resource, error) {
 		last = kube.Resource{Spec: live.Spec}
 	}
 	patch, err := jsonmergepatch.CreateThreeWayJSONMergePatch(Authored(&last), Authored(sent), Authored(live))
-	if err == nil {
-		patch, err = jsonpatch.MergePatch(Authored(live), patch)
-	}
 	if err != nil {
 		return nil, fmt.Errorf("merging the manifest into the resource: %w", err)
 	}
-	return withAuthored(live, patch)
+	return withAuthored(live, merge(Authored(live), patch))
 }
 
-// Path leads to a part of what [Authored] returns, by keys and indices.
-type Path []step
-
-type step struct {
-	key    string
-	inList bool
-}
-
-func (p Path) String() string {
-	var text strings.Builder
-	for _, s := range p {
-		if s.inList {
-			text.WriteString("[" + s.key + "]")
+// merge applies a JSON merge patch. The library's takes time with the square of an object's members.
+func merge(target, patch json.RawMessage) json.RawMessage {
+	changes, isList := partsOf(patch)
+	if changes == nil || isList {
+		return patch
+	}
+	members, isList := partsOf(target)
+	if members == nil || isList {
+		members = map[string]json.RawMessage{}
+	}
+	for key, change := range changes {
+		if string(change) == "null" {
+			delete(members, key)
 		} else {
-			text.WriteString(dialects.Step(s.key))
+			members[key] = merge(members[key], change)
 		}
 	}
-	return strings.TrimPrefix(text.String(), ".")
-}
-
-// In returns the value at the path, or nil.
-func (p Path) In(node json.RawMessage) json.RawMessage {
-	for _, s := range p {
-		members, _ := partsOf(node)
-		node = members[s.key]
-	}
-	return node
-}
-
-// Copy returns one resource with the other's value at the path, which must be one of their [Differences].
-func (p Path) Copy(from, into *kube.Resource) *kube.Resource {
-	changed, _ := withAuthored(into, p.set(Authored(into), p.In(Authored(from)))) // Both have that form.
-	return changed
-}
-
-func (p Path) set(node, value json.RawMessage) json.RawMessage {
-	if len(p) == 0 {
-		return value
-	}
-	members, inList := partsOf(node)
-	if members[p[0].key] = p[1:].set(members[p[0].key], value); members[p[0].key] == nil {
-		delete(members, p[0].key)
-	}
-	if !inList {
-		encoded, _ := json.Marshal(members) // Each member is JSON.
-		return encoded
-	}
-	items := make([]json.RawMessage, len(members))
-	for i := range items {
-		items[i] = members[strconv.Itoa(i)]
-	}
-	encoded, _ := json.Marshal(items) // So is each item.
+	encoded, _ := json.Marshal(members) // Each member is JSON.
 	return encoded
-}
-
-// Differences lists the smallest parts in which two resources differ. A list that changes its length is one part.
-func Differences(before, after *kube.Resource) []Path {
-	return differences(nil, Authored(before), Authored(after))
-}
-
-func differences(at Path, before, after json.RawMessage) (paths []Path) {
-	old, wasList := partsOf(before)
-	now, isList := partsOf(after)
-	switch {
-	case before != nil && after != nil && jsonpatch.Equal(before, after):
-		return nil
-	case old == nil || now == nil || wasList != isList || isList && len(old) != len(now):
-		return []Path{at}
-	}
-	keys := slices.AppendSeq(slices.Collect(maps.Keys(old)), maps.Keys(now))
-	slices.Sort(keys)
-	for _, key := range slices.Compact(keys) {
-		paths = append(paths, differences(append(slices.Clone(at), step{key, isList}), old[key], now[key])...)
-	}
-	return paths
-}
-
-// partsOf returns the members of an object, or the items of a list by their indices. It returns nil for anything else.
-func partsOf(node json.RawMessage) (members map[string]json.RawMessage, isList bool) {
-	var items []json.RawMessage
-	if json.Unmarshal(node, &members) == nil || json.Unmarshal(node, &items) != nil {
-		return members, false
-	}
-	members = map[string]json.RawMessage{}
-	for i, item := range items {
-		members[strconv.Itoa(i)] = item
-	}
-	return members, true
 }

@@ -25,7 +25,7 @@ func TestApplyKeepsWhatOthersHaveSet(t *testing.T) {
 		}
 		var got []string
 		for _, path := range Differences(live, applied) {
-			got = append(got, fmt.Sprintf("%s %s %s", path, path.In(Authored(live)), path.In(Authored(applied))))
+			got = append(got, fmt.Sprintf("%s %s %s", path, NewTree(Authored(live)).At(path), NewTree(Authored(applied)).At(path)))
 			if alone := Differences(live, path.Copy(applied, live)); len(alone) != 1 || alone[0].String() != path.String() {
 				t.Errorf("copying %s has changed %v", path, alone)
 			}

@@ -19,6 +19,9 @@ import (
 // the 3 MiB that the API server takes in one request.
 const maxDocumentBytes = 4 << 20
 
+// maxExpansion bounds what aliases make of a document, so that many small ones cost no more than a large one.
+const maxExpansion = 20
+
 // twice is a warning, since kubectl converts YAML to JSON before anything is validated.
 const twice = "%s stands twice, and only its last value counts"
 
@@ -36,8 +39,11 @@ func toJSON(document []byte, linesBefore int) (values []json.RawMessage, warning
 		// Without a survey, aliases are not safe to expand. Otherwise kubectl's parser has the last word.
 		return nil, nil, inFile(err, document, linesBefore)
 	}
-	if s.size(&root) > maxDocumentBytes {
+	switch size := s.size(&root); {
+	case size > maxDocumentBytes:
 		return nil, nil, fmt.Errorf("has aliases that expand beyond the limit of %d MiB", maxDocumentBytes>>20)
+	case size > maxExpansion*len(document):
+		return nil, nil, fmt.Errorf("has aliases that expand beyond the limit of %d times its own size", maxExpansion)
 	}
 	value, err := yaml.YAMLToJSON(document)
 	if err != nil {

@@ -90,3 +90,27 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+// aliased returns a document that names a value of 1,000 bytes so many times.
+func aliased(times int) string {
+	return "kind: A\nmetadata: &a " + strings.Repeat("x", 1000) + "\nspec: [" + strings.Repeat("*a,", times) + "]\n---\n"
+}
+
+func TestS40AliasesExpandInProportionToTheInput(t *testing.T) {
+	for times, refused := range map[int]bool{15: false, 150: true} {
+		text := strings.Repeat(aliased(times), 300)
+		objects, err := Read(strings.NewReader(text))
+		if err != nil || len(objects) != 300 {
+			t.Fatal(len(objects), err)
+		}
+		kept := 0
+		for _, o := range objects {
+			if kept += len(o.Spec); strings.Contains(fmt.Sprint(o.Err), "20 times its own size") != refused {
+				t.Fatalf("with %d aliases: %v", times, o.Err)
+			}
+		}
+		if kept > maxExpansion*len(text) {
+			t.Errorf("%d bytes became %d", len(text), kept)
+		}
+	}
+}

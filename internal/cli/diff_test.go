@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/sluice-operator/sluice/internal/dialects"
+	"github.com/sluice-operator/sluice/internal/kube"
+	"github.com/sluice-operator/sluice/internal/manifest"
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+type countingDialect struct {
+	dialects.Dialect
+	translations *int
+}
+
+func (d countingDialect) Translate(r *kube.Resource) model.Spec {
+	*d.translations++
+	return d.Dialect.Translate(r)
+}
+
+// withSettings returns a FlinkDeployment that has so many settings of that value.
+func withSettings(t testing.TB, count int, value, inJob string) *kube.Resource {
+	var settings strings.Builder
+	for i := range count {
+		fmt.Fprintf(&settings, "k%d: %s, ", i, value)
+	}
+	return checked(t, withFields("FlinkDeployment", "flinkConfiguration: {"+settings.String()+"}", inJob)).Resource
+}
+
+func TestS40DiffTranslatesNoMoreOftenForMoreFields(t *testing.T) {
+	translations := 0
+	a := &access{engine: previewEngine(dialects.Set{countingDialect{lenientDialects().For("FlinkDeployment"), &translations}}, kube.API{})}
+	fields := a.changedFields(withSettings(t, 5000, "a", "entryClass: A"), withSettings(t, 5000, "b", "entryClass: B, savepointTriggerNonce: 1"))
+	if len(fields) != 5002 || translations > 2*maxTrials+2 {
+		t.Fatalf("%d fields took %d translations", len(fields), translations)
+	}
+	for i, want := range map[int]changedField{
+		0:    {Path: "spec.flinkConfiguration.k0", Old: `"a"`, New: `"b"`, Cause: true, TriedWith: "spec.flinkConfiguration"},
+		5000: {Path: "spec.job.entryClass", Old: `"A"`, New: `"B"`, Cause: true},
+		5001: {Path: "spec.job.savepointTriggerNonce", New: "1"},
+	} {
+		if fields[i] != want {
+			t.Errorf("got %+v, want %+v", fields[i], want)
+		}
+	}
+	if notes := groupNotes(fields); len(notes) != 1 {
+		t.Errorf("the notes are %q", notes)
+	}
+}
+
+func BenchmarkS40Diff(b *testing.B) {
+	a := &access{engine: previewEngine(lenientDialects(), kube.API{})}
+	for _, count := range []int{1250, 5000, 20000} {
+		live, sent := withSettings(b, count, "a", ""), withSettings(b, count, "b", "")
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				applied, err := manifest.Apply(live, sent)
+				if err != nil || len(a.changedFields(live, applied)) != count {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
