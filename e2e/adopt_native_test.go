@@ -42,7 +42,7 @@ func TestAdoptionOfANativeCluster(t *testing.T) {
 	d.expectForecast("would be adopted, with job " + jobID)
 	d.expectAdoption(jobID, func() { d.operate(false, "--adoption-delay=1s") })
 	d.expectSuccession(d.restService(), func() string {
-		return d.deploy(func(s *deploymentSpec) { s.RestartNonce = nextNonce() }).JobStatus.JobID
+		return d.deploy(restartDeployment).JobStatus.JobID
 	})
 }
 

@@ -21,7 +21,8 @@ import (
 )
 
 const (
-	operatorKey = "kubernetes.operator."
+	operatorKey        = "kubernetes.operator."
+	checkpointInterval = "execution.checkpointing.interval"
 
 	apacheJobManagers  = "component=jobmanager"
 	apacheTaskManagers = "component=taskmanager"
@@ -44,10 +45,15 @@ var chartRights = []rbacv1.PolicyRule{
 
 var chartVerbs = []string{"get", "list", "watch", "create", "update", "patch", "delete"}
 
-// operate starts an operator for Apache's kinds, which stays until the site is empty.
+// operate starts an operator, which stays until the site is empty.
 func (s *site) operate(inside bool, flags ...string) *operator {
 	s.t.Helper()
-	o := startOperator(s.t, s.namespace, inside, append(flags, "--poll-interval=2s")...)
+	return s.operateWith(binary, inside, flags...)
+}
+
+func (s *site) operateWith(program string, inside bool, flags ...string) *operator {
+	s.t.Helper()
+	o := startOperatorFrom(s.t, program, s.namespace, inside, append(flags, "--poll-interval=2s")...)
 	s.t.Cleanup(func() {
 		s.vacate()
 		// These outlive their jobs, and their finalizers would hold the namespace.

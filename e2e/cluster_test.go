@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"os/exec"
 	"slices"
+	"syscall"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -54,9 +55,10 @@ func (s *site) killPods(selector string) {
 // killContainer ends the first process of a pod, which the kubelet then starts again in the same pod.
 func (s *site) killContainer(pod corev1.Pod) {
 	s.t.Helper()
-	must(s.t, node.KillContainer(s.t.Context(), pod.Status.ContainerStatuses[0].ContainerID))
+	must(s.t, node.SignalContainer(s.t.Context(), pod.Status.ContainerStatuses[0].ContainerID, syscall.SIGKILL))
 }
 
+// leftovers passes over the record of a last state, which is meant to outlive its resource.
 func (s *site) leftovers() []string {
 	var left []string
 	for _, kind := range []schema.GroupVersionResource{
@@ -64,7 +66,7 @@ func (s *site) leftovers() []string {
 		corev1.SchemeGroupVersion.WithResource("pods"), corev1.SchemeGroupVersion.WithResource("services"),
 		corev1.SchemeGroupVersion.WithResource("configmaps"), networkingv1.SchemeGroupVersion.WithResource("ingresses"),
 	} {
-		list, err := resources.Resource(kind).Namespace(s.namespace).List(context.Background(), metav1.ListOptions{})
+		list, err := resources.Resource(kind).Namespace(s.namespace).List(context.Background(), metav1.ListOptions{LabelSelector: "sluice/role!=last-state"})
 		if err != nil {
 			return []string{err.Error()}
 		}

@@ -26,6 +26,8 @@ func newDeployment(t *testing.T, mode apache.Mode, flinkVersion string, job *apa
 
 func (d deployment) step(name string, part func(deployment)) { d.run(name, func() { part(d) }) }
 
+func restartDeployment(s *deploymentSpec) { s.RestartNonce = nextNonce() }
+
 func (d deployment) restService() string { return d.name + "-rest" }
 
 func (d deployment) awaitJobManager(state string) apacheStatus {

@@ -98,7 +98,7 @@ func newExample(t *testing.T, file string) example {
 	t.Helper()
 	e := example{newSite(t), file}
 	e.provision(e.data, "", corev1.ReadWriteMany)
-	startOperator(t, e.namespace, false, "--jar-schemes=http", "--jar-private-hosts")
+	startOperator(t, e.namespace, false, localJars...)
 	t.Cleanup(func() {
 		if t.Failed() {
 			e.dumpPods()

@@ -17,24 +17,28 @@ const failureFlag = "fail"
 
 func TestDetachedFlinkCluster(t *testing.T) {
 	t.Parallel()
-	// The slow main() keeps the first submitter from its job until it is killed.
-	c := newFlinkCluster(t, fc.Detached, lab.Flink1, "--fail-if", "/data/"+failureFlag, "--main-millis", "4000")
-	c.step("a submitter is killed, and there is one job", func(c flinkCluster) {
-		c.apply(restartOnFailure)
-		victim := c.killSubmitter()
-		planned := c.current().Components.Job.ID
-		if job := c.awaitRunning(); job.ID != planned || !slices.Equal(c.ledger().Jobs(), []string{planned}) {
-			c.t.Errorf("job %s was planned, job %s runs, and %v have written", planned, job.ID, c.ledger().Jobs())
-		}
-		c.expectOnlyJob(planned)
-		c.await("the next submitter has ended well", submitterSucceeded)
-		if c.awaitPods(submitters, 1)[0].UID == victim {
-			c.t.Error("the submitter was not replaced")
-		}
-		// The next update takes this along.
-		c.spec.Job.Args = c.spec.Job.Args[:len(c.spec.Job.Args)-2]
-	})
+	c := newFlinkCluster(t, fc.Detached, lab.Flink1, "--fail-if", "/data/"+failureFlag)
+	c.step("a submitter is killed, and there is one job", killedSubmitter)
 	c.liveOn()
+}
+
+func killedSubmitter(c flinkCluster) {
+	args := c.spec.Job.Args
+	// The slow main() keeps the first submitter from its job until it is killed.
+	c.spec.Job.Args = append(slices.Clone(args), "--main-millis", "4000")
+	c.apply(restartOnFailure)
+	victim := c.killSubmitter()
+	planned := c.current().Components.Job.ID
+	if job := c.awaitRunning(); job.ID != planned || !slices.Equal(c.ledger().Jobs(), []string{planned}) {
+		c.t.Errorf("job %s was planned, job %s runs, and %v have written", planned, job.ID, c.ledger().Jobs())
+	}
+	c.expectOnlyJob(planned)
+	c.await("the next submitter has ended well", submitterSucceeded)
+	if c.awaitPods(submitters, 1)[0].UID == victim {
+		c.t.Error("the submitter was not replaced")
+	}
+	// The next update takes this along.
+	c.spec.Job.Args = args
 }
 
 func TestApplicationFlinkCluster(t *testing.T) {

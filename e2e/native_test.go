@@ -63,7 +63,7 @@ func harmlessEdit(d deployment) {
 
 func savepointUpgrade(d deployment) {
 	d.expect(1, exactly, func() {
-		running := d.deploy(func(s *deploymentSpec) { s.RestartNonce = nextNonce() })
+		running := d.deploy(restartDeployment)
 		if from := running.JobStatus.UpgradeSavepointPath; from != d.newestSavepoint() {
 			d.t.Errorf("the job started from %q, not from %s", from, d.newestSavepoint())
 		}

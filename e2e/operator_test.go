@@ -75,6 +75,8 @@ func (o *operator) start() {
 	defer log.Close()
 	if o.process = exec.Command(o.program, o.args...); o.inside {
 		o.process = node.Command(context.Background(), o.program, append(o.args, "--flink-access=direct")...)
+		// From there the other operators seem dead, and it would sweep away the notes by which commands find them.
+		o.process.Env = append(os.Environ(), "XDG_CACHE_HOME="+filepath.Dir(o.log))
 	}
 	o.process.Dir, o.process.Stdout, o.process.Stderr = filepath.Dir(o.program), log, log
 	if err := o.process.Start(); err != nil {

@@ -14,13 +14,13 @@ import (
 )
 
 // expectOverlap checks that the next job goes on exactly, on TaskManagers that were there while the old job wrote.
-func (r *resident) expectOverlap(service string, upgrade func() (jobID string)) {
+func (r *resident) expectOverlap(service, taskManagers string, upgrade func() (jobID string)) {
 	r.t.Helper()
 	var jobID string
 	records := r.expect(1, exactly, func() { jobID = upgrade() })
 	stopped := records[slices.IndexFunc(records, func(r ledger.Record) bool { return r.JobID == jobID })-1].Time
 	r.expectServes(service, jobID)
-	if pod := r.awaitPods("component=taskmanager", 1)[0]; !pod.CreationTimestamp.Time.Before(stopped) {
+	if pod := r.awaitPods(taskManagers, 1)[0]; !pod.CreationTimestamp.Time.Before(stopped) {
 		r.t.Errorf("pod %s was made at %s, and the old job stopped at %s", pod.Name, pod.CreationTimestamp, stopped)
 	}
 }
@@ -30,9 +30,9 @@ func overlappingDeployment(d deployment) {
 		func(s *deploymentSpec) {
 			s.Job.UpgradeMode, s.FlinkConfiguration[dialects.RolloutKey] = apache.Savepoint, model.Overlap
 		},
-		func(s *deploymentSpec) { s.RestartNonce = nextNonce() },
+		restartDeployment,
 	} {
-		d.expectOverlap(d.restService(), func() string { return d.deploy(edit).JobStatus.JobID })
+		d.expectOverlap(d.restService(), apacheTaskManagers, func() string { return d.deploy(edit).JobStatus.JobID })
 		d.expectNote(awkward)
 		d.awaitPods(d.current().TaskManager.LabelSelector, 1)
 	}
@@ -43,7 +43,7 @@ func overlappingFlinkCluster(c flinkCluster) {
 		func(s *fc.Spec) { s.FlinkProperties[dialects.RolloutKey] = string(model.Overlap) },
 		func(s *fc.Spec) { s.Job.Args = append(slices.Clone(s.Job.Args), "--note", "overlapping") },
 	} {
-		c.expectOverlap(c.name+"-jobmanager", func() string {
+		c.expectOverlap(c.name+"-jobmanager", "component=taskmanager", func() string {
 			c.apply(edit)
 			return c.awaitRunning().ID
 		})

@@ -22,20 +22,18 @@ type pair struct {
 
 func (p pair) step(name string, part func(pair)) { p.run(name, func() { part(p) }) }
 
-func TestBlueGreenDeployment(t *testing.T) {
-	t.Parallel()
+func preparePair(t *testing.T) pair {
+	t.Helper()
 	p := pair{newManifest[apache.BlueGreenSpec, apache.BlueGreenStatus](newSite(t), apache.BlueGreen{}.Kind(), appName)}
 	p.spec.Ingress = &apache.IngressSpec{Template: "{{name}}.example.com"}
 	p.spec.Template.Spec = p.clusterSpec(apache.Standalone, lab.Flink1)
 	p.spec.Template.Spec.Job = ledgerJob(appName)
-	p.operate(false)
+	return p
+}
 
-	p.step("blue starts", func(p pair) {
-		p.apply(unchanged)
-		p.awaitActive(model.Blue)
-	})
-	p.step("green takes over from blue's savepoint, and the Ingress follows", switchSides)
-	p.step("a side that does not get ready is given up", abortSwitch)
+func startBlue(p pair) {
+	p.apply(unchanged)
+	p.awaitActive(model.Blue)
 }
 
 // awaitActive waits until that side alone is left, with its job at work behind the Ingress.

@@ -32,7 +32,7 @@ func TestRescalingKeepsTheJob(t *testing.T) {
 	})
 	t.Run("FlinkSessionJob", func(t *testing.T) {
 		t.Parallel()
-		session := newSession(t, apache.Standalone, lab.Flink2)
+		session := newSession(t, lab.Flink2)
 		session.apply(func(s *deploymentSpec) { maps.Copy(s.FlinkConfiguration, settingsOf(adaptive)) })
 		j := session.first
 		j.rescaleDownAndUp(false, func(parallelism int32) { j.deploy(func(s *sessionJobSpec) { s.Job.Parallelism = parallelism }) })

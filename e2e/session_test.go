@@ -27,16 +27,26 @@ type session struct {
 	first, second sessionJob
 }
 
-func newSession(t *testing.T, mode apache.Mode, flinkVersion string) session {
+// localJars are the flags that let Sluice fetch a jar from the test.
+var localJars = []string{"--jar-schemes=http", "--jar-private-hosts"}
+
+// newSession prepares one, and starts an operator for it.
+func newSession(t *testing.T, flinkVersion string) session {
+	t.Helper()
+	s := prepareSession(t, flinkVersion)
+	s.operate(false, localJars...)
+	return s
+}
+
+func prepareSession(t *testing.T, flinkVersion string) session {
 	t.Helper()
 	jar, err := theLab.LedgerJar(t.Context(), flinkVersion)
 	must(t, err)
 	repository := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { http.ServeFile(w, r, jar) }))
 	t.Cleanup(repository.Close)
 
-	cluster := newDeployment(t, mode, flinkVersion, nil)
+	cluster := newDeployment(t, apache.Standalone, flinkVersion, nil)
 	cluster.spec.FlinkConfiguration["taskmanager.numberOfTaskSlots"] = 2
-	cluster.operate(false, "--jar-schemes=http", "--jar-private-hosts")
 	job := func(name string) sessionJob {
 		j := sessionJob{newManifest[sessionJobSpec, apacheStatus](cluster.site, apache.SessionJob{}.Kind(), name)}
 		j.spec = sessionJobSpec{DeploymentName: cluster.name, Job: ledgerJob(name, "--note", awkward)}
@@ -50,10 +60,7 @@ func (s session) step(name string, part func(session)) { s.run(name, func() { pa
 
 func TestSessionJobs(t *testing.T) {
 	t.Parallel()
-	sessionStory(newSession(t, apache.Standalone, lab.Flink1))
-}
-
-func sessionStory(s session) {
+	s := newSession(t, lab.Flink1)
 	s.step("jobs that come before their cluster wait for it", startSession)
 	s.step("each job is upgraded alone", func(s session) { s.inTurn(upgradeSessionJob) })
 	s.step("each job is suspended and resumed alone", func(s session) { s.inTurn(suspendSessionJob) })

@@ -22,21 +22,23 @@ func (project) build(ctx context.Context) error {
 	return runGo(ctx, nil, "build", "-o", binary, "./cmd/sluice")
 }
 
+// knativeModule is nested, so the pattern ./... does not reach into it.
+const knativeModule = "internal/lab/knative"
+
 func (p project) lint(ctx context.Context) error {
+	if err := p.lintModule(ctx, ""); err != nil {
+		return err
+	}
+	return p.lintModule(ctx, knativeModule)
+}
+
+// lintModule includes the checks of go vet, as the linter govet.
+func (p project) lintModule(ctx context.Context, module string) error {
 	linter, err := p.lab.Program(ctx, "golangci-lint")
 	if err != nil {
 		return err
 	}
-	// The pattern ./... does not reach into a nested module.
-	for _, module := range []string{"", "internal/lab/knative"} {
-		if err := runIn(ctx, module, nil, "go", "vet", "-tags", allTags, "./..."); err != nil {
-			return err
-		}
-		if err := runIn(ctx, module, nil, linter, "run", "--build-tags", allTags, "./..."); err != nil {
-			return err
-		}
-	}
-	return nil
+	return runIn(ctx, module, nil, linter, "run", "--build-tags", allTags, "./...")
 }
 
 func (p project) generate(ctx context.Context) error {

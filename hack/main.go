@@ -34,14 +34,15 @@ func targets() []target {
 		{"image-push", "Build it, and push it to the registry that IMAGE names", project.imagePush},
 		{"dist", "Pack release archives of VERSION for PLATFORMS, by default this machine's, into bin/dist", project.dist},
 		{"generate", "Regenerate the generated files", project.generate},
-		{"lint", "Run go vet and golangci-lint", project.lint},
-		{"test", "Check the generated files, lint, and run every tier of tests", project.test},
+		{"lint", "Run golangci-lint, which includes go vet", project.lint},
+		{"test", "Run what CI runs: the check of generated files, lint, the simulation and the three tiers below", project.test},
 		{"test-unit", "Run the tests that need only Go", project.testUnit},
 		{"test-integration", "Run the tests on a real API server, NATS and Redis", project.testIntegration},
-		{"test-e2e", "Run the tests on a real node with real Flink (needs root)", project.testEndToEnd},
+		{"test-e2e", "Run one story for each kind on a real node with real Flink (needs root)", project.testEndToEnd},
+		{"test-full", "Run all that test leaves out, or only PARTS of: " + strings.Join(partNames(), ",") + " (needs root)", project.testFull},
 		{"sim", "Play RUNS seeds of the simulation, by default the fixed set", project.sim},
 		{"sim-guards", "Take each guard out in turn, and see the simulation notice", project.simGuards},
-		{"chaos", "Get real Flink through RUNS upgrades, by default 30, while everything is killed (needs root)", project.chaos},
+		{"chaos", "Get each kind through RUNS upgrades on real Flink, by default 30, while everything is killed (needs root)", project.chaos},
 		{"bench", "Measure the gap of RUNS upgrades, by default 5, in ROWS, beside the operators LYFT and SPOTIFY with SPOTIFY_CRD (needs root)", project.bench},
 		{"bench-fleet", "Measure 200 and 2,000 applications with simulated pods, beside the operator binary LYFT", project.benchFleet},
 		{"demo", "Upgrade a stateful job on a private node (needs root), or on the cluster of CONTEXT", project.demo},
@@ -59,6 +60,8 @@ type project struct {
 	runs uint
 	// rows are those of the benchmark to run, and the others are the paths of its peers' files. All may be empty.
 	rows, lyft, spotify, spotifyCRD string
+	// parts are those of test-full to run, separated by commas. Empty means all.
+	parts string
 	// wanted is the image to build.
 	wanted image.Spec
 	// version and platforms are those of the release archives.
@@ -68,7 +71,11 @@ type project struct {
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // A second Ctrl-C does not wait for the clean-up.
-	if err := runTarget(ctx, os.Args[1:]); err != nil {
+	err := shareBuildCache(ctx)
+	if err == nil {
+		err = runTarget(ctx, os.Args[1:])
+	}
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "error:", err)
 		os.Exit(1)
 	}
@@ -86,6 +93,7 @@ func runTarget(ctx context.Context, args []string) error {
 	flags := flag.NewFlagSet(args[0], flag.ContinueOnError)
 	flags.StringVar(&p.kubeContext, "context", "", "the kubeconfig context on which to play the demo")
 	flags.UintVar(&p.runs, "runs", 0, "the number of simulations to run")
+	flags.StringVar(&p.parts, "parts", "", "the parts of test-full, separated by commas")
 	flags.StringVar(&p.rows, "rows", "", "the rows of the benchmark, separated by commas")
 	flags.StringVar(&p.spotify, "spotify", "", "the path of the binary of Spotify's operator")
 	flags.StringVar(&p.spotifyCRD, "spotify-crd", "", "the path of its CRD")

@@ -47,6 +47,7 @@ func TestMakefileOnlyDelegates(t *testing.T) {
 		"help CONTEXT=kind":               "help -context 'kind'",
 		"dist VERSION=1 PLATFORMS=a/b":    "dist -version '1' -platforms 'a/b'",
 		"help RUNS=7":                     "help -runs '7'",
+		"test-full PARTS=state,demo":      "test-full -parts 'state,demo'",
 		"bench ROWS=floor LYFT=peer":      "bench -rows 'floor' -lyft 'peer'",
 		"image IMAGE=sluice:1 ARCH=arm64": "image -image 'sluice:1' -arch 'arm64'",
 	}
@@ -57,7 +58,7 @@ func TestMakefileOnlyDelegates(t *testing.T) {
 		cmd := exec.CommandContext(t.Context(), "make", append([]string{"-n"}, strings.Fields(args)...)...)
 		cmd.Dir, cmd.Env = "..", []string{"CONTEXT=stray"}
 		output, err := cmd.CombinedOutput()
-		if got := strings.Join(strings.Fields(string(output)), " "); err != nil || got != "go run ./hack "+want {
+		if got := strings.Join(strings.Fields(string(output)), " "); err != nil || got != "go run -trimpath ./hack "+want {
 			t.Errorf("make %s runs %q (%v), want hack's %q", args, got, err, want)
 		}
 	}
@@ -70,9 +71,9 @@ func TestTaskfileDelegatesEveryTarget(t *testing.T) {
 	if err := yaml.Unmarshal(readFile(t, "../Taskfile.yml"), &taskfile); err != nil {
 		t.Fatal(err)
 	}
-	want := map[string]string{"default": "go run ./hack help"}
+	want := map[string]string{"default": "go run -trimpath ./hack help"}
 	for _, name := range targetNames() {
-		want[name] = "go run ./hack " + name
+		want[name] = "go run -trimpath ./hack " + name
 	}
 	for name, command := range taskfile.Tasks {
 		taskfile.Tasks[name], _, _ = strings.Cut(command, " {{with ") // optional flags
@@ -84,12 +85,13 @@ func TestTaskfileDelegatesEveryTarget(t *testing.T) {
 
 func TestBadCommandLinesAreRefused(t *testing.T) {
 	for args, want := range map[string]string{
-		"tset":                  `no target "tset"`,
-		"help build":            "one target at a time",
-		"image -image Sluice":   "name of an image",
-		"dist -platforms arm64": "not a platform",
-		"dist -version ../1":    "not a version",
-		"image-push":            "begins with a registry",
+		"tset":                        `no target "tset"`,
+		"help build":                  "one target at a time",
+		"image -image Sluice":         "name of an image",
+		"dist -platforms arm64":       "not a platform",
+		"dist -version ../1":          "not a version",
+		"test-full -parts state,dmeo": `no part "dmeo"`,
+		"image-push":                  "begins with a registry",
 	} {
 		if err := runTarget(t.Context(), strings.Fields(args)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("hack %s: got %v, want an error with %q", args, err, want)

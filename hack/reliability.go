@@ -15,18 +15,23 @@ import (
 
 const (
 	simulator = "./internal/sim/simulate"
-	// fixedSeeds take about two minutes on two cores.
-	fixedSeeds = 4000
+	// fixedSeeds are played by CI, and those that follow, up to allSeeds, by test-full.
+	fixedSeeds, allSeeds = 2000, 20000
+	// guardSeeds are as many as the simulation has for noticing the loss of a guard.
+	guardSeeds = 4000
 )
 
 func (p project) sim(ctx context.Context) error {
 	return runGo(ctx, nil, "run", simulator, "-runs", strconv.Itoa(int(cmp.Or(p.runs, fixedSeeds))))
 }
 
+func (project) moreSeeds(ctx context.Context) error {
+	return runGo(ctx, nil, "run", simulator, "-first", strconv.Itoa(fixedSeeds+1), "-runs", strconv.Itoa(allSeeds-fixedSeeds))
+}
+
 func (p project) chaos(ctx context.Context) error {
-	return p.onNode(ctx, func(env []string) error {
-		return runGo(ctx, env, "test", "-count=1", "-tags", "e2e", "-v", "-timeout", "0", "-run", "^TestChaos$", "./e2e",
-			"-chaos.upgrades", strconv.Itoa(int(cmp.Or(p.runs, 30))))
+	return p.onNode(ctx, func() error {
+		return runStories(ctx, "-run", chaosStories, "-timeout", "0", "-chaos.upgrades", strconv.Itoa(int(cmp.Or(p.runs, 30))))
 	})
 }
 
@@ -64,11 +69,11 @@ func simulateWith(ctx context.Context, folder, file string, source []byte) (stri
 	if output, err := exec.CommandContext(ctx, "go", "build", "-overlay", overlay, "-o", program, simulator).CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%w\n%s", err, output)
 	}
-	output, _ := exec.CommandContext(ctx, program, "-runs", strconv.Itoa(fixedSeeds)).CombinedOutput() // It is meant to fail.
+	output, _ := exec.CommandContext(ctx, program, "-runs", strconv.Itoa(guardSeeds)).CombinedOutput() // It is meant to fail.
 	for line := range strings.Lines(string(output)) {
 		if strings.HasPrefix(line, "seed ") {
 			return strings.TrimSpace(line), nil
 		}
 	}
-	return "", fmt.Errorf("none of %d runs broke a promise", fixedSeeds)
+	return "", fmt.Errorf("none of %d runs broke a promise", guardSeeds)
 }

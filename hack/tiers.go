@@ -12,61 +12,97 @@ import (
 // requireEndToEnd names the variable that turns a skipped end-to-end tier into a failure.
 const requireEndToEnd = "SLUICE_REQUIRE_E2E"
 
-// withCgo is what the race detector needs. All else can run with CGO_ENABLED=0, and share its build cache with the image.
-var withCgo = []string{"CGO_ENABLED=1"}
-
+// test is what CI runs. testFull runs all the rest.
 func (p project) test(ctx context.Context) error {
 	noContainers := p.lab.CheckContainers(ctx)
 	if noContainers != nil && os.Getenv(requireEndToEnd) != "" {
 		return fmt.Errorf("%s is set, and the end-to-end tier cannot run: %w", requireEndToEnd, noContainers)
 	}
-	for _, step := range []func(context.Context) error{p.checkGenerated, p.lint, p.testUnit, p.sim, p.testIntegration} {
-		if err := step(ctx); err != nil {
+	times := startTimes()
+	defer times.print(os.Stdout)
+
+	// Installing is mostly waiting for downloads, so it goes on beside the steps that need only the processor.
+	ctx, cancel := context.WithCancel(ctx)
+	installed := times.inBackground(ctx, step{"install the lab", func(ctx context.Context) error {
+		if err := p.installServers(ctx); err != nil || noContainers != nil {
 			return err
 		}
+		return p.lab.Install(ctx, lab.FlinkVersions()...)
+	}})
+	defer func() {
+		cancel()
+		_ = installed(ctx) // Its failure has been reported, or follows from another.
+	}()
+
+	err := times.run(ctx,
+		step{"compile", compile},
+		step{"generated files", p.checkGenerated},
+		step{"lint", func(ctx context.Context) error { return p.lintModule(ctx, "") }},
+		step{"simulation", p.sim},
+		step{"tables", p.testUnit},
+		step{"wait for the lab", installed},
+		step{"integration", p.testIntegration},
+	)
+	if err != nil {
+		return err
 	}
 	if noContainers != nil {
 		fmt.Printf("\nThe end-to-end tier was SKIPPED: %v\nAll the other tiers passed.\n", noContainers)
 		return nil
 	}
-	return p.testEndToEnd(ctx)
+	return times.run(ctx, step{"real Flink", p.testEndToEnd})
 }
 
+func compile(ctx context.Context) error { return runGo(ctx, nil, "build", "./...") }
+
+// simulation matches the packages whose tests only test-full runs under the race detector, which slows a simulation tenfold.
+const simulation = "./internal/sim/..."
+
 func (project) testUnit(ctx context.Context) error {
-	return runGo(ctx, withCgo, "test", "-race", "-timeout", "20m", "./...")
+	others, err := packagesExcept(ctx, "", "./...", simulation)
+	if err != nil {
+		return err
+	}
+	if err := runGo(ctx, nil, "test", "-timeout", "20m", simulation); err != nil {
+		return err
+	}
+	return testWithRace(ctx, others...)
+}
+
+func testWithRace(ctx context.Context, args ...string) error {
+	return runGo(ctx, raceEnvironment(), append([]string{"test", "-race", "-timeout", "20m"}, args...)...)
 }
 
 // The two upper tiers pass -count=1, because Go's test cache cannot see the programs they run.
 
 func (p project) testIntegration(ctx context.Context) error {
-	// Installing here keeps the downloads out of the tests' deadlines.
-	for _, name := range []string{"kube-apiserver", "etcd", "helm", "nats-server", "redis-server"} {
-		if _, err := p.lab.Program(ctx, name); err != nil {
-			return err
-		}
+	if err := p.installServers(ctx); err != nil {
+		return err
 	}
 	// These tests mostly wait, so more of them run at once than there may be cores.
-	return runGo(ctx, withCgo, "test", "-race", "-count=1", "-tags", "integration", "-parallel", "6", "-timeout", "20m", "./integration/...")
+	return testWithRace(ctx, "-count=1", "-tags", "integration", "-parallel", "6", "./integration/...")
+}
+
+// installServers keeps the downloads of the integration tier out of its tests' deadlines.
+func (p project) installServers(ctx context.Context) error {
+	if _, err := p.lab.SearchPath(ctx, "helm", "kube-apiserver", "redis-server", "etcd", "nats-server"); err != nil {
+		return err
+	}
+	_, _ = p.lab.Browser(ctx) // The dashboard's tests report a browser that cannot be had.
+	return nil
 }
 
 func (p project) testEndToEnd(ctx context.Context) error {
-	if _, err := p.lab.SearchPath(ctx, "helm", "knative", "nats-server", "redis-server"); err != nil {
-		return err
-	}
-	// A story builds the image again, and finds all that it needs compiled.
-	if err := p.image(ctx); err != nil {
-		return err
-	}
-	return p.onNode(ctx, func(env []string) error {
-		if err := runGo(ctx, env, "test", "-count=1", "-tags", "e2e", "-p", "1", "-timeout", "80m", "./e2e/..."); err != nil {
-			return err
-		}
-		return p.demo(ctx)
-	})
+	return p.onNode(ctx, func() error { return runStories(ctx, "-run", coreStories) })
+}
+
+// runStories runs tests of the package e2e, which finds the node by itself.
+func runStories(ctx context.Context, flags ...string) error {
+	return runGo(ctx, nil, append([]string{"test", "-count=1", "-tags", "e2e", "-v", "-timeout", "80m", stories}, flags...)...)
 }
 
 // onNode does something with the lab's node up, and leaves the node as it found it.
-func (p project) onNode(ctx context.Context, do func(env []string) error) (err error) {
+func (p project) onNode(ctx context.Context, do func() error) (err error) {
 	node, err := p.lab.Up(ctx, lab.FlinkVersions()...)
 	if err != nil {
 		return err
@@ -74,5 +110,5 @@ func (p project) onNode(ctx context.Context, do func(env []string) error) (err e
 	if node.Started() {
 		defer func() { err = errors.Join(err, p.lab.Down(context.WithoutCancel(ctx))) }()
 	}
-	return do([]string{"KUBECONFIG=" + node.Kubeconfig()})
+	return do()
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"github.com/sluice-operator/sluice/internal/lab/daemon"
 )
@@ -35,9 +36,6 @@ func (l *Lab) Up(ctx context.Context, flinkVersions ...string) (*Node, error) {
 	}
 	defer unlock()
 
-	if err := l.installSystemPackages(ctx); err != nil {
-		return nil, err
-	}
 	archives, err := l.archives(ctx, flinkVersions)
 	if err != nil {
 		return nil, err
@@ -54,6 +52,15 @@ func (l *Lab) Up(ctx context.Context, flinkVersions ...string) (*Node, error) {
 		}
 	}
 	return n, nil
+}
+
+// Install fetches and builds all that Up needs, and starts nothing.
+func (l *Lab) Install(ctx context.Context, flinkVersions ...string) error {
+	if _, err := l.archives(ctx, flinkVersions); err != nil {
+		return err
+	}
+	_, err := l.SearchPath(ctx, nodePrograms...)
+	return err
 }
 
 // Down stops the node and removes its state, also after a crash. What is installed stays.
@@ -91,9 +98,15 @@ func (n *Node) RestartAPIServer() error {
 	return os.WriteFile(n.path("restart-apiserver"), []byte("\n"), 0o600)
 }
 
-// KillContainer ends a container's process with SIGKILL, and leaves its pod. The id is the one in the pod's status.
-func (n *Node) KillContainer(ctx context.Context, id string) error {
-	return n.containerd(ctx, "tasks", "kill", "--signal", "SIGKILL", strings.TrimPrefix(id, "containerd://"))
+// SignalContainer sends a signal to a container's process, and leaves its pod. The id is the one in the pod's status.
+func (n *Node) SignalContainer(ctx context.Context, id string, signal syscall.Signal) error {
+	return n.containerd(ctx, "tasks", "kill", "--signal", strconv.Itoa(int(signal)), strings.TrimPrefix(id, "containerd://"))
+}
+
+// MountFullVolume puts a volume with no room left on a folder, for the pods that start afterwards. It goes when the folder is removed.
+func (n *Node) MountFullVolume(ctx context.Context, folder string) error {
+	return run(ctx, "nsenter", "--target", strconv.Itoa(n.pid), "--mount", "sh", "-c",
+		`mount -t tmpfs -o size=64k,mode=777 tmpfs "$0" && head -c 64k /dev/zero >"$0/filler"`, folder)
 }
 
 func (n *Node) containerd(ctx context.Context, args ...string) error {
@@ -120,6 +133,9 @@ func (n *Node) abandon(ctx context.Context, cause error) error {
 }
 
 func (l *Lab) archives(ctx context.Context, flinkVersions []string) ([]string, error) {
+	if err := l.installSystemPackages(ctx); err != nil {
+		return nil, err
+	}
 	pause, err := l.pauseArchive(ctx)
 	if err != nil {
 		return nil, err

@@ -18,8 +18,10 @@ const (
 	startTimeout = 3 * time.Minute
 )
 
+var nodePrograms = []string{"kubelet", "coredns", "etcd"}
+
 func (l *Lab) start(ctx context.Context, n *Node) error {
-	path, err := l.SearchPath(ctx, "kubelet", "coredns", "etcd")
+	path, err := l.SearchPath(ctx, nodePrograms...)
 	if err != nil {
 		return err
 	}

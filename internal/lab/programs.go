@@ -39,7 +39,7 @@ var sources = map[string]source{
 	"golangci-lint":           condaEnv{"golangci-lint", []string{"golangci-lint==2.12.2"}},
 	"etcd":                    goProgram{"etcd", "go.etcd.io/etcd/server/v3", "v3.7.4"},
 	"controller-gen":          goProgram{"controller-gen", "sigs.k8s.io/controller-tools/cmd/controller-gen", "v0.23.0"},
-	"nats-server":             goProgram{"nats-server", "github.com/nats-io/nats-server/v2", versionInGoMod},
+	"nats-server":             dependency{"nats-server", "github.com/nats-io/nats-server/v2"},
 	"knative":                 knativeModule{},
 	"queue":                   knativeModule{},
 }
@@ -93,26 +93,16 @@ func condaCreate(ctx context.Context, prefix string, args ...string) error {
 	return errors.New("it comes from conda-forge, and none of micromamba, mamba and conda is on PATH")
 }
 
-// versionInGoMod stands for the version that the project itself requires.
-const versionInGoMod = ""
-
 // goProgram is a main package from the Go module proxy.
 type goProgram struct {
 	name, pkg, version string
 }
 
 func (p goProgram) install(ctx context.Context, l *Lab) (string, error) {
-	if p.version == versionInGoMod {
-		version, err := exec.CommandContext(ctx, "go", "list", "-m", "-f", "{{.Version}}", p.pkg).Output()
-		if err != nil {
-			return "", fmt.Errorf("looking up %s in go.mod, from inside the checkout: %w", p.pkg, err)
-		}
-		p.version = strings.TrimSpace(string(version))
-	}
 	target := p.pkg + "@" + p.version
 	return l.ensure(ctx, p.name, []string{target}, func(dir string) error {
 		// A module of its own, because `go install` refuses one with replace directives, as etcd has.
-		for _, args := range [][]string{{"mod", "init", "tool"}, {"get", "-tool", target}, {"build", "-buildvcs=false", "-o", p.name, p.pkg}} {
+		for _, args := range [][]string{{"mod", "init", "tool"}, {"get", "-tool", target}, {"build", "-buildvcs=false", "-ldflags=-w", "-o", p.name, p.pkg}} {
 			cmd := exec.CommandContext(ctx, "go", args...)
 			cmd.Dir, cmd.Env = dir, append(os.Environ(), "GOWORK=off")
 			if err := runCommand(cmd); err != nil {
@@ -120,5 +110,21 @@ func (p goProgram) install(ctx context.Context, l *Lab) (string, error) {
 			}
 		}
 		return nil
+	})
+}
+
+// dependency is a main package at the root of a module that Sluice requires.
+// It is built in the checkout, where the packages that Sluice shares with it are compiled already.
+type dependency struct {
+	name, module string
+}
+
+func (d dependency) install(ctx context.Context, l *Lab) (string, error) {
+	version, err := exec.CommandContext(ctx, "go", "list", "-m", "-f", "{{.Version}}", d.module).Output()
+	if err != nil {
+		return "", fmt.Errorf("looking up %s in go.mod, from inside the checkout: %w", d.module, err)
+	}
+	return l.ensure(ctx, d.name, []string{d.module + "@" + strings.TrimSpace(string(version))}, func(dir string) error {
+		return run(ctx, "go", "build", "-buildvcs=false", "-ldflags=-w", "-o", filepath.Join(dir, d.name), d.module)
 	})
 }

@@ -10,12 +10,15 @@ import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RichMapFunction;
+import org.apache.flink.api.common.state.CheckpointListener;
 import org.apache.flink.api.common.state.MapState;
 import org.apache.flink.api.common.state.MapStateDescriptor;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.connector.source.lib.NumberSequenceSource;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 
@@ -26,20 +29,24 @@ import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
  * falls back is reprocessing, and a count that restarts at 1 is lost state.
  *
  * <pre>
- * --records N      ends the job after N records
- * --batch true     runs it in batch mode; needs --records
- * --fail-if FILE   fails it while FILE exists
- * --uid NAME       renames the stateful operator, so that earlier state no longer fits
- * --main-millis N  slows main()
- * --note TEXT      makes main() write TEXT, unchanged, to the ledger's path plus ".note"
- * --ballast-mib N  adds N MiB of random state, in entries of 1 KiB, before the first record
+ * --records N          ends the job after N records
+ * --batch true         runs it in batch mode; needs --records
+ * --fail-if FILE       fails it while FILE exists
+ * --uid NAME           renames the stateful operator, so that earlier state no longer fits
+ * --main-millis N      slows main()
+ * --note TEXT          makes main() write TEXT, unchanged, to the ledger's path plus ".note"
+ * --ballast-mib N      adds N MiB of random state, in entries of 1 KiB, before the first record
+ * --extra-state true   adds a second stateful operator
+ * --fail-after N       fails it once N checkpoints have completed since it last started
+ * --restore-from PATH  makes main() set its own restore path
  * </pre>
  *
  * Any other argument fails main(), so that one which an operator adds is noticed.
  */
 public class LedgerJob {
     private static final Set<String> FLAGS = Set.of(
-            "--ledger", "--records", "--batch", "--fail-if", "--uid", "--main-millis", "--note", "--ballast-mib");
+            "--ledger", "--records", "--batch", "--fail-if", "--uid", "--main-millis", "--note", "--ballast-mib",
+            "--extra-state", "--fail-after", "--restore-from");
 
     public static void main(String[] args) throws Exception {
         Map<String, String> flags = new HashMap<>();
@@ -51,6 +58,7 @@ public class LedgerJob {
         }
         long records = Long.parseLong(flags.getOrDefault("--records", "1000000000000"));
         int ballastMib = Integer.parseInt(flags.getOrDefault("--ballast-mib", "0"));
+        int failAfter = Integer.parseInt(flags.getOrDefault("--fail-after", "0"));
         Thread.sleep(Long.parseLong(flags.getOrDefault("--main-millis", "0")));
         if (flags.containsKey("--note")) {
             String ledger = Objects.requireNonNull(flags.get("--ledger"), "--note needs --ledger");
@@ -58,12 +66,15 @@ public class LedgerJob {
         }
 
         StreamExecutionEnvironment env = StreamExecutionEnvironment.getExecutionEnvironment();
+        if (flags.containsKey("--restore-from")) {
+            env.configure(Configuration.fromMap(Map.of("execution.state-recovery.path", flags.get("--restore-from"))));
+        }
         if (Boolean.parseBoolean(flags.get("--batch"))) {
             env.setRuntimeMode(RuntimeExecutionMode.BATCH);
         } else {
             env.setBufferTimeout(5);
         }
-        env.fromSource(
+        DataStream<Long> counts = env.fromSource(
                         new NumberSequenceSource(1, records),
                         WatermarkStrategy.noWatermarks(),
                         "numbers")
@@ -73,22 +84,28 @@ public class LedgerJob {
                 .returns(Types.LONG)
                 .setParallelism(1)
                 .keyBy(n -> 0, Types.INT)
-                .map(new Count(flags.get("--ledger"), flags.get("--fail-if"), ballastMib))
-                .uid(flags.getOrDefault("--uid", "count"))
-                .sinkTo(new DiscardingSink<>());
+                .map(new Count(flags.get("--ledger"), flags.get("--fail-if"), failAfter, ballastMib))
+                .uid(flags.getOrDefault("--uid", "count"));
+        if (Boolean.parseBoolean(flags.get("--extra-state"))) {
+            counts = counts.keyBy(n -> 0, Types.INT).map(new Count(null, null, 0, 0)).uid("extra");
+        }
+        counts.sinkTo(new DiscardingSink<>());
         env.execute("ledger");
     }
 
-    static class Count extends RichMapFunction<Long, Long> {
+    static class Count extends RichMapFunction<Long, Long> implements CheckpointListener {
         private final String ledger;
         private final String failIf;
+        private final int failAfter;
         private final int ballastMib;
+        private transient int checkpoints;
         private transient ValueState<Long> seen;
         private transient MapState<Integer, byte[]> ballast;
 
-        Count(String ledger, String failIf, int ballastMib) {
+        Count(String ledger, String failIf, int failAfter, int ballastMib) {
             this.ledger = ledger;
             this.failIf = failIf;
+            this.failAfter = failAfter;
             this.ballastMib = ballastMib;
         }
 
@@ -98,6 +115,11 @@ public class LedgerJob {
             if (ballastMib > 0) {
                 ballast = getRuntimeContext().getMapState(new MapStateDescriptor<>("ballast", Integer.class, byte[].class));
             }
+        }
+
+        @Override
+        public void notifyCheckpointComplete(long id) {
+            checkpoints++;
         }
 
         private void loadBallast() throws Exception {
@@ -113,6 +135,9 @@ public class LedgerJob {
         public Long map(Long ignored) throws Exception {
             if (failIf != null && Files.exists(Path.of(failIf))) {
                 throw new IllegalStateException("failing because " + failIf + " exists");
+            }
+            if (failAfter > 0 && checkpoints >= failAfter) {
+                throw new IllegalStateException("failing after " + failAfter + " checkpoints");
             }
             long count = seen.value() == null ? 1 : seen.value() + 1;
             seen.update(count);
