@@ -1,6 +1,7 @@
 package flink
 
 import (
+	"cmp"
 	"strconv"
 	"time"
 )
@@ -13,7 +14,7 @@ type snapshots struct {
 	resume                *Snapshot
 	checkpoint, savepoint *Snapshot
 	inFlight              []*trigger
-	// inherited says that resume came from HA data, and is the job's to delete.
+	// inherited says that resume came from HA data or was claimed, and is the job's to delete.
 	inherited bool
 
 	completed, failed, restored int
@@ -24,22 +25,25 @@ type snapshots struct {
 // loadState finds what the job starts from. HA data wins over the submission.
 func (j *job) loadState() exception {
 	from := j.resume
-	if from == nil && j.savepointPath == "" {
+	path := cmp.Or(j.ownPath, j.savepointPath)
+	if from == nil && path == "" {
 		return ""
 	}
-	path := j.savepointPath
 	if from != nil {
 		path = from.Path
 	}
 	if path != "" {
 		stored, ok := j.world.storage.lookup(path)
-		if !ok {
+		if owner := j.world.storage.local[stored.Path]; !ok || owner != nil && owner != j.jm {
 			return noSuchSnapshot(path)
 		}
 		from = &stored
 	}
 	if cause := j.misfit(*from); cause != "" {
 		return cause
+	}
+	if j.claims && j.resume == nil {
+		j.inherited, j.run.Claimed = true, true
 	}
 	j.resume, j.run.From, j.lastID = from, from, max(j.lastID, from.ID)
 	return ""
@@ -67,7 +71,7 @@ func (j *job) capture(kind SnapshotKind) Snapshot {
 	j.lastID++
 	return Snapshot{
 		ID: j.lastID, JobID: j.id, Kind: kind, Time: j.world.now,
-		Count: j.run.Count(), Operator: j.operator, MaxParallelism: j.parallelismLimit(),
+		Count: j.run.Count(), Operator: j.operator, MaxParallelism: j.parallelismLimit(), Added: j.added,
 	}
 }
 
@@ -104,7 +108,7 @@ func (j *job) takeCheckpoint() *Snapshot {
 	checkpoint := j.capture(Checkpoint)
 	if j.checkpointDir != "" {
 		checkpoint.Path = checkpointPrefix(j.checkpointDir, j.id) + strconv.FormatInt(checkpoint.ID, 10)
-		if !j.world.storage.write(checkpoint) {
+		if !j.world.storage.write(j.jm, checkpoint) {
 			j.failed++
 			j.fail("org.apache.flink.util.FlinkRuntimeException: Exceeded checkpoint tolerable failure threshold.")
 			return nil
@@ -113,11 +117,14 @@ func (j *job) takeCheckpoint() *Snapshot {
 	j.discardCheckpoint()
 	j.checkpoint, j.resume = &checkpoint, &checkpoint
 	j.noteCompleted(checkpoint)
+	if j.brittle {
+		j.checkFailureFile()
+	}
 	return &checkpoint
 }
 
 // discardCheckpoint deletes the one checkpoint that the job retains, which may
-// predate a recovery. What the job was restored from by path is not its own.
+// predate a recovery. What the job was restored from by path is not its own, unless it has claimed it.
 func (j *job) discardCheckpoint() {
 	if j.ownsResume() {
 		delete(j.world.storage.snapshots, j.resume.Path)

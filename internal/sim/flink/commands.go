@@ -19,8 +19,7 @@ type runRequest struct {
 	JobID                 string            `json:"jobId"`
 	SavepointPath         string            `json:"savepointPath"`
 	AllowNonRestoredState bool              `json:"allowNonRestoredState"`
-	// No simulated job claims its state.
-	RestoreMode string `json:"restoreMode"`
+	RestoreMode           string            `json:"restoreMode"`
 }
 
 // initializationPoll is how often a submission looks whether its job is initialised.
@@ -72,6 +71,9 @@ func (jm *JobManager) jobSettings(request runRequest) (jobSettings, exception) {
 	if err != nil {
 		return settings, exception("java.lang.IllegalArgumentException: Could not parse value for a key.").
 			causedBy(exceptionf("java.lang.NumberFormatException: %v", err))
+	}
+	if request.RestoreMode != "" {
+		settings.claims = request.RestoreMode == "CLAIM"
 	}
 	if request.Parallelism > 0 {
 		settings.parallelism = request.Parallelism

@@ -1,6 +1,7 @@
 package flink
 
 import (
+	"strings"
 	"time"
 
 	"github.com/sluice-operator/sluice/flinkclient"
@@ -129,13 +130,19 @@ func (j *job) finish() {
 	}
 }
 
-func (j *job) failing() bool { return j.failIf != "" && j.world.storage.files[cleanPath(j.failIf)] }
+func (j *job) failing() bool {
+	return j.failIf != "" && j.world.storage.files[j.failIf] || j.brittle && j.resume != nil && j.resume.Added
+}
 
-// checkFailureFile fails the job on its next record, if its file says so.
+// checkFailureFile fails the job on its next record, if its file or its flaw says so.
 func (j *job) checkFailureFile() {
 	if j.run.Outcome == "" && j.tasks == tasksRunning && j.run.Processing() && j.failing() {
 		j.after(RecordInterval, func() {
-			j.fail(exceptionf("java.lang.IllegalStateException: failing because %s exists", j.failIf))
+			if j.brittle {
+				j.fail("java.lang.IllegalStateException: the added operator cannot use its state")
+			} else {
+				j.fail(exceptionf("java.lang.IllegalStateException: failing because %s exists", strings.TrimPrefix(j.failIf, "file:")))
+			}
 		})
 	}
 }

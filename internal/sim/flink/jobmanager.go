@@ -34,6 +34,10 @@ type Faults struct {
 	SavepointsFail, CheckpointsFail bool
 	// StopsHang has a stop write its savepoint, and then wait for ever for the tasks to finish.
 	StopsHang bool
+	// StopsFailJob has a stop whose savepoint cannot be written fail the job's tasks, as on a full disk.
+	StopsFailJob bool
+	// Unlisted leaves the jobs that have not ended out of the overview, as when their JobMasters are slow to answer.
+	Unlisted bool
 	// These add to the time that a savepoint takes, and that a job spends
 	// INITIALIZING and CANCELLING.
 	SavepointDelay, InitializationDelay, CancelDelay time.Duration
@@ -122,6 +126,7 @@ func (jm *JobManager) Kill() {
 
 func (jm *JobManager) die() {
 	jm.dead = true
+	jm.world.storage.dropLocal(jm)
 	for _, j := range jm.jobs {
 		if !j.state.Terminal() {
 			j.orphan()
@@ -155,6 +160,7 @@ func (jm *JobManager) list(id string, p program) *job {
 	jm.forget(jm.job(id))
 	j := &job{program: p, world: jm.world, jm: jm, id: id, run: Run{
 		JobManager: jm.config.Name, JobID: id, Args: p.args, Parallelism: p.parallelism, Submitted: jm.world.now,
+		Given: p.savepointPath, Batch: p.batch, CheckpointInterval: p.checkpointInterval,
 	}}
 	jm.jobs = append(jm.jobs, j)
 	jm.world.jobs = append(jm.world.jobs, j)
@@ -165,6 +171,9 @@ func (jm *JobManager) jobEnded(j *job) {
 	// With HA the results are files, which by default are deleted at once.
 	if jm.ha == nil || jm.settings.keepJobResults {
 		jm.results[j.id] = true
+	}
+	if dir := jm.settings.archiveDir; dir != "" {
+		jm.world.storage.archives[cleanPath(dir)+"/"+j.id] = j.state
 	}
 	jm.planToForget(j)
 }

@@ -22,6 +22,12 @@ const ledgerClass = "LedgerJob"
 //	--fail-if FILE   fail while FILE exists; see Storage.Touch
 //	--uid NAME       name the stateful operator, so that others' state does not fit
 //	--main-millis N  spend that long in main()
+//
+// These are the simulation's alone:
+//
+//	--added true         have a second stateful operator
+//	--brittle true       fail once there is a checkpoint with that operator's state
+//	--restore-from PATH  set the restore path in main(), whatever was asked for
 type program struct {
 	jobSettings
 	args     []string
@@ -29,6 +35,9 @@ type program struct {
 	failIf   string
 	operator string
 	mainTime time.Duration
+	ownPath  string
+
+	added, brittle bool
 
 	savepointPath         string
 	allowNonRestoredState bool
@@ -60,9 +69,15 @@ func (p *program) parseArgs() exception {
 				p.batch, p.checkpointInterval = true, 0
 			}
 		case "--fail-if":
-			p.failIf = value
+			p.failIf = cleanPath(value)
 		case "--uid":
 			p.operator = value
+		case "--added":
+			p.added = value == "true"
+		case "--brittle":
+			p.brittle = value == "true"
+		case "--restore-from":
+			p.ownPath = value
 		}
 		if err != nil {
 			return exceptionf("java.lang.NumberFormatException: For input string: %q", p.args[i+1])
@@ -77,7 +92,7 @@ func (p *program) misfit(from Snapshot) exception {
 	switch {
 	case from.Operator != p.operator && p.allowNonRestoredState:
 		return ""
-	case from.Operator != p.operator:
+	case from.Operator != p.operator, from.Added && !p.added && !p.allowNonRestoredState:
 		return exceptionf("java.lang.IllegalStateException: Failed to rollback to checkpoint/savepoint %s. "+
 			"Cannot map checkpoint/savepoint state for operator %s to the new program, "+
 			"because the operator is not available in the new program.", from.Path, from.Operator)

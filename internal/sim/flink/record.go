@@ -29,12 +29,22 @@ type Run struct {
 	Recovered   bool
 	// From is the snapshot that the job started from, or nil if it started empty.
 	From *Snapshot
+	// Given is the path that it was told to start from.
+	Given string
+	// Claimed is set if Flink may delete From, and RestoreTold once the REST API has shown it.
+	Claimed, RestoreTold bool
+	Batch                bool
+	CheckpointInterval   time.Duration
 	// Executions are in order, one for each time that the tasks came up.
 	Executions []Execution
+	// Thawed are the stretches in which tasks ran on a TaskManager that their JobManager had given up.
+	Thawed []Execution
 	// Snapshots are all that the job completed, including those since deleted.
 	Snapshots []Snapshot
 	Outcome   Outcome
 	Ended     time.Time
+	// FailedByStop is set if it has Failed of a request to stop it.
+	FailedByStop bool
 }
 
 // Execution is a stretch of time in which a job's tasks processed records.
@@ -58,8 +68,8 @@ func (r Run) Count() int64 {
 	return r.Executions[len(r.Executions)-1].ToCount
 }
 
-// Runs returns the record of every job so far, in order of submission. Args,
-// From and Snapshots are shared with the World, to keep this cheap: do not
+// Runs returns the record of every job so far, in order of submission. Its
+// slices and From are shared with the World, to keep this cheap: do not
 // change them.
 func (w *World) Runs() []Run {
 	w.lock()
@@ -68,7 +78,9 @@ func (w *World) Runs() []Run {
 	for i, j := range w.jobs {
 		j.countRecords()
 		runs[i] = j.run
-		runs[i].Executions = slices.Clone(j.run.Executions)
+		if j.run.Processing() {
+			runs[i].Executions = slices.Clone(j.run.Executions) // The last still changes.
+		}
 		runs[i].Snapshots = slices.Clip(j.run.Snapshots)
 	}
 	return runs

@@ -73,10 +73,14 @@ func (j *job) completeSavepoint(t *trigger) {
 	savepoint := j.capture(t.kind)
 	savepoint.Native, savepoint.Drained = t.native, t.drain
 	savepoint.Path = savepointPrefix(t.dir, j.id) + j.world.randomHex(12)
-	if j.jm.faults.SavepointsFail || !j.world.storage.write(savepoint) {
+	if j.jm.faults.SavepointsFail || !j.world.storage.write(j.jm, savepoint) {
 		j.failSavepoint(t, exception(checkpointException+"IO-problem detected.").
 			causedBy(exceptionf("java.io.IOException: Failed to create savepoint directory at %s", cleanPath(t.dir))).
 			causedBy(j.world.storage.obstacle(savepoint.Path)))
+		if t.kind == StopSavepoint && j.jm.faults.StopsFailJob {
+			j.fail("org.apache.flink.runtime.scheduler.stopwithsavepoint.StopWithSavepointException: The stop has failed.")
+			j.run.FailedByStop = j.run.Outcome == Failed
+		}
 		return
 	}
 	j.savepoint = &savepoint

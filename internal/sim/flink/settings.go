@@ -11,6 +11,7 @@ import (
 // clusterSettings are those that a JobManager reads when it starts.
 type clusterSettings struct {
 	savepointDir      string
+	archiveDir        string
 	haID              string // empty without HA
 	keepJobResults    bool
 	adaptive          bool
@@ -28,6 +29,7 @@ func readClusterSettings(values map[string]string) (clusterSettings, error) {
 	r := settingsReader{values: values}
 	s := clusterSettings{
 		savepointDir:      r.text("", "execution.checkpointing.savepoint-dir", "state.savepoints.dir"),
+		archiveDir:        r.text("", "jobmanager.archive.fs.dir"),
 		keepJobResults:    r.word("true", "job-result-store.delete-on-commit") == "false",
 		adaptive:          r.word("default", "jobmanager.scheduler") == "adaptive",
 		cacheMetricsFor:   r.duration(10*time.Second, "metrics.fetcher.update-interval"),
@@ -58,6 +60,7 @@ type jobSettings struct {
 	checkpointTimeout  time.Duration
 	externalized       bool
 	retainOnCancel     bool
+	claims             bool
 	restarts           restartStrategy
 }
 
@@ -72,6 +75,7 @@ func readJobSettings(values map[string]string) (jobSettings, error) {
 		checkpointInterval: r.duration(0, "execution.checkpointing.interval"),
 		checkpointTimeout:  r.duration(10*time.Minute, "execution.checkpointing.timeout"),
 		externalized:       retention == "retain_on_cancellation" || retention == "delete_on_cancellation",
+		claims:             r.word("", "execution.state-recovery.claim-mode", "execution.savepoint-restore-mode") == "claim",
 		retainOnCancel:     retention == "retain_on_cancellation",
 	}
 	if s.batch {

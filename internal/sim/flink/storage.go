@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/sluice-operator/sluice/flinkclient"
 )
 
 // SnapshotKind says what a snapshot was taken for.
@@ -30,6 +32,8 @@ type Snapshot struct {
 	// Operator and MaxParallelism decide which programs the state fits.
 	Operator       string
 	MaxParallelism int
+	// Added is set if the program had a second stateful operator.
+	Added bool
 	// Native and Drained say how a savepoint was asked for.
 	Native, Drained bool
 }
@@ -39,6 +43,43 @@ type Storage struct {
 	world     *World
 	snapshots map[string]Snapshot
 	files     map[string]bool
+	// local holds the JobManager in whose pod a snapshot lies, for those in a [PodLocal] folder.
+	local map[string]*JobManager
+	// archives holds how each job ended, by its file.
+	archives map[string]flinkclient.JobState
+}
+
+// PodLocal reports a path in a pod's own file system. No other pod sees it, and it goes with the JobManager.
+func PodLocal(path string) bool { return strings.HasPrefix(cleanPath(path), "file:/tmp/") }
+
+// List returns the snapshots below a folder that any pod can see, in the order of their paths.
+func (s *Storage) List(dir string) []Snapshot {
+	s.world.lock()
+	defer s.world.unlock()
+	var found []Snapshot
+	prefix := cleanPath(dir) + "/"
+	for path, snapshot := range s.snapshots {
+		if strings.HasPrefix(path, prefix) && s.local[path] == nil {
+			found = append(found, snapshot)
+		}
+	}
+	slices.SortFunc(found, func(a, b Snapshot) int { return cmp.Compare(a.Path, b.Path) })
+	return found
+}
+
+// Archive returns how a job ended, if it did under a JobManager with that jobmanager.archive.fs.dir.
+func (s *Storage) Archive(dir, jobID string) (flinkclient.JobState, bool) {
+	s.world.lock()
+	defer s.world.unlock()
+	state, archived := s.archives[cleanPath(dir)+"/"+jobID]
+	return state, archived
+}
+
+// Plant stores a savepoint that no job of this World took.
+func (s *Storage) Plant(savepoint Snapshot) {
+	s.world.lock()
+	defer s.world.unlock()
+	s.snapshots[savepoint.Path] = savepoint
 }
 
 // Lookup returns the snapshot at path, if it is still there.
@@ -64,7 +105,7 @@ func (s *Storage) Newest(jobID string, dirs ...string) (Snapshot, bool) {
 	for _, dir := range dirs {
 		checkpoints, savepoints := checkpointPrefix(dir, jobID), savepointPrefix(dir, jobID)
 		for path, snapshot := range s.snapshots {
-			if strings.HasPrefix(path, checkpoints) || strings.HasPrefix(path, savepoints) {
+			if (strings.HasPrefix(path, checkpoints) || strings.HasPrefix(path, savepoints)) && s.local[path] == nil {
 				found = append(found, snapshot)
 			}
 		}
@@ -100,15 +141,26 @@ func (s *Storage) Remove(path string) {
 }
 
 // write stores the snapshot, unless something is in the way.
-func (s *Storage) write(snapshot Snapshot) bool {
+func (s *Storage) write(jm *JobManager, snapshot Snapshot) bool {
 	if _, taken := s.snapshots[snapshot.Path]; taken {
 		return false
 	}
 	if s.fileAbove(snapshot.Path) != "" {
 		return false
 	}
-	s.snapshots[snapshot.Path] = snapshot
+	if s.snapshots[snapshot.Path] = snapshot; PodLocal(snapshot.Path) {
+		s.local[snapshot.Path] = jm
+	}
 	return true
+}
+
+func (s *Storage) dropLocal(jm *JobManager) {
+	for path, owner := range s.local {
+		if owner == jm {
+			delete(s.snapshots, path)
+			delete(s.local, path)
+		}
+	}
 }
 
 // fileAbove returns the outermost plain file that stands where path needs a folder.

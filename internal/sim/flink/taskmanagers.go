@@ -51,6 +51,29 @@ func (jm *JobManager) CrashTaskManager(id string) {
 	})
 }
 
+// thawTime is how long the tasks of a thawed TaskManager run before it finds that it was given up.
+const thawTime = time.Second
+
+// FreezeTaskManager looks like a crash. The function that it returns thaws the TaskManager,
+// whose tasks then run for a moment, whatever has become of their jobs. It is to be called after
+// heartbeat.timeout, and only if the process is still there.
+func (jm *JobManager) FreezeTaskManager(id string) (thaw func()) {
+	jm.world.lock()
+	var frozen []*job
+	if tm := jm.taskManager(id); tm != nil {
+		frozen = slices.DeleteFunc(jm.jobsOn(tm), func(j *job) bool { return !j.run.Processing() })
+	}
+	jm.world.unlock()
+	jm.CrashTaskManager(id)
+	return func() {
+		jm.world.lock()
+		defer jm.world.unlock()
+		for _, j := range frozen {
+			j.run.Thawed = append(j.run.Thawed, Execution{Start: jm.world.now, End: jm.world.now.Add(thawTime)})
+		}
+	}
+}
+
 func (jm *JobManager) lose(tm *taskManager, cause exception) {
 	jm.taskManagers = slices.DeleteFunc(jm.taskManagers, func(other *taskManager) bool { return other == tm })
 	for _, j := range jm.jobsOn(tm) {

@@ -47,9 +47,11 @@ func (jm *JobManager) listJobs() reply {
 		Modified int64                `json:"last-modification"`
 		Tasks    map[taskState]int    `json:"tasks"`
 	}
-	entries := make([]entry, len(jm.jobs))
-	for i, j := range jm.jobs {
-		entries[i] = entry{j.id, jobName, j.state, millis(j.run.Submitted), millis(j.modified), j.taskCounts()}
+	entries := make([]entry, 0, len(jm.jobs))
+	for _, j := range jm.jobs {
+		if !jm.faults.Unlisted || j.state.Terminal() {
+			entries = append(entries, entry{j.id, jobName, j.state, millis(j.run.Submitted), millis(j.modified), j.taskCounts()})
+		}
 	}
 	return respond(http.StatusOK, map[string][]entry{"jobs": entries})
 }
@@ -87,9 +89,10 @@ func (j *job) details() reply {
 	}
 	details := struct {
 		ID       string               `json:"jid"`
+		State    flinkclient.JobState `json:"state"`
 		Plan     plan                 `json:"plan"`
 		Vertices []flinkclient.Vertex `json:"vertices"`
-	}{ID: j.id}
+	}{ID: j.id, State: j.state}
 	if j.tasks != noTasks {
 		details.Plan, details.Vertices = j.plan(), j.vertices(j.parallelismLimit())
 	}
@@ -148,6 +151,9 @@ func viewSnapshot(s *Snapshot, restored time.Time) *snapshotView {
 func (j *job) checkpointStats() reply {
 	if j.batch || j.standIn {
 		return failure(http.StatusNotFound, restException+"Checkpointing has not been enabled.")
+	}
+	if live := j.jm.job(j.id); live != nil && j.restoredFrom != nil && j.restoredFrom == j.run.From { // j is the cache's copy.
+		live.run.RestoreTold = true
 	}
 	return respond(http.StatusOK, struct {
 		Counts map[string]int           `json:"counts"`

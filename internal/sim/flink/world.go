@@ -16,6 +16,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/sluice-operator/sluice/flinkclient"
 	"github.com/sluice-operator/sluice/internal/idle"
 )
 
@@ -60,6 +61,7 @@ func NewWorld(options Options) *World {
 		ha:      map[string]*haCluster{},
 	}
 	w.storage = Storage{world: w, snapshots: map[string]Snapshot{}, files: map[string]bool{}}
+	w.storage.local, w.storage.archives = map[string]*JobManager{}, map[string]flinkclient.JobState{}
 	return w
 }
 
