@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	"go.uber.org/zap"
+
 	"github.com/sluice-operator/sluice/internal/kube"
 	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/internal/render"
@@ -40,6 +42,38 @@ func (s *step) revision(ctx context.Context, name string) (*revision, error) {
 	}
 	s.earlier[name] = &revision{manifest, spec}
 	return s.earlier[name], nil
+}
+
+// keepRevisionIndex encrypts the revisions that an earlier Sluice stored, and records the alias, which spares commands a look at them.
+func (s *step) keepRevisionIndex(ctx context.Context) error {
+	index := store.ReadRevisionIndex(s.resource)
+	if s.state.Phase == "" || s.spec.Intent.Paused && index.Secret == "" {
+		return nil
+	}
+	// The secret is stored before anything depends on it.
+	if index.Secret == "" {
+		if err := s.write(ctx, s.state); err != nil {
+			return err
+		}
+		index = store.ReadRevisionIndex(s.resource)
+	}
+	wanted := index
+	if wanted.Alias = s.alias; index.Unencrypted && !s.spec.Intent.Paused {
+		err := s.revisions().Encrypt(ctx, s.resource)
+		if wanted.Unencrypted = err != nil; err != nil {
+			// The job's own work does not wait for this.
+			s.log().Warn("revisions remain unencrypted", zap.Error(err))
+		}
+	}
+	if wanted == index {
+		return nil
+	}
+	changed, err := wanted.On(s.resource)
+	if err != nil {
+		return err
+	}
+	s.resource = changed
+	return s.write(ctx, s.state)
 }
 
 // recall reads the revisions that a text in the state may quote. One that is missing has left texts without its secrets.

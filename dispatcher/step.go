@@ -31,6 +31,8 @@ type step struct {
 	resource *kube.Resource
 	spec     model.Spec
 	state    model.State
+	// alias is set if the spec goes by the name of an earlier revision.
+	alias store.Alias
 	// found is the phase in which the step found the application.
 	found model.Phase
 
@@ -58,6 +60,9 @@ func (s *step) run(ctx context.Context) (again time.Duration, next *events.Event
 		return 0, nil, errElsewhere
 	}
 
+	if err := s.keepRevisionIndex(ctx); err != nil {
+		return 0, nil, err
+	}
 	if again := s.holdBack(); again > 0 {
 		return again, nil, nil
 	}
@@ -129,7 +134,7 @@ func (s *step) take(ctx context.Context, resource *kube.Resource) (err error) {
 		s.Notify(resource, model.Notice{Reason: "UnreadableState", Message: err.Error(), Warning: true})
 		return err
 	}
-	return nil
+	return s.overlookMetadata(ctx, false)
 }
 
 func (s *step) write(ctx context.Context, state model.State) error {

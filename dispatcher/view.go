@@ -40,6 +40,14 @@ func (d *Dispatcher) Preview(ctx context.Context, resource *kube.Resource) (*Vie
 	return &View{s.resource, s.spec, s.state, s}, nil
 }
 
+// OverlookMetadata is for a process that does not know the operator's flags. It gives the spec the name of a revision
+// from which it differs only in metadata that deploys nothing, whichever flags that revision was made with.
+func (v *View) OverlookMetadata(ctx context.Context) error {
+	err := v.step.overlookMetadata(ctx, true)
+	v.Spec = v.step.spec
+	return err
+}
+
 // Conceal removes the secrets, settings and arguments of the manifest, and of the revisions in use, from a text.
 func (v *View) Conceal(ctx context.Context, text string) string {
 	v.step.recall(ctx)

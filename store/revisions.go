@@ -3,7 +3,6 @@ package store
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -20,12 +19,8 @@ import (
 	"github.com/sluice-operator/sluice/internal/render"
 )
 
-const (
-	// revisionFormat is the version of the JSON form of manifest.
-	revisionFormat = 1
-	// keptRevisions is how many are kept by default, apart from those in use.
-	keptRevisions = 10
-)
+// keptRevisions is how many are kept by default, apart from those in use.
+const keptRevisions = 10
 
 // ErrNoRevision means that a revision was never stored, or has been deleted.
 var ErrNoRevision = errors.New("its ControllerRevision is missing")
@@ -35,29 +30,33 @@ type Revisions struct {
 	Objects kube.Objects[*appsv1.ControllerRevision]
 }
 
-type manifest struct {
-	Format      int               `json:"format"`
-	Labels      map[string]string `json:"labels,omitempty"`
-	Annotations map[string]string `json:"annotations,omitempty"`
-	Spec        json.RawMessage   `json:"spec"`
+func plainName(r *kube.Resource, revision string) string {
+	return r.Name + "-" + revision + "-" + model.Digest(5, string(r.UID))
 }
 
-func revisionName(r *kube.Resource, revision string) string {
-	return r.Name + "-" + revision + "-" + model.Digest(5, string(r.UID))
+// encryptedName differs from that, since the data of a ControllerRevision cannot be changed. It goes with the key.
+func encryptedName(r *kube.Resource, revision string, index RevisionIndex) string {
+	return r.Name + "-" + revision + "-k" + index.Derive("names of " + string(r.UID))[:4]
 }
 
 // Load returns the resource as it was at a revision.
 func (s Revisions) Load(ctx context.Context, r *kube.Resource, revision string) (*kube.Resource, error) {
-	stored, err := s.Objects.Get(ctx, r.Namespace, revisionName(r, revision))
+	index := ReadRevisionIndex(r)
+	// In this order, one that is being encrypted is found under one name or the other.
+	names := []string{plainName(r, revision), encryptedName(r, revision, index)}
+	if index.Secret != "" && !index.Unencrypted {
+		names = names[1:]
+	}
+	stored, err := s.Objects.Get(ctx, r.Namespace, names[0])
+	if apierrors.IsNotFound(err) && len(names) > 1 {
+		stored, err = s.Objects.Get(ctx, r.Namespace, names[1])
+	}
 	if apierrors.IsNotFound(err) {
 		err = ErrNoRevision
 	}
 	var m manifest
 	if err == nil {
-		err = json.Unmarshal(stored.Data.Raw, &m)
-	}
-	if err == nil && m.Format != revisionFormat {
-		err = fmt.Errorf("it has format %d, and this Sluice reads %d", m.Format, revisionFormat)
+		m, err = index.decode(revision, stored.Data.Raw)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("reading revision %s: %w", revision, err)
@@ -75,12 +74,13 @@ func (s Revisions) Save(ctx context.Context, r *kube.Resource, revision string, 
 	}
 	stored = slices.SortedFunc(slices.Values(stored), func(a, b *appsv1.ControllerRevision) int { return cmp.Compare(b.Revision, a.Revision) })
 
-	data, err := json.Marshal(manifest{revisionFormat, r.Labels, dialects.OwnAnnotations(r.Annotations), r.Spec})
+	index := ReadRevisionIndex(r)
+	data, err := index.encode(revision, manifest{r.Labels, dialects.OwnAnnotations(r.Annotations), r.Spec})
 	if err != nil {
-		return err
+		return fmt.Errorf("storing revision %s: %w", revision, err)
 	}
 	record := &appsv1.ControllerRevision{
-		ObjectMeta: render.Meta(r, revisionName(r, revision), render.RoleRevision), Data: runtime.RawExtension{Raw: data}, Revision: 1,
+		ObjectMeta: render.Meta(r, encryptedName(r, revision, index), render.RoleRevision), Data: runtime.RawExtension{Raw: data}, Revision: 1,
 	}
 	record.Labels = labels.Merge(history.Labels, record.Labels)
 	record.Labels[render.RevisionLabel], record.OwnerReferences = revision, append(record.OwnerReferences, coOwners...)
@@ -99,6 +99,44 @@ func (s Revisions) Save(ctx context.Context, r *kube.Resource, revision string, 
 				return fmt.Errorf("removing revision %s: %w", name, err)
 			}
 		}
+	}
+	return nil
+}
+
+// Encrypt replaces each of the resource's revisions of format 1 by an encrypted copy. It can be repeated.
+func (s Revisions) Encrypt(ctx context.Context, r *kube.Resource) error {
+	stored, err := s.Objects.List(ctx, r.Namespace, labels.Set{render.UIDLabel: string(r.UID)})
+	if err != nil {
+		return fmt.Errorf("listing revisions: %w", err)
+	}
+	var errs []error
+	for _, old := range stored {
+		if revision := old.Labels[render.RevisionLabel]; old.Name == plainName(r, revision) {
+			if err := s.encrypt(ctx, r, revision, old); err != nil {
+				errs = append(errs, fmt.Errorf("encrypting revision %s: %w", revision, err))
+			}
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func (s Revisions) encrypt(ctx context.Context, r *kube.Resource, revision string, old *appsv1.ControllerRevision) error {
+	index := ReadRevisionIndex(r)
+	m, err := index.decode(revision, old.Data.Raw)
+	if err != nil {
+		return err
+	}
+	record := &appsv1.ControllerRevision{Revision: old.Revision, ObjectMeta: metav1.ObjectMeta{
+		Namespace: old.Namespace, Name: encryptedName(r, revision, index), Labels: old.Labels, Annotations: old.Annotations, OwnerReferences: old.OwnerReferences,
+	}}
+	if record.Data.Raw, err = index.encode(revision, m); err != nil {
+		return err
+	}
+	if _, err := s.Objects.Create(ctx, record); err != nil && !apierrors.IsAlreadyExists(err) {
+		return err
+	}
+	if err := s.Objects.Delete(ctx, old); !apierrors.IsNotFound(err) {
+		return err
 	}
 	return nil
 }

@@ -22,6 +22,7 @@ func ledger(spec string) *kube.Resource {
 	return &kube.Resource{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "example.com/v1", Kind: "Kind"},
 		ObjectMeta: metav1.ObjectMeta{Namespace: "team", Name: "ledger", UID: "first"}, Spec: []byte(spec),
+		Status: []byte(`{"sluice":{"format":1,"revisions":{"secret":"ABCDEFGHIJKLMNOPQRSTUVWXYZ","unencrypted":true}}}`),
 	}
 }
 
@@ -83,5 +84,41 @@ func TestOldRevisionsGoUnlessInUse(t *testing.T) {
 	}
 	if want := []int{1, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13}; !slices.Equal(kept, want) {
 		t.Errorf("kept %v, want %v", kept, want)
+	}
+}
+
+// Users' clusters hold revisions like this one. It must never be changed to make the test pass.
+func TestFormat2RevisionStaysReadable(t *testing.T) {
+	record := stored(`{"format":2,"ciphertext":"QB9dTpP1ImtWTIClLfaQFWiduhCxuh0wrWjlx7ziVxByQ7X3rH3VWClzEMp8V0gOXni02g=="}`)
+	record.Name = "ledger-aaaaaaaa-k2b1e"
+	got, err := revisionsWith(record).Load(t.Context(), ledger(`{}`), "aaaaaaaa")
+	if err != nil || string(got.Spec) != `{"image":"old"}` {
+		t.Errorf("got %+v and %v", got, err)
+	}
+}
+
+func TestS31ARevisionOpensOnlyWithItsResourceAndUnderItsName(t *testing.T) {
+	const spec = `{"args":["--db-password","hunter2"]}`
+	revisions := revisionsWith()
+	if err := revisions.Save(t.Context(), ledger(spec), "aaaaaaaa", nil, model.History{}); err != nil {
+		t.Fatal(err)
+	}
+	all, err := revisions.Objects.List(t.Context(), "team", nil)
+	if err != nil || len(all) != 1 || strings.Contains(string(all[0].Data.Raw), "hunter2") {
+		t.Fatalf("stored %v: %v", all, err)
+	}
+	if then, err := revisions.Load(t.Context(), ledger(`{}`), "aaaaaaaa"); err != nil || string(then.Spec) != spec {
+		t.Errorf("got %+v and %v", then, err)
+	}
+
+	// All of a resource but its spec and its status can be learnt from its children.
+	outsider, moved := ledger(`{}`), stored(string(all[0].Data.Raw))
+	outsider.Status = []byte(`{"sluice":{"format":1,"revisions":{"secret":"a guess","unencrypted":true}}}`)
+	if _, err := revisionsWith(moved).Load(t.Context(), outsider, "aaaaaaaa"); err == nil || !strings.Contains(err.Error(), "cannot be decrypted") {
+		t.Errorf("with another secret: %v", err)
+	}
+	moved.Name = strings.Replace(moved.Name, "aaaaaaaa", "bbbbbbbb", 1)
+	if _, err := revisionsWith(moved).Load(t.Context(), ledger(`{}`), "bbbbbbbb"); err == nil || !strings.Contains(err.Error(), "cannot be decrypted") {
+		t.Errorf("as another revision: %v", err)
 	}
 }

@@ -58,6 +58,9 @@ func (s Status) Write(
 		Warnings: append(dialects.Lines(warnings), state.Warnings()...),
 	}
 	status, err := s.Dialect.Project(r, common, manifests)
+	if err == nil {
+		status, err = ReadRevisionIndex(r).addTo(status)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("encoding the status: %w", err)
 	}

@@ -28,7 +28,8 @@ func (a *aligner) align(ctx context.Context, view *dispatcher.View, others ...st
 	if a == nil {
 		return
 	}
-	a.digest, a.name, a.obstacle = view.Spec.Intent.Revision, view.Spec.Intent.Revision, nil
+	a.digest, a.obstacle = view.Spec.Intent.Revision, view.OverlookMetadata(ctx)
+	a.name = view.Spec.Intent.Revision
 	intent, names := &view.Spec.Intent, append(revisionsIn(&view.State), others...)
 	if slices.Contains(names, intent.Revision) {
 		return

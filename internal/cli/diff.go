@@ -11,6 +11,7 @@ import (
 
 	"github.com/sluice-operator/sluice/functions"
 	"github.com/sluice-operator/sluice/internal/blank"
+	"github.com/sluice-operator/sluice/internal/dialects"
 	"github.com/sluice-operator/sluice/internal/kube"
 	"github.com/sluice-operator/sluice/internal/manifest"
 	"github.com/sluice-operator/sluice/internal/model"
@@ -152,14 +153,19 @@ func (a *access) changedFields(before, after *kube.Resource) (fields []changedFi
 	secrets.Add(slices.Concat(old.Secrets, now.Secrets)...)
 	secrets.Learn(manifest.Authored(before))
 	secrets.Learn(manifest.Authored(after))
-	asks := func(intent model.Intent) string { return fmt.Sprint(intent.Revision, intent.Nonces, intent.Suspend) }
-	differs := func(spec model.Spec, other *kube.Resource) bool {
-		intent := a.translate(other).Intent
-		return intent.Invalid == "" && asks(intent) != asks(spec.Intent)
+	asks := func(r *kube.Resource) (asked string, valid bool) {
+		intent := a.translate(dialects.WithoutToolLabels(r)).Intent
+		return fmt.Sprint(intent.Revision, intent.Nonces, intent.Suspend), intent.Invalid == ""
+	}
+	askedBefore, _ := asks(before)
+	askedAfter, _ := asks(after)
+	differs := func(asked string, other *kube.Resource) bool {
+		instead, valid := asks(other)
+		return valid && instead != asked
 	}
 	was, is := manifest.NewTree(secrets.Object(manifest.Authored(before))), manifest.NewTree(secrets.Object(manifest.Authored(after)))
 	for _, group := range manifest.Groups(manifest.Differences(before, after), maxTrials) {
-		cause := differs(old, group.Path.Copy(after, before)) || differs(now, group.Path.Copy(before, after))
+		cause := differs(askedBefore, group.Path.Copy(after, before)) || differs(askedAfter, group.Path.Copy(before, after))
 		for _, path := range group.Differences {
 			field := changedField{Path: path.String(), Old: string(was.At(path)), New: string(is.At(path)), Cause: cause}
 			if cause && len(group.Differences) > 1 {
