@@ -66,6 +66,8 @@ type Consumer struct {
 	Metrics *Metrics
 
 	attached atomic.Pointer[attachment]
+	// detached is why it last failed to attach.
+	detached atomic.Pointer[error]
 	// addWorker starts one that works until it is relieved. It is set before the first message is handled.
 	addWorker func(relieved *atomic.Bool)
 	standIns  atomic.Int32
@@ -76,8 +78,16 @@ type attachment struct {
 	lastStored time.Time
 }
 
-// Attached reports whether the stream and the consumer were there when last looked at.
-func (c *Consumer) Attached() bool { return c.attached.Load() != nil }
+// Fault is nil if the stream and the consumer were there when last looked at.
+func (c *Consumer) Fault() error {
+	if c.attached.Load() != nil {
+		return nil
+	}
+	if cause := c.detached.Load(); cause != nil {
+		return *cause
+	}
+	return errors.New("it has not been opened yet")
+}
 
 // Run works until the context ends, and returns when the steps under way have finished.
 func (c *Consumer) Run(ctx context.Context) {
@@ -90,8 +100,9 @@ func (c *Consumer) Run(ctx context.Context) {
 	defer workers.Wait()
 	c.addWorker = func(relieved *atomic.Bool) { workers.Go(func() { c.work(ctx, handling, relieved) }) }
 	for first := true; ctx.Err() == nil; first = false {
-		wasAttached := c.Attached()
+		wasAttached := c.Fault() == nil
 		if err := c.attach(ctx); err != nil && ctx.Err() == nil {
+			c.detached.Store(&err)
 			c.attached.Store(nil)
 			if wasAttached || first {
 				c.Log.Warn("JetStream is away; no application is touched until it is back", zap.String("consumer", c.Name), zap.Error(err))

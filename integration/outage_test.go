@@ -105,3 +105,25 @@ func TestWrongPasswordsAreReportedAndNotLogged(t *testing.T) {
 	s.eventually("the log names the cause", func() error { return lacks(strings.ToLower(o.output()), "authorization violation") })
 	o.terminate()
 }
+
+// The stream refuses events while the server answers, as it does when its disk is full.
+func TestS34NotReadyWhileNATSStoresNothing(t *testing.T) {
+	s := newScene(t)
+	b := s.startBackends()
+	o := s.start(b.flags()...)
+	a := s.deploy("ledger")
+	limit := func(size int32) {
+		config := b.stream().CachedInfo().Config
+		config.MaxMsgSize = size
+		_, err := b.jetStream().UpdateStream(t.Context(), config)
+		s.must(err)
+	}
+
+	limit(1)
+	a.edit()
+	o.awaitReadiness(http.StatusServiceUnavailable, "publishing to NATS")
+	o.awaitLog(1, "events are not stored")
+	limit(-1)
+	o.awaitReadiness(http.StatusOK, "ok")
+	a.awaitRun(2)
+}

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/sluice-operator/sluice/events"
 	"github.com/sluice-operator/sluice/internal/bus"
 	"github.com/sluice-operator/sluice/internal/dialects/apache"
@@ -29,6 +31,56 @@ func TestNamespaceLimit(t *testing.T) {
 		a.awaitRun(1)
 	}
 	stranger.checkUntouched()
+}
+
+func TestS37ANamespaceInScopeCanGo(t *testing.T) {
+	t.Parallel()
+	t.Run("with the rights in it", func(t *testing.T) {
+		newScene(t).outliveANamespace().awaitLog(1, "a namespace is gone")
+	})
+	t.Run("under an administrator", func(t *testing.T) {
+		s := newScene(t)
+		s.kubeconfig = shared.Path("kubeconfig")
+		s.outliveANamespace()
+	})
+}
+
+// outliveANamespace returns a Sluice that was started after the deletion.
+func (s *scene) outliveANamespace() *sluice {
+	t := s.T
+	// It is the first in order, so it gets the Lease.
+	doomed := &scene{T: t, namespace: "a-" + s.namespace}
+	kubectl := func(args ...string) {
+		_, err := shared.run(t.Context(), "", "kubectl", args...)
+		s.must(err)
+	}
+	kubectl("create", "namespace", doomed.namespace)
+	doomed.admit(s.namespace)
+	holds := func(namespace string) error {
+		_, err := shared.client.CoordinationV1().Leases(namespace).Get(t.Context(), instance, metav1.GetOptions{})
+		return err
+	}
+	start := func() *sluice {
+		o := s.launch("--namespace", doomed.namespace+","+s.namespace)
+		// The rights go with the namespace, so its log rightly tells of refusals.
+		o.output = func() string { return strings.ReplaceAll(o.process.Output(), "is forbidden: User", "is refused to") }
+		o.awaitReadiness(http.StatusOK, "ok")
+		return o
+	}
+	first := start()
+	s.must(holds(doomed.namespace))
+	a := s.deploy("ledger")
+
+	kubectl("delete", "namespace", doomed.namespace)
+	s.eventually("the Lease has moved", func() error { return holds(s.namespace) })
+	a.upgrade()
+
+	second := start()
+	second.awaitLog(1, "another process holds the Lease")
+	first.terminate()
+	a.upgrade()
+	second.awaitReadiness(http.StatusOK, "ok")
+	return second
 }
 
 func TestAPIGroupLimit(t *testing.T) {

@@ -1,16 +1,20 @@
 package k8swatch
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"maps"
 	"slices"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -40,7 +44,34 @@ var childKinds = map[string]schema.GroupVersionResource{
 	anchorKind:    corev1.SchemeGroupVersion.WithResource("configmaps"),
 }
 
-func (w *Watcher) informers() (resources, children []cache.SharedIndexInformer, err error) {
+// namespaceWatch holds the informers of one namespace, or of all.
+type namespaceWatch struct {
+	name      string
+	informers []cache.SharedIndexInformer
+	// refused counts those that have been denied the right to list.
+	refused atomic.Int32
+}
+
+func (n *namespaceWatch) add(informer cache.SharedIndexInformer, handler cache.ResourceEventHandler, slim cache.TransformFunc) error {
+	n.informers = append(n.informers, informer)
+	refuse := sync.OnceFunc(func() { n.refused.Add(1) })
+	_, err := informer.AddEventHandler(handler)
+	return errors.Join(err, informer.SetTransform(slim), informer.SetWatchErrorHandlerWithContext(func(ctx context.Context, r *cache.Reflector, err error) {
+		if cache.DefaultWatchErrorHandler(ctx, r, err); apierrors.IsForbidden(err) {
+			refuse()
+		}
+	}))
+}
+
+func (n *namespaceWatch) listed() bool {
+	return !slices.ContainsFunc(n.informers, func(informer cache.SharedIndexInformer) bool { return !informer.HasSynced() })
+}
+
+// closed is false where only some rights are missing, which is a fault of the installation.
+func (n *namespaceWatch) closed() bool { return int(n.refused.Load()) == len(n.informers) }
+
+// informers also sets the stores.
+func (w *Watcher) informers() (watches []*namespaceWatch, err error) {
 	namespaces := w.Scope.Namespaces
 	if len(namespaces) == 0 {
 		namespaces = []string{metav1.NamespaceAll}
@@ -53,18 +84,18 @@ func (w *Watcher) informers() (resources, children []cache.SharedIndexInformer, 
 	marked := func(options *metav1.ListOptions) { options.LabelSelector = render.ApplicationLabel }
 
 	for _, namespace := range namespaces {
+		watch := &namespaceWatch{name: namespace}
 		for _, kind := range w.Kinds {
 			informer := dynamicinformer.NewFilteredDynamicInformer(w.Dynamic, kind.Resource(), namespace, 0, nil, inScope).Informer()
-			_, added := informer.AddEventHandler(w.resourceHandler())
-			resources, err = append(resources, informer), errors.Join(err, added, informer.SetTransform(slimResource))
+			w.stores, err = append(w.stores, informer.GetStore()), errors.Join(err, watch.add(informer, w.resourceHandler(), slimResource))
 		}
 		for kind, served := range childKinds {
 			informer := metadatainformer.NewFilteredMetadataInformer(w.Metadata, served, namespace, 0, nil, marked).Informer()
-			_, added := informer.AddEventHandler(w.childHandler(kind))
-			children, err = append(children, informer), errors.Join(err, added, informer.SetTransform(slimChild))
+			err = errors.Join(err, watch.add(informer, w.childHandler(kind), slimChild))
 		}
+		watches = append(watches, watch)
 	}
-	return resources, children, err
+	return watches, err
 }
 
 func (w *Watcher) resourceHandler() cache.ResourceEventHandler {

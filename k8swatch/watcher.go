@@ -6,6 +6,8 @@ package k8swatch
 
 import (
 	"context"
+	"errors"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -52,6 +54,8 @@ type Watcher struct {
 	// stores hold the resources. They are complete while synced is set.
 	stores []cache.Store
 	synced atomic.Bool
+	// unstored is why the last event was not stored, or nil.
+	unstored atomic.Pointer[error]
 }
 
 type change struct {
@@ -63,30 +67,44 @@ type change struct {
 // Synced reports whether the watcher has listed all that it watches.
 func (w *Watcher) Synced() bool { return w.synced.Load() }
 
+// Fault is nil unless the bus has failed to store the last event, as one with a full disk does while it still answers.
+func (w *Watcher) Fault() error {
+	if cause := w.unstored.Load(); cause != nil {
+		return *cause
+	}
+	return nil
+}
+
 // Run watches until the context ends. It can be called once.
 func (w *Watcher) Run(ctx context.Context) error {
 	w.queue = workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[change](50*time.Millisecond, 2*time.Second))
-	resources, children, err := w.informers()
+	namespaces, err := w.informers()
 	if err != nil {
 		return err
-	}
-	for _, informer := range resources {
-		w.stores = append(w.stores, informer.GetStore())
 	}
 
 	var running sync.WaitGroup
 	defer running.Wait()
 	defer w.queue.ShutDown()
-	var synced []cache.InformerSynced
-	for _, informer := range append(children, resources...) {
-		running.Go(func() { informer.RunWithContext(ctx) })
-		synced = append(synced, informer.HasSynced)
+	for _, namespace := range namespaces {
+		for _, informer := range namespace.informers {
+			running.Go(func() { informer.RunWithContext(ctx) })
+		}
 	}
 	for range publishers {
 		running.Go(func() { w.publishAll(ctx) })
 	}
-	if !cache.WaitForCacheSync(ctx.Done(), synced...) {
+	// A namespace that is deleted takes the rights in it along, and must not hold the others up.
+	awaited := func(n *namespaceWatch) bool { return !n.listed() && !n.closed() }
+	if !cache.WaitForCacheSync(ctx.Done(), func() bool {
+		return slices.ContainsFunc(namespaces, (*namespaceWatch).listed) && !slices.ContainsFunc(namespaces, awaited)
+	}) {
 		return nil
+	}
+	for _, namespace := range namespaces {
+		if !namespace.listed() {
+			w.Log.Warn("a namespace is gone, or Sluice has no rights in it; it is served once that changes", zap.String("namespace", namespace.name))
+		}
 	}
 
 	w.synced.Store(true)
@@ -103,8 +121,12 @@ func (w *Watcher) publishAll(ctx context.Context) {
 		}
 		if err := w.publish(ctx, next); err != nil {
 			w.Log.Debug("an event is put off", zap.Stringer("application", next.ref), zap.Error(err))
+			if errors.Is(err, bus.ErrNotStored) && ctx.Err() == nil && w.unstored.Swap(&err) == nil {
+				w.Log.Warn("events are not stored; changes wait until they are", zap.Error(err))
+			}
 			w.queue.AddRateLimited(next)
 		} else {
+			w.unstored.Store(nil)
 			w.queue.Forget(next)
 		}
 		w.queue.Done(next)

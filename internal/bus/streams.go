@@ -33,6 +33,12 @@ const (
 
 const week = 7 * 24 * time.Hour
 
+// FullRoom is the bytes that the streams reserve together, unless they are given less.
+const FullRoom = 1 << 30
+
+// ErrNotStored marks a failure of the server, rather than of the event.
+var ErrNotStored = errors.New("publishing to NATS")
+
 // limits are those with which a stream is created. One that exists is left as it is.
 var limits = map[Topic]jetstream.StreamConfig{
 	Log: {Description: "Sluice's event log", MaxAge: week, MaxBytes: 256 << 20},
@@ -59,6 +65,8 @@ type Streams struct {
 	Instance string
 	// Replicas is the number of servers that hold a new stream. Zero means one.
 	Replicas int
+	// Room, unless nil, returns what stands in for [FullRoom].
+	Room func() int64
 }
 
 // Name returns that of a topic's stream: INSTANCE for the log, and else INSTANCE_TOPIC.
@@ -88,6 +96,7 @@ func (s Streams) Ensure(ctx context.Context, topic Topic) (jetstream.Stream, err
 	stream, err := s.JetStream.Stream(ctx, s.Name(topic))
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		config := limits[topic]
+		config.MaxBytes = s.share(topic)
 		config.Name, config.Subjects, config.Replicas = s.Name(topic), []string{s.Subject(topic, ">")}, s.Replicas
 		stream, err = s.JetStream.CreateStream(ctx, config)
 	}
@@ -95,6 +104,32 @@ func (s Streams) Ensure(ctx context.Context, topic Topic) (jetstream.Stream, err
 		return nil, fmt.Errorf("opening the JetStream stream %s: %w", s.Name(topic), err)
 	}
 	return stream, nil
+}
+
+func (s Streams) share(topic Topic) int64 {
+	if s.Room == nil {
+		return limits[topic].MaxBytes
+	}
+	return limits[topic].MaxBytes * s.Room() / FullRoom
+}
+
+// Fit gives each stream that exists its share of the room. It is for a server on which nobody else sets limits.
+func (s Streams) Fit(ctx context.Context) error {
+	for topic := range limits {
+		stream, err := s.JetStream.Stream(ctx, s.Name(topic))
+		if err == nil && stream.CachedInfo().Config.MaxBytes != s.share(topic) {
+			config := stream.CachedInfo().Config
+			// The server shortens a stream from its old end, and a request there has not been applied yet.
+			if config.MaxBytes = s.share(topic); config.Discard == jetstream.DiscardNew {
+				config.MaxBytes = max(config.MaxBytes, int64(stream.CachedInfo().State.Bytes))
+			}
+			_, err = s.JetStream.UpdateStream(ctx, config)
+		}
+		if err != nil && !errors.Is(err, jetstream.ErrStreamNotFound) {
+			return fmt.Errorf("resizing the JetStream stream %s: %w", s.Name(topic), err)
+		}
+	}
+	return nil
 }
 
 // Publish returns once the event is stored in the log.
@@ -113,7 +148,7 @@ func (s Streams) Publish(ctx context.Context, e events.Event) error {
 func (s Streams) Store(ctx context.Context, subject string, encoded []byte, options ...jetstream.PublishOpt) error {
 	message := &nats.Msg{Subject: subject, Data: encoded, Header: nats.Header{"Content-Type": {cloudevents.ApplicationCloudEventsJSON}}}
 	if _, err := s.JetStream.PublishMsg(ctx, message, options...); err != nil {
-		return fmt.Errorf("publishing to NATS: %w", err)
+		return fmt.Errorf("%w: %w", ErrNotStored, err)
 	}
 	return nil
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/sluice-operator/sluice/internal/kube"
 	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/internal/operator"
 )
@@ -44,7 +43,7 @@ SIGTERM finishes the steps under way. Jobs run on while Sluice is down.`,
 
 func (f *runFlags) register(flags *pflag.FlagSet) {
 	f.engine.register(flags)
-	flags.StringVar(&f.LeaseNamespace, "lease-namespace", "", "`namespace` of the Lease; by default the pod's own, else the first one operated in, else default")
+	flags.StringVar(&f.LeaseNamespace, "lease-namespace", "", "`namespace` of the Lease; by default the pod's own, else the first one operated in that exists, else default")
 	flags.IntVar(&f.Workers, "workers", 16, "steps that are made at the same time")
 	flags.DurationVar(&f.ResyncPeriod, "resync-period", 10*time.Second, "interval at which applications whose event was lost are woken")
 	flags.StringVar(&f.Listen, "metrics-listen", ":10254", "`address` for /metrics, /healthz and /readyz; empty turns them off")
@@ -68,7 +67,10 @@ func (f *runFlags) run(cmd *cobra.Command) error {
 	}
 
 	f.Engine = f.engine.Engine
-	f.LeaseNamespace = cmp.Or(f.LeaseNamespace, defaultLeaseNamespace(target, f.Scope))
+	// A kubeconfig's namespace is ignored, so that two people's processes find each other.
+	if target.inside {
+		f.LeaseNamespace = cmp.Or(f.LeaseNamespace, target.namespace)
+	}
 	f.NATS.DataDir = cmp.Or(f.NATS.DataDir, cachePath(f.Instance+"-"+target.digest()))
 	if f.History.InPod = target.inside; !target.inside {
 		f.History.Notes = target.notes()
@@ -85,18 +87,6 @@ func (f *runFlags) bindSink() {
 	f.Sink.URL, f.Sink.CAText = os.Getenv("K_SINK"), os.Getenv("K_CA_CERTS")
 	if _, err := os.Stat(knativeToken); err == nil {
 		f.Sink.TokenFile = cmp.Or(f.Sink.TokenFile, knativeToken)
-	}
-}
-
-// defaultLeaseNamespace ignores the kubeconfig's namespace, so that two people's processes find each other.
-func defaultLeaseNamespace(target target, scope kube.Scope) string {
-	switch {
-	case target.inside:
-		return target.namespace
-	case len(scope.Namespaces) > 0:
-		return scope.Namespaces[0]
-	default:
-		return "default"
 	}
 }
 

@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"os"
@@ -15,11 +16,11 @@ import (
 // lead does the work whenever this process holds the Lease, until the context ends or the work fails.
 func (o *operator) lead(ctx context.Context, do work) error {
 	host, _ := os.Hostname() // It only helps whoever reads the Lease.
-	lock := &resourcelock.LeaseLock{
-		LeaseMeta:  metav1.ObjectMeta{Namespace: o.LeaseNamespace, Name: o.Instance},
-		Client:     o.cluster.client.CoordinationV1(),
-		LockConfig: resourcelock.ResourceLockConfig{Identity: host + "_" + rand.Text()[:8]},
+	namespaces := o.Scope.Namespaces
+	if o.LeaseNamespace != "" || len(namespaces) == 0 {
+		namespaces = []string{cmp.Or(o.LeaseNamespace, metav1.NamespaceDefault)}
 	}
+	lock := newLeaseLock(o.cluster.client.CoordinationV1(), namespaces, o.Instance, host+"_"+rand.Text()[:8])
 	for ctx.Err() == nil {
 		if err := o.serveTerm(ctx, lock, do); err != nil {
 			return err

@@ -3,11 +3,9 @@ package operator
 import (
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 	"time"
 
-	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"go.uber.org/zap"
@@ -26,8 +24,8 @@ type NATSConfig struct {
 	DataDir string
 }
 
-// open does not wait for a server that is away.
-func (c NATSConfig) open(log *zap.Logger) (js jetstream.JetStream, closeAll func(), err error) {
+// open does not wait for a server that is away. It runs the embedded one, unless that is nil.
+func (c NATSConfig) open(embedded *embeddedNATS, log *zap.Logger) (js jetstream.JetStream, closeAll func(), err error) {
 	options := []nats.Option{
 		nats.Name("sluice"), nats.MaxReconnects(-1), nats.RetryOnFailedConnect(true), nats.IgnoreAuthErrorAbort(),
 		nats.ReconnectWait(500 * time.Millisecond), nats.PingInterval(5 * time.Second),
@@ -37,16 +35,11 @@ func (c NATSConfig) open(log *zap.Logger) (js jetstream.JetStream, closeAll func
 		nats.ReconnectErrHandler(throttled(log, "NATS cannot be reached")),
 	}
 	shutDown := func() {}
-	if c.URL == "" {
-		embedded, err := c.embed()
-		if err != nil {
+	if embedded != nil {
+		if shutDown, err = embedded.run(); err != nil {
 			return nil, nil, err
 		}
 		options = append(options, nats.InProcessServer(embedded))
-		shutDown = func() {
-			embedded.Shutdown()
-			embedded.WaitForShutdown()
-		}
 	} else {
 		credentials, err := c.credentials()
 		if err := errors.Join(c.checkURL(), err); err != nil {
@@ -106,23 +99,6 @@ func (c NATSConfig) credentials() ([]nats.Option, error) {
 		options = append(options, nats.Secure(config))
 	}
 	return options, err
-}
-
-// embed starts a server that has no port.
-func (c NATSConfig) embed() (*server.Server, error) {
-	if err := os.MkdirAll(c.DataDir, 0o700); err != nil {
-		return nil, fmt.Errorf("making the folder for the event log (--data-dir moves it): %w", err)
-	}
-	embedded, err := server.NewServer(&server.Options{DontListen: true, NoSigs: true, NoLog: true, JetStream: true, StoreDir: c.DataDir})
-	if err != nil {
-		return nil, err
-	}
-	embedded.Start()
-	if !embedded.JetStreamEnabled() || !embedded.ReadyForConnections(30*time.Second) {
-		embedded.Shutdown()
-		return nil, fmt.Errorf("the embedded server cannot use %s (--data-dir moves it)", c.DataDir)
-	}
-	return embedded, nil
 }
 
 // throttled logs the first error, and then one every so often: the client tries each server twice a second.

@@ -45,7 +45,7 @@ type Engine struct {
 	Jars     dispatcher.Jars
 	// MaxUpgrades caps those that are under way at a time. Zero is no limit.
 	MaxUpgrades int
-	Log         *zap.Logger
+	Log             *zap.Logger
 }
 
 // Config is all that an operator is told.
@@ -54,6 +54,7 @@ type Config struct {
 	// Relay, unless nil, has the steps made elsewhere.
 	Relay *dispatcher.Relay
 
+	// LeaseNamespace, if empty, is the first in scope that can hold the Lease, or else default.
 	LeaseNamespace string
 	Workers        int
 	ResyncPeriod   time.Duration
@@ -177,7 +178,9 @@ func (o *operator) consumers(engine *dispatcher.Dispatcher, b *backends) []*disp
 type connections struct {
 	streams bus.Streams
 	redis   *store.Redis
-	close   func()
+	// embedded is nil with a NATS of the user's.
+	embedded *embeddedNATS
+	close    func()
 }
 
 func (e *Engine) open() (*connections, error) {
@@ -185,19 +188,21 @@ func (e *Engine) open() (*connections, error) {
 	if err != nil {
 		return nil, fmt.Errorf("setting up Redis: %w", err)
 	}
-	jetStream, closeNATS, err := e.NATS.open(e.Log)
+	c := &connections{streams: bus.Streams{Instance: e.Instance, Replicas: e.NATS.Replicas}, redis: store.NewRedis(redisClient, e.Instance)}
+	if e.NATS.URL == "" {
+		c.embedded = &embeddedNATS{folder: dataDir(e.NATS.DataDir), instance: e.Instance, log: e.Log}
+		c.streams.Room = c.embedded.room.Load
+	}
+	jetStream, closeNATS, err := e.NATS.open(c.embedded, e.Log)
 	if err != nil {
 		closeRedis()
 		return nil, fmt.Errorf("setting up NATS: %w", err)
 	}
-	return &connections{
-		streams: bus.Streams{JetStream: jetStream, Instance: e.Instance, Replicas: e.NATS.Replicas},
-		redis:   store.NewRedis(redisClient, e.Instance),
-		close: func() {
-			closeNATS()
-			closeRedis()
-		},
-	}, nil
+	c.streams.JetStream, c.close = jetStream, func() {
+		closeNATS()
+		closeRedis()
+	}
+	return c, nil
 }
 
 // dispatcher returns one that still lacks Calls and Notify.

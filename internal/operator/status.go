@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync/atomic"
 
 	"github.com/sluice-operator/sluice/dispatcher"
@@ -32,10 +31,7 @@ type backends struct {
 func (s *status) ready(ctx context.Context) error {
 	var problems []error
 	if b := s.backends.Load(); b != nil {
-		if i := slices.IndexFunc(b.consumers, func(c *dispatcher.Consumer) bool { return !c.Attached() }); i >= 0 {
-			problems = append(problems, fmt.Errorf("NATS JetStream is away, or has no room for the stream %s", b.streams.Name(b.consumers[i].Topic)))
-		}
-		problems = append(problems, b.pingRedis(ctx))
+		problems = append(problems, b.checkNATS(s.watcher.Load()), b.pingRedis(ctx))
 	}
 	switch w := s.watcher.Load(); {
 	case w == nil && !s.standby.Load():
@@ -44,6 +40,24 @@ func (s *status) ready(ctx context.Context) error {
 		problems = append(problems, errors.New("the watcher has not listed the cluster's objects yet"))
 	}
 	return errors.Join(problems...)
+}
+
+// checkNATS names the first cause, from which any others follow. The watcher may be nil.
+func (b *backends) checkNATS(watcher *k8swatch.Watcher) error {
+	if b.embedded != nil {
+		if err := b.embedded.fault(); err != nil {
+			return err
+		}
+	}
+	for _, consumer := range b.consumers {
+		if err := consumer.Fault(); err != nil {
+			return fmt.Errorf("NATS JetStream does not serve the stream %s: %w", b.streams.Name(consumer.Topic), err)
+		}
+	}
+	if watcher != nil {
+		return watcher.Fault()
+	}
+	return nil
 }
 
 func (s *connections) pingRedis(ctx context.Context) error {

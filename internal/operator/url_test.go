@@ -73,7 +73,7 @@ func TestBadTLSFilesAreRefused(t *testing.T) {
 	} {
 		_, err := redisConfig{URL: "rediss://127.0.0.1", TLS: files}.connect()
 		checkRefusal(t, "Redis", err, want)
-		_, _, err = NATSConfig{URL: "tls://127.0.0.1", TLS: files}.open(zap.NewNop())
+		_, _, err = NATSConfig{URL: "tls://127.0.0.1", TLS: files}.open(nil, zap.NewNop())
 		checkRefusal(t, "NATS", err, want)
 	}
 }

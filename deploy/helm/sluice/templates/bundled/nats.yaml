@@ -55,8 +55,9 @@ spec:
             httpGet: {path: /healthz, port: monitor}
             periodSeconds: 3
             timeoutSeconds: 2
+          # A stream that has met a full disk takes no more writes until the server is restarted.
           livenessProbe:
-            httpGet: {path: "/healthz?js-enabled-only=true", port: monitor}
+            httpGet: {path: /healthz, port: monitor}
             timeoutSeconds: 5
             failureThreshold: 12
           resources:

@@ -1,0 +1,210 @@
+package operator
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+	"go.uber.org/zap"
+
+	"github.com/sluice-operator/sluice/internal/bus"
+	"github.com/sluice-operator/sluice/internal/idle"
+)
+
+// storeCheckInterval is how often the embedded server and its disk are looked at.
+const storeCheckInterval = time.Second
+
+// embeddedNATS is a server without a port. One that has failed to write never writes again, so it is replaced once its disk has room.
+type embeddedNATS struct {
+	folder dataDir
+	// instance is that of the streams which are fitted to the disk.
+	instance string
+	log      *zap.Logger
+
+	current atomic.Pointer[embeddedLife]
+	// room is what the streams may take together.
+	room atomic.Int64
+}
+
+// embeddedLife is a server that runs, or else the reason why none does.
+type embeddedLife struct {
+	server *server.Server
+	writes *writeErrors
+	fault  error
+}
+
+// errDamaged marks a store that the server could not read in full.
+var errDamaged = errors.New("the store is damaged")
+
+// run fails for a folder that will never do. With a disk that is only full, it waits in the background.
+func (e *embeddedNATS) run() (stop func(), err error) {
+	if err := e.folder.prepare(); err != nil {
+		return nil, err
+	}
+	e.current.Store(&embeddedLife{})
+	e.tend()
+	ctx, cancel := context.WithCancel(context.Background())
+	var tending sync.WaitGroup
+	tending.Go(func() {
+		for idle.For(ctx, storeCheckInterval) {
+			e.tend()
+		}
+	})
+	return func() {
+		cancel()
+		tending.Wait()
+		e.current.Load().stop()
+	}, nil
+}
+
+// InProcessConn implements [nats.InProcessConnProvider], so that a client which reconnects reaches the present server.
+func (e *embeddedNATS) InProcessConn() (net.Conn, error) {
+	life := e.current.Load()
+	if life.fault != nil {
+		return nil, life.fault
+	}
+	return life.server.InProcessConn()
+}
+
+// fault is nil while events can be stored.
+func (e *embeddedNATS) fault() error { return e.current.Load().fault }
+
+// tend stops a server that cannot write, and starts one where there is none.
+func (e *embeddedNATS) tend() {
+	before := e.current.Load()
+	var life *embeddedLife
+	var err error
+	if before.server == nil {
+		life, err = e.start()
+	} else if err = errors.Join(e.folder.checkRoom(), e.folder.checkPresent(), before.writes.first()); err == nil {
+		return
+	}
+	if err == nil {
+		if e.current.Store(life); before.fault != nil {
+			e.log.Info("the embedded NATS stores events again")
+		}
+		return
+	}
+	err = fmt.Errorf("the embedded NATS cannot store events in %s (--data-dir moves it): %w", e.folder, err)
+	e.current.Store(&embeddedLife{fault: err})
+	if before.stop(); before.fault == nil {
+		e.log.Error("no application is touched until events can be stored", zap.Error(err))
+	}
+}
+
+// start makes a damaged store anew: the resources are the truth, and a resync wakes each.
+func (e *embeddedNATS) start() (*embeddedLife, error) {
+	life, err := e.open()
+	if !errors.Is(err, errDamaged) {
+		return life, err
+	}
+	// A disk that has just filled up looks the same.
+	if err := e.folder.checkWritable(); err != nil {
+		return nil, err
+	}
+	aside, moveErr := e.folder.setAside()
+	if moveErr != nil {
+		return nil, errors.Join(err, moveErr)
+	}
+	e.log.Warn("the event store is set aside and made anew; the history and unapplied requests stay behind", zap.String("folder", aside), zap.Error(err))
+	return e.open()
+}
+
+func (e *embeddedNATS) open() (*embeddedLife, error) {
+	if err := e.folder.checkWritable(); err != nil {
+		return nil, err
+	}
+	room, err := e.folder.roomForStreams()
+	if err != nil {
+		return nil, err
+	}
+	e.room.Store(room)
+	// The server's own limit follows the free space, and would keep it from opening the streams that it has.
+	s, err := server.NewServer(&server.Options{DontListen: true, NoSigs: true, JetStream: true, StoreDir: string(e.folder), JetStreamMaxStore: unlimited})
+	if err != nil {
+		return nil, err
+	}
+	life := &embeddedLife{server: s, writes: &writeErrors{log: e.log}}
+	s.SetLogger(life.writes, false, false)
+	if s.Start(); !s.JetStreamEnabled() {
+		err = errors.Join(errDamaged, life.writes.first())
+	} else if !s.ReadyForConnections(30 * time.Second) {
+		err = errors.New("the server has not started")
+	} else if err = e.checkRecovered(s); err == nil {
+		err = e.fit(s)
+	}
+	if err != nil {
+		life.stop()
+		return nil, err
+	}
+	return life, nil
+}
+
+// checkRecovered asks for each stream and consumer that has a folder, since the server passes over those that it cannot read.
+func (e *embeddedNATS) checkRecovered(s *server.Server) error {
+	for _, asset := range append(e.folder.consumers(), server.HealthzOptions{}) {
+		if health := s.Healthz(&asset); health.Error != "" {
+			return fmt.Errorf("%w: %s", errDamaged, health.Error)
+		}
+	}
+	return nil
+}
+
+func (e *embeddedNATS) fit(s *server.Server) error {
+	connection, err := nats.Connect("", nats.InProcessServer(s))
+	if err != nil {
+		return err
+	}
+	defer connection.Close()
+	js, err := jetstream.New(connection)
+	if err != nil {
+		return err
+	}
+	return bus.Streams{JetStream: js, Instance: e.instance, Room: e.room.Load}.Fit(context.Background())
+}
+
+func (l *embeddedLife) stop() {
+	if l.server != nil {
+		l.server.Shutdown()
+		l.server.WaitForShutdown()
+	}
+}
+
+// writeErrors is the server's logger, which is the only place where it tells of every write that has failed.
+type writeErrors struct {
+	log  *zap.Logger
+	seen atomic.Pointer[string]
+}
+
+func (w *writeErrors) first() error {
+	if message := w.seen.Load(); message != nil {
+		return errors.New(*message)
+	}
+	return nil
+}
+
+func (w *writeErrors) Fatalf(format string, args ...any) {
+	w.seen.CompareAndSwap(nil, new(fmt.Sprintf(format, args...)))
+}
+
+func (w *writeErrors) Errorf(format string, args ...any) {
+	if w.Warnf(format, args...); strings.Contains(fmt.Sprintf(format, args...), "write error") {
+		w.Fatalf(format, args...)
+	}
+}
+
+func (w *writeErrors) Warnf(format string, args ...any) {
+	w.log.Debug("the embedded NATS reports a problem", zap.String("problem", fmt.Sprintf(format, args...)))
+}
+
+func (*writeErrors) Noticef(string, ...any) {}
+func (*writeErrors) Debugf(string, ...any)  {}
+func (*writeErrors) Tracef(string, ...any)  {}
