@@ -7,10 +7,12 @@ import (
 	"context"
 	"embed"
 	"fmt"
+	"slices"
 	"time"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apiextensions "k8s.io/apiextensions-apiserver/pkg/client/clientset/clientset/typed/apiextensions/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -30,6 +32,34 @@ import (
 var crds embed.FS
 
 const crdFolder = "helm/sluice/definitions/"
+
+// Foreign returns the names of the kinds' CRDs that the cluster has from another operator.
+func Foreign(ctx context.Context, config *rest.Config, kinds []kube.Kind) (names []string, err error) {
+	client, err := apiextensions.NewForConfig(config)
+	if err != nil {
+		return nil, err
+	}
+	for _, kind := range kinds {
+		name := kind.Resource().GroupResource().String()
+		switch crd, err := client.CustomResourceDefinitions().Get(ctx, name, metav1.GetOptions{}); {
+		case apierrors.IsNotFound(err):
+		case err != nil:
+			return nil, fmt.Errorf("reading the CRD %s: %w", name, err)
+		case !slices.ContainsFunc(crd.Spec.Versions, holdsState):
+			names = append(names, name)
+		}
+	}
+	return names, nil
+}
+
+// holdsState knows Sluice's CRDs by status.sluice, whichever release and tool has applied them.
+func holdsState(version apiextensionsv1.CustomResourceDefinitionVersion) bool {
+	if version.Schema == nil || version.Schema.OpenAPIV3Schema == nil {
+		return false
+	}
+	_, declared := version.Schema.OpenAPIV3Schema.Properties["status"].Properties["sluice"]
+	return declared
+}
 
 // Install applies the CRDs of the kinds, taking over any that another operator installed, and
 // waits until the API server serves them. It returns their names.

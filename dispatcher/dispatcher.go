@@ -66,6 +66,7 @@ type Dispatcher struct {
 	History  recorder
 	Upgrades upgradeQueue
 	Memory   *Memory
+	Rivals   rivalFinder
 	// StandIn is told that a step waits for Flink, until back is called. See [Consumer.StandIn].
 	StandIn func() (back func())
 

@@ -1,13 +1,24 @@
 package dispatcher
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"time"
+
+	"go.uber.org/zap"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/sluice-operator/sluice/functions"
 	"github.com/sluice-operator/sluice/internal/kube"
 	"github.com/sluice-operator/sluice/internal/model"
+	"github.com/sluice-operator/sluice/internal/rivals"
 )
+
+// rivalFinder knows which other operators are live. See [rivals.Finder].
+type rivalFinder interface {
+	Serving(ctx context.Context, group string, resource metav1.Object) (string, error)
+}
 
 // rival returns the other operator that has written the status too lately to be taken for stopped, and for how much longer.
 func (s *step) rival() (manager string, left time.Duration) {
@@ -26,13 +37,28 @@ func (s *step) rival() (manager string, left time.Duration) {
 }
 
 // holdBack writes nothing while there is a rival, not even a status: that could cost the other a write of its own.
-func (s *step) holdBack() (again time.Duration) {
-	manager, left := s.rival()
-	if left > 0 {
-		s.Notify(s.resource, model.Notice{
-			Reason: functions.ReasonOtherOperator, Warning: true,
-			Message: fmt.Sprintf("%.100s has just written the status; Sluice holds back until that operator has stopped", manager),
-		})
+func (s *step) holdBack(ctx context.Context) (again time.Duration, err error) {
+	var live string
+	if s.Rivals != nil {
+		live, err = s.Rivals.Serving(ctx, s.dialect.Kind().Group, s.resource)
 	}
-	return left
+	manager, left := s.rival()
+	var message string
+	switch unseen := errors.Is(err, rivals.ErrUnseen); {
+	case err != nil && !unseen:
+		return 0, err
+	case live != "":
+		again, message = s.spec.Intent.Timing.Poll, live+", and serves this resource too; Sluice holds back until that operator has stopped, or was restarted without it in its scope"
+	case left > 0:
+		again, message = left, fmt.Sprintf("%.100s has just written the status; Sluice holds back until that operator has stopped", manager)
+	case unseen && s.spec.Intent.Inherited:
+		// Only such a status shows that there has been another operator. A Sluice with few rights has to serve the rest.
+		again, message = s.spec.Intent.Timing.Poll, fmt.Sprintf("Sluice adopts nothing while it cannot tell whether the other operator has stopped: %v. "+
+			"Grant that right, or name that operator's namespace in --other-operator-namespaces (the chart's otherOperatorNamespaces)", err)
+	default:
+		return 0, nil
+	}
+	s.Notify(s.resource, model.Notice{Reason: functions.ReasonOtherOperator, Warning: true, Message: message})
+	s.log().Warn(message, zap.String("reason", functions.ReasonOtherOperator))
+	return again, nil
 }

@@ -60,11 +60,11 @@ func (s *step) run(ctx context.Context) (again time.Duration, next *events.Event
 		return 0, nil, errElsewhere
 	}
 
+	if again, err := s.holdBack(ctx); again > 0 || err != nil {
+		return again, nil, err
+	}
 	if err := s.keepRevisionIndex(ctx); err != nil {
 		return 0, nil, err
-	}
-	if again := s.holdBack(); again > 0 {
-		return again, nil, nil
 	}
 
 	input := model.Input{Spec: s.spec.Intent, State: s.state, Now: s.now()}

@@ -54,7 +54,8 @@ func TestAdoption(t *testing.T) {
 				h.expectHoldingBack()
 			})
 
-			h.start("--adoption-delay", "1s")
+			h.allowLookingForRivals(h.namespace)
+			h.start("--adoption-delay", "1s", "--other-operator-namespaces", h.namespace)
 			h.awaitState("the edit is noticed", func(s model.State) error {
 				return lacks(string(s.Stall)+": "+s.Reason, "NotAdopted: an edit is pending")
 			})

@@ -22,7 +22,7 @@ const (
 	claimedValues = "persistence.enabled=true,events.enabled=true,imagePullSecrets[0].name=pull,nodeSelector.disk=ssd," +
 		"podLabels.team=a,podAnnotations.a=b,serviceAccount.annotations.a=b,tolerations[0].operator=Exists," +
 		"extraArgs={--workers=2},extraEnv[0].name=SLUICE_LOG_LEVEL,extraEnv[0].value=debug"
-	bundledValues = "shape=bundled,persistence.enabled=true,namespaces={default},bundled.producers={default}," +
+	bundledValues = "shape=bundled,persistence.enabled=true,namespaces={default},otherOperatorNamespaces={default},bundled.producers={default}," +
 		"events.enabled=true,events.tlsSecret=tls,events.service.type=NodePort"
 	externalValues = "shape=external,external.nats.urlSecret.name=nats,external.redis.urlSecret.name=redis"
 	securedValues  = externalValues + ",replicas=3,selector=team in (a),external.nats.replicas=3,external.nats.credsSecret=creds," +

@@ -71,7 +71,7 @@ func TestInstall(t *testing.T) {
 		s.check("the CRDs", differs(run(s, "", "kubectl", "get", "crds", "-o", "jsonpath={.items[*].spec.group}"), "flinkoperator.k8s.io"))
 	})
 
-	t.Run("over another operator's CRD, and again", func(t *testing.T) {
+	t.Run("S29 over another operator's CRD, and again", func(t *testing.T) {
 		s := &scene{T: t}
 		run(s, earlierCRD, "kubectl", "apply", "-f", "-")
 		create := func(manifest []byte, flags ...string) error {
@@ -80,11 +80,23 @@ func TestInstall(t *testing.T) {
 		}
 		s.eventually("the earlier CRD is served", func() error { return create(s.manifest("kept")) })
 
-		generation := func() string {
-			run(s, "", "sluice", "install")
+		generations := func() string {
+			return run(s, "", "kubectl", "get", "crds", "-o", "jsonpath={range .items[*]}{.spec.group}:{.metadata.generation} {end}")
+		}
+		before := generations()
+		_, err := plane.run(t.Context(), "", "sluice", "install")
+		s.check("sluice asks", lacks(fmt.Sprint(err), "another operator has installed flinkapplications.flink.k8s.io: stop it and pass --take-over"))
+		helm := []string{"install", "sluice", chart, "--take-ownership", "--set", "apiGroups={flink.k8s.io}"}
+		_, err = plane.run(t.Context(), "", "helm", helm...)
+		s.check("the chart asks", lacks(fmt.Sprint(err), "set crds.takeOver=true"))
+		run(s, "", "helm", append(helm, "--dry-run=server", "--set", "crds.takeOver=true")...)
+		s.check("nothing is installed meanwhile", differs(generations(), before))
+
+		generation := func(flags ...string) string {
+			run(s, "", "sluice", append([]string{"install"}, flags...)...)
 			return run(s, "", "kubectl", "get", "crd", "flinkapplications.flink.k8s.io", "-o", "jsonpath={.metadata.generation}")
 		}
-		s.check("two installations make one change", differs([]string{generation(), generation()}, []string{"2", "2"}))
+		s.check("two installations make one change", differs([]string{generation("--take-over"), generation()}, []string{"2", "2"}))
 		s.check("the resource", lacks(run(s, "", "kubectl", "get", "flinkapplications", "kept", "-o", "yaml"), "ledger.jar"))
 		s.eventually("Sluice's schema is in force", func() error {
 			return lacks(fmt.Sprint(create(s.manifest("bad", `{"spec": {"parallelism": 0}}`), "--dry-run=server")), "spec.parallelism")

@@ -5,6 +5,7 @@ package integration
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -20,8 +21,10 @@ import (
 )
 
 // The examples of Apache's operator are not part of this repository.
-func TestApacheManifestsLoseNoField(t *testing.T) {
+func TestS13ApacheManifestsLoseNoField(t *testing.T) {
 	files, _ := filepath.Glob("../../shared/manifests/apache/*.yaml")
+	users, _ := filepath.Glob("../../shared/manifests/users/*.yaml")
+	files = append(files, users...)
 	if len(files) == 0 {
 		t.Skip("there are no manifests of Apache's beside the checkout")
 	}
@@ -49,6 +52,19 @@ func TestApacheManifestsLoseNoField(t *testing.T) {
 		}
 		s.check("the resources in "+file, below(found, 1))
 	}
+}
+
+func TestS13StrictApplyRefusesAMisplacedField(t *testing.T) {
+	s := newScene(t)
+	const misplaced = `{"apiVersion": "flink.apache.org/v1beta1", "kind": "FlinkDeployment", "metadata": {"name": "a"}, "spec": {"upgradeMode": "savepoint"}}`
+	_, err := shared.run(t.Context(), misplaced, "kubectl", "apply", "--namespace", s.namespace, "-f", "-")
+	s.check("kubectl", lacks(fmt.Sprint(err), `unknown field "spec.upgradeMode"`))
+
+	// Lyft's CRD takes any field in a spec, so there it is for the engine to refuse.
+	s.start()
+	a := s.create("ledger", `{"spec": {"savepointpath": "file:///savepoints/1"}}`)
+	s.check("the engine", lacks(a.awaitEvent("InvalidSpec").Message, "write spec.savepointPath"))
+	s.check("its jobs", differs(len(a.runs()), 0))
 }
 
 func (s *scene) documents(file string) (all []*unstructured.Unstructured) {

@@ -171,6 +171,27 @@ rules:
     verbs: [create, patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  labels:
+    app.kubernetes.io/component: operator
+    app.kubernetes.io/instance: sluice
+    app.kubernetes.io/name: sluice
+  name: sluice-other-operators
+rules:
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [list]
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [flink-operator-config]
+    verbs: [get, list]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [flink-operator-lease, flink-operator-lock]
+    verbs: [list]
+---
+apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   labels:
@@ -179,6 +200,18 @@ metadata:
     app.kubernetes.io/name: sluice
   name: sluice
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: sluice}
+subjects:
+  - {kind: ServiceAccount, name: sluice, namespace: "sluice"}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  labels:
+    app.kubernetes.io/component: operator
+    app.kubernetes.io/instance: sluice
+    app.kubernetes.io/name: sluice
+  name: sluice-other-operators
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: sluice-other-operators}
 subjects:
   - {kind: ServiceAccount, name: sluice, namespace: "sluice"}
 ---
@@ -312,8 +345,9 @@ spec:
             httpGet: {path: /healthz, port: monitor}
             periodSeconds: 3
             timeoutSeconds: 2
+          # A stream that has met a full disk takes no more writes until the server is restarted.
           livenessProbe:
-            httpGet: {path: "/healthz?js-enabled-only=true", port: monitor}
+            httpGet: {path: /healthz, port: monitor}
             timeoutSeconds: 5
             failureThreshold: 12
           resources:

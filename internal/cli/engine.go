@@ -38,6 +38,7 @@ func (f *engineFlags) register(flags *pflag.FlagSet) {
 	flags.StringSliceVarP(&f.namespaces, "namespace", "n", nil, "`namespaces` to operate in; by default all")
 	flags.StringVarP(&f.selector, "selector", "l", "", "label `selector` of the resources to operate; by default all")
 	flags.StringVar(&f.Instance, "instance", "", "`name` of the Lease, the streams and the keys in Redis; by default sluice, with a digest of any limits on its scope")
+	flags.StringSliceVar(&f.RivalNamespaces, "other-operator-namespaces", nil, "`namespaces` in which to look for the pods and Leases of other operators; by default all")
 	flags.StringVar(&f.flinkAccess, "flink-access", "auto", "`way` to JobManagers: direct, proxy (through the API server), or auto for direct inside the cluster")
 	registerTLS(flags, "flink", "JobManagers", &f.flinkTLS)
 
@@ -84,6 +85,11 @@ func (f *engineFlags) check(flags *pflag.FlagSet) (err error) {
 	})
 	if f.NATS.URL == "" && (f.NATS.Replicas > 1 || f.NATS.CredentialsFile != "" || f.NATS.TLS != operator.TLSFiles{}) {
 		err = errors.Join(err, errors.New("the --nats-* flags need --nats"))
+	}
+	for _, namespace := range f.RivalNamespaces {
+		if len(validation.IsDNS1123Label(namespace)) > 0 {
+			err = errors.Join(err, fmt.Errorf("--other-operator-namespaces: %q is not the name of a namespace", namespace))
+		}
 	}
 	if f.Redis.URL == "" && f.Redis.TLS != (operator.TLSFiles{}) {
 		err = errors.Join(err, errors.New("the --redis-* flags need --redis"))

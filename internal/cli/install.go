@@ -3,12 +3,15 @@ package cli
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
+	"k8s.io/client-go/rest"
 
 	"github.com/sluice-operator/sluice/deploy"
 	"github.com/sluice-operator/sluice/internal/dialects"
+	"github.com/sluice-operator/sluice/internal/kube"
 	"github.com/sluice-operator/sluice/internal/view"
 )
 
@@ -16,10 +19,14 @@ func installCommand() *cobra.Command {
 	var cluster clusterFlags
 	var groups groupFlags
 	var timeout time.Duration
+	var takeOver bool
 	cmd := &cobra.Command{
 		Use:   "install",
 		Short: "Apply Sluice's CRDs, and wait until the cluster serves them",
-		Args:  cobra.NoArgs,
+		Long: `Apply Sluice's CRDs, and wait until the cluster serves them.
+
+If the cluster has any of them from another operator, it applies none without --take-over.`,
+		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			chosen, err := groups.choose(dialects.Options{})
 			if err != nil {
@@ -31,6 +38,11 @@ func installCommand() *cobra.Command {
 			}
 			ctx, cancel := context.WithTimeout(cmd.Context(), timeout)
 			defer cancel()
+			if !takeOver {
+				if err := refuseForeign(ctx, target.config, chosen.Kinds()); err != nil {
+					return err
+				}
+			}
 			names, err := deploy.Install(ctx, target.config, chosen.Kinds())
 			for _, name := range names {
 				fmt.Fprintf(cmd.OutOrStdout(), "customresourcedefinition/%s is ready\n", name)
@@ -41,5 +53,15 @@ func installCommand() *cobra.Command {
 	cluster.register(cmd.Flags())
 	groups.register(cmd.Flags())
 	cmd.Flags().DurationVar(&timeout, "timeout", time.Minute, "how long to wait")
+	cmd.Flags().BoolVar(&takeOver, "take-over", false, "replace the CRDs of another operator; their resources stay")
 	return cmd
+}
+
+func refuseForeign(ctx context.Context, config *rest.Config, kinds []kube.Kind) error {
+	foreign, err := deploy.Foreign(ctx, config, kinds)
+	if len(foreign) == 0 {
+		return view.Advise(err)
+	}
+	return fmt.Errorf("nothing was installed, as another operator has installed %s: "+
+		"stop it and pass --take-over, or leave its group out of --api-groups; `sluice migrate --check` tells what Sluice would adopt", strings.Join(foreign, ", "))
 }

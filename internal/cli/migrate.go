@@ -16,6 +16,7 @@ import (
 	"github.com/sluice-operator/sluice/internal/dialects"
 	"github.com/sluice-operator/sluice/internal/kube"
 	"github.com/sluice-operator/sluice/internal/operator"
+	"github.com/sluice-operator/sluice/internal/rivals"
 	"github.com/sluice-operator/sluice/internal/view"
 )
 
@@ -44,7 +45,7 @@ It exits with 1 if any resource would be left alone, and with 2 if it cannot tel
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			forecasts, err := f.forecast(cmd.Context())
+			forecasts, err := f.forecast(cmd)
 			if err != nil {
 				return trouble{err}
 			}
@@ -65,7 +66,8 @@ It exits with 1 if any resource would be left alone, and with 2 if it cannot tel
 	return cmd
 }
 
-func (f *migrateFlags) forecast(ctx context.Context) ([]forecast, error) {
+func (f *migrateFlags) forecast(cmd *cobra.Command) ([]forecast, error) {
+	ctx := cmd.Context()
 	engine, err := f.engine()
 	if err != nil {
 		return nil, err
@@ -89,6 +91,9 @@ func (f *migrateFlags) forecast(ctx context.Context) ([]forecast, error) {
 		return nil, errors.New("the cluster has the CRDs of no Flink operator: check that it is the one you mean with `kubectl config current-context`")
 	}
 
+	for _, warning := range liveRivals(ctx, engine, resources) {
+		cmd.PrintErrln("warning:", harmless(warning))
+	}
 	forecasts := make([]forecast, len(resources))
 	var looking errgroup.Group
 	looking.SetLimit(8)
@@ -104,6 +109,20 @@ func (f *migrateFlags) forecast(ctx context.Context) ([]forecast, error) {
 		})
 	}
 	return forecasts, looking.Wait()
+}
+
+// liveRivals words what would keep Sluice from all these resources, however fit they are.
+func liveRivals(ctx context.Context, engine *dispatcher.Dispatcher, resources []*kube.Resource) (warnings []string) {
+	for _, resource := range resources {
+		live, err := engine.Rivals.Serving(ctx, resource.GroupVersionKind().Group, resource)
+		if err != nil {
+			return append(warnings, "the check cannot tell whether the old operator has stopped: "+err.Error())
+		}
+		if warning := live + ", and has to be stopped first"; live != "" && !slices.Contains(warnings, warning) {
+			warnings = append(warnings, warning)
+		}
+	}
+	return warnings
 }
 
 // engine returns one that can only look.
@@ -123,6 +142,6 @@ func (f *migrateFlags) engine() (*dispatcher.Dispatcher, error) {
 		return nil, err
 	}
 	engine := previewEngine(set, kube.Connect(client))
-	engine.Flink = flink
+	engine.Flink, engine.Rivals = flink, &rivals.Finder{Client: client}
 	return engine, nil
 }

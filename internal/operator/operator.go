@@ -19,6 +19,7 @@ import (
 	"github.com/sluice-operator/sluice/internal/history"
 	"github.com/sluice-operator/sluice/internal/kube"
 	"github.com/sluice-operator/sluice/internal/model"
+	"github.com/sluice-operator/sluice/internal/rivals"
 	"github.com/sluice-operator/sluice/k8swatch"
 	"github.com/sluice-operator/sluice/store"
 )
@@ -45,6 +46,8 @@ type Engine struct {
 	Jars     dispatcher.Jars
 	// MaxUpgrades caps those that are under way at a time. Zero is no limit.
 	MaxUpgrades int
+	// RivalNamespaces are where other operators are looked for. Empty means all.
+	RivalNamespaces []string
 	Log             *zap.Logger
 }
 
@@ -210,6 +213,7 @@ func (e *Engine) dispatcher(c *cluster, s *connections, metrics *dispatcher.Metr
 	d := &dispatcher.Dispatcher{
 		Dialects: e.Dialects, Scope: e.Scope, Kubernetes: c.api, Flink: e.Flink, Jars: e.Jars,
 		Locks: s.redis, Bus: s.streams, History: history.Store{Streams: s.streams}, Now: time.Now, Log: e.Log, Metrics: metrics,
+		Rivals: &rivals.Finder{Client: c.client, Namespaces: e.RivalNamespaces, Own: e.Scope.Namespaces},
 	}
 	if e.MaxUpgrades > 0 {
 		d.Upgrades = s.redis.Queue(e.MaxUpgrades, time.Minute+2*e.Timing.Poll)

@@ -17,11 +17,16 @@ apiGroups: [flink.k8s.io, flink.apache.org, flinkoperator.k8s.io]
 crds:
   # Turn it off where `sluice install` or another release looks after them.
   install: true
+  # Replaces the CRDs of another operator, which are otherwise refused. Their resources stay.
+  takeOver: false
 
 # The namespaces to operate in, which must exist. Empty means all, under a ClusterRole.
 namespaces: []
 # A label selector for the resources to operate.
 selector: ""
+# Where Sluice looks for the pods and Leases of other operators, and may list pods for that. Empty means all.
+# With namespaces, it adopts nothing until this names the old operator's namespace, or one of its own if that is gone.
+otherOperatorNamespaces: []
 # Names the Lease, the streams and the keys in Redis. By default sluice for the release sluice
 # in the namespace sluice, and otherwise made of both names.
 instance: ""
@@ -29,7 +34,7 @@ instance: ""
 # The volume of the event log, for the shapes embedded and bundled. Without a claim it lasts as long as its pod.
 persistence:
   enabled: false
-  # In Gi, and at least 3: the streams reserve one, and an embedded NATS wants room beyond what it has used.
+  # In Gi, and at least 3: the streams reserve one, and an embedded NATS gives them at most half of the volume.
   size: 4Gi
   # Empty means the cluster's default.
   storageClass: ""

@@ -18,6 +18,9 @@ function-ca: {secret: {{ .Values.relay.caSecret | quote }}, flags: {function-ca:
 {{- with .Values.namespaces }}
 - --namespace={{ join "," . }}
 {{- end }}
+{{- with .Values.otherOperatorNamespaces }}
+- --other-operator-namespaces={{ join "," . }}
+{{- end }}
 {{- with .Values.selector }}
 - {{ printf "--selector=%s" . | quote }}
 {{- end }}

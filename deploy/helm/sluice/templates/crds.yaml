@@ -7,6 +7,15 @@ when the release goes, because deleting a CRD deletes its resources, and so thei
 {{- range $group := .Values.apiGroups }}
 {{- range $path, $_ := $.Files.Glob (printf "definitions/%s_*.yaml" $group) }}
 {{- $crd := $.Files.Get $path | fromYaml }}
+{{- with lookup "apiextensions.k8s.io/v1" "CustomResourceDefinition" "" $crd.metadata.name }}
+{{- $own := $.Values.crds.takeOver }}
+{{- range .spec.versions }}
+{{- $own = or $own (dig "schema" "openAPIV3Schema" "properties" "status" "properties" "sluice" false .) }}
+{{- end }}
+{{- if not $own }}
+{{- fail (printf "another operator has installed %s: stop it and set crds.takeOver=true, or leave %s out of apiGroups" .metadata.name $group) }}
+{{- end }}
+{{- end }}
 {{- $_ := set $crd.metadata "annotations" (merge dict $keep ($crd.metadata.annotations | default dict)) }}
 ---
 {{ toYaml $crd }}

@@ -1,0 +1,159 @@
+// Package rivals finds the other operators that are live in a cluster, by their pods and Leases.
+//
+// One that is idle writes to no resource, and would still act on the next edit.
+package rivals
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/kubernetes"
+
+	"github.com/sluice-operator/sluice/internal/kube"
+	"github.com/sluice-operator/sluice/internal/render"
+)
+
+const (
+	// fresh is how long one look serves all steps.
+	fresh = 5 * time.Second
+	// notFlink leaves out the pods of a job that is named or labelled like an operator.
+	notFlink = ",component notin (jobmanager,taskmanager),!" + render.ApplicationLabel
+	// cached has the API server answer from its memory.
+	cached = "0"
+)
+
+// ErrUnseen is the answer where Sluice has found no other operator, but lacks the right to look everywhere.
+var ErrUnseen = errors.New("it lacks the right to list pods, ConfigMaps and Leases")
+
+// Finder can be shared by goroutines.
+type Finder struct {
+	Client kubernetes.Interface
+	// Namespaces are where to look. Empty means all.
+	Namespaces []string
+	// Own are the namespaces in which Sluice operates. It looks there if it may not look in all.
+	Own []string
+
+	mu    sync.Mutex
+	looks map[string]look
+}
+
+// look is what was found for one API group.
+type look struct {
+	at     time.Time
+	live   []instance
+	unseen error
+}
+
+// instance is one pod or Lease.
+type instance struct {
+	description string
+	serves      kube.Scope
+}
+
+// Serving describes another operator that is live and serves the resource. It returns the empty text only if there is none.
+func (f *Finder) Serving(ctx context.Context, group string, resource metav1.Object) (string, error) {
+	found, err := f.lastLook(ctx, group)
+	if err != nil {
+		return "", fmt.Errorf("looking for another operator: %w", err)
+	}
+	if i := slices.IndexFunc(found.live, func(i instance) bool { return i.serves.Selects(resource) }); i >= 0 {
+		return found.live[i].description, nil
+	}
+	return "", found.unseen
+}
+
+func (f *Finder) lastLook(ctx context.Context, group string) (look, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	p, known := products[group]
+	if last := f.looks[group]; !known || time.Since(last.at) < fresh {
+		return last, nil
+	}
+	found, places := look{}, slices.Clone(f.Namespaces)
+	if len(places) == 0 {
+		places = []string{metav1.NamespaceAll}
+	}
+	for i := 0; i < len(places); i++ {
+		live, err := f.lookIn(ctx, p, places[i])
+		switch found.live = append(found.live, live...); {
+		case err == nil:
+		case !apierrors.IsForbidden(err):
+			return found, err
+		case places[i] == metav1.NamespaceAll:
+			found.unseen, places = fmt.Errorf("%w in all namespaces", ErrUnseen), append(places, f.Own...)
+		case found.unseen == nil:
+			found.unseen = fmt.Errorf("%w in the namespace %s", ErrUnseen, places[i])
+		}
+	}
+	if f.looks == nil {
+		f.looks = map[string]look{}
+	}
+	found.at = time.Now()
+	f.looks[group] = found
+	return found, nil
+}
+
+// lookIn returns what it has found so far along with an error.
+func (f *Finder) lookIn(ctx context.Context, p product, namespace string) (live []instance, err error) {
+	pods, err := f.pods(ctx, p, namespace)
+	for _, pod := range pods {
+		live = append(live, instance{fmt.Sprintf("%s runs in the pod %s/%s", p.name, pod.Namespace, pod.Name), f.scopeOf(ctx, p, &pod)})
+	}
+	if err != nil || p.lease == "" {
+		return live, err
+	}
+	leases, err := f.Client.CoordinationV1().Leases(namespace).List(ctx, named(p.lease))
+	if err != nil {
+		return live, err
+	}
+	for _, lease := range leases.Items {
+		// A pod beside it says better what the holder serves.
+		if held(lease.Spec) && !slices.ContainsFunc(pods, func(pod corev1.Pod) bool { return pod.Namespace == lease.Namespace }) {
+			live = append(live, instance{description: fmt.Sprintf("%s holds the Lease %s/%s", p.name, lease.Namespace, lease.Name)})
+		}
+	}
+	return live, nil
+}
+
+func (f *Finder) pods(ctx context.Context, p product, namespace string) (live []corev1.Pod, err error) {
+	add := func(namespace, selector string) error {
+		pods, err := f.Client.CoreV1().Pods(namespace).List(ctx, metav1.ListOptions{LabelSelector: selector + notFlink, ResourceVersion: cached})
+		if err == nil {
+			live = append(live, slices.DeleteFunc(pods.Items, func(pod corev1.Pod) bool { return !p.runsIn(&pod) })...)
+		}
+		return err
+	}
+	if err := add(namespace, p.selector); err != nil || p.renamedBy == "" {
+		return live, err
+	}
+	configs, err := f.Client.CoreV1().ConfigMaps(namespace).List(ctx, named(p.renamedBy))
+	if err != nil {
+		return live, err
+	}
+	for _, config := range configs.Items {
+		if name := config.Labels[nameLabel]; name != "" && nameLabel+"="+name != p.selector {
+			if err := add(config.Namespace, nameLabel+"="+name); err != nil {
+				return live, err
+			}
+		}
+	}
+	return live, nil
+}
+
+// named selects by name, which a right that is limited to that name allows.
+func named(name string) metav1.ListOptions {
+	return metav1.ListOptions{FieldSelector: "metadata.name=" + name, ResourceVersion: cached}
+}
+
+func held(lease coordinationv1.LeaseSpec) bool {
+	return lease.HolderIdentity != nil && *lease.HolderIdentity != "" && lease.RenewTime != nil && lease.LeaseDurationSeconds != nil &&
+		time.Since(lease.RenewTime.Time) < time.Duration(*lease.LeaseDurationSeconds)*time.Second
+}
