@@ -18,6 +18,7 @@ func readAnnotations(spec *model.Spec, annotations map[string]string) {
 	intent.SavepointToken = fmt.Sprintf("%.253s", annotations[model.SavepointAnnotation])
 	intent.Nonces.Token = fmt.Sprintf("%.253s", annotations[model.RestartAnnotation])
 	intent.Dismissed = annotations[render.DismissedAnnotation] != ""
+	intent.Child, intent.Parked = annotations[render.TemplateAnnotation] != "", annotations[render.HeldAnnotation] == "true"
 	intent.Paused, intent.AdoptAsIs = annotations[model.PauseAnnotation] == "true", annotations[model.AdoptAnnotation] == "true"
 
 	ignore := func(why string) {

@@ -114,9 +114,8 @@ func (s *step) runMain(ctx context.Context, j jobManager, effect model.Effect, p
 	return s.classify(effect, err)
 }
 
-// claimMode keeps a trial from deleting the old job's checkpoint, as it would on a cluster whose settings say to claim.
 func claimMode(effect model.Effect) flinkclient.ClaimMode {
-	if effect.Action == model.Rehearse {
+	if effect.NoClaim && (effect.Path != "" || effect.Action == model.Rehearse) {
 		return flinkclient.NoClaim
 	}
 	return ""

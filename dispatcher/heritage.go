@@ -44,7 +44,7 @@ func (s *step) observeHeritage(ctx context.Context, observed *model.Observed, no
 	c := &h.Cluster
 	c.ID, c.Incarnation = s.children.Life(cmp.Or(c.ID, intent.Revision))
 	c.Revision, c.HighAvailability, c.Style, s.jobManagers = intent.Revision, intent.HighAvailability, intent.Style, map[int]jobManager{}
-	heirloom := &model.Version{Job: &model.Job{ID: h.JobID, JobManager: "unknown"}}
+	heirloom := &model.Version{Job: &model.Job{ID: h.JobID, JobManager: model.UnknownJobManager}}
 	switch {
 	case intent.Machine == model.Switcher:
 		s.children.InheritIngress(estate, "")

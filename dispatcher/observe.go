@@ -36,6 +36,9 @@ func (s *step) observe(ctx context.Context, now time.Time) (observed model.Obser
 	if err == nil {
 		err = s.observeHeritage(ctx, &observed, now)
 	}
+	if err == nil && observed.Heritage == nil {
+		err = s.observeLastState(ctx, &observed, now)
+	}
 	if err == nil {
 		observed.Claims, err = s.observeClaims(ctx)
 	}

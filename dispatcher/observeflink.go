@@ -22,6 +22,8 @@ const (
 	taskDeployment = 2 * time.Second
 	// staleHeartbeat is the silence after which a TaskManager counts as unhealthy.
 	staleHeartbeat = 2 * time.Minute
+	// missedHeartbeat is a little more than Flink's default interval between two.
+	missedHeartbeat = 12 * time.Second
 )
 
 // jobManager is a process that has answered.
@@ -83,11 +85,21 @@ func (s *step) askJobManager(ctx context.Context, client *flinkclient.Client, ve
 			},
 		})
 	}
-	if !first.Cluster.Borrowed() {
-		askAboutCluster(ctx, client, first, flink, now)
-	} else if !first.Job.Launched() {
+	for _, v := range versions {
+		if err := confirmUnlisted(ctx, client, v.Job, flink); err != nil {
+			return nil, err
+		}
+	}
+	switch job := first.Job; {
+	case !first.Cluster.Borrowed():
+		askAboutTaskManagers(ctx, client, flink, now)
+		askAboutBuild(ctx, client, first, flink)
+	case !job.Launched():
 		jars, _ := client.Jars(ctx) // Staging would meet the same failure, and report it.
 		flink.Staged = slices.ContainsFunc(jars, func(jar flinkclient.Jar) bool { return jar.Name == s.jarName(first.Revision) })
+	case job.Orphans, !job.Audited && (job.StopAsked || flink.Job(job.ID) != nil && flink.Job(job.ID).Status.Terminal()):
+		askAboutTaskManagers(ctx, client, flink, now)
+		flink.Capacity = nil // It is the session cluster's.
 	}
 
 	for _, v := range versions {
@@ -118,10 +130,34 @@ func starting(job *model.Job, seen *model.ObservedJob, now time.Time) bool {
 	return !job.Ran && seen.Status == model.JobRunning && seen.Tasks.Running == 0 && now.Sub(job.LaunchedAt).Abs() < taskDeployment
 }
 
-func askAboutCluster(ctx context.Context, client *flinkclient.Client, v *model.Version, flink *model.ObservedFlink, now time.Time) {
-	if taskManagers, err := client.TaskManagers(ctx); err == nil {
-		flink.Capacity = capacity(taskManagers, now)
+// errUnlisted stands for a listing that cannot be trusted.
+var errUnlisted = errors.New("it leaves out of its listing a job that it still knows of")
+
+// confirmUnlisted asks for a job that is missing from the listing, as one is whose JobMaster is slow to answer.
+func confirmUnlisted(ctx context.Context, client *flinkclient.Client, job *model.Job, flink *model.ObservedFlink) error {
+	if !job.Live() || !job.Seen() || flink.Job(job.ID) != nil {
+		return nil
 	}
+	if _, err := client.JobType(ctx, job.ID); !errors.Is(err, flinkclient.ErrNotFound) {
+		return errUnlisted
+	}
+	return nil
+}
+
+func askAboutTaskManagers(ctx context.Context, client *flinkclient.Client, flink *model.ObservedFlink, now time.Time) {
+	taskManagers, err := client.TaskManagers(ctx)
+	if err != nil {
+		return
+	}
+	flink.Capacity, flink.Responsive = capacity(taskManagers, now), new(int32(0))
+	for _, tm := range taskManagers {
+		if tm.LastHeartbeat.IsZero() || now.Sub(tm.LastHeartbeat) < missedHeartbeat {
+			*flink.Responsive++
+		}
+	}
+}
+
+func askAboutBuild(ctx context.Context, client *flinkclient.Client, v *model.Version, flink *model.ObservedFlink) {
 	if v.Build.Version != "" {
 		return
 	}
@@ -194,7 +230,7 @@ func checkpoints(stats flinkclient.Checkpoints, jobID string) *model.ObservedChe
 		seen.Final = model.RestorePoint{Kind: model.FromSavepoint, Path: c.Path, Number: c.ID, At: c.Time}
 	}
 	if c := stats.LatestSavepoint; c != nil {
-		seen.SavepointNumber, seen.SavepointPath = c.ID, c.Path
+		seen.SavepointPath, seen.SavepointAt = c.Path, c.Time
 	}
 	if restore := stats.LastRestore; restore != nil {
 		seen.RestorePath, seen.RestoredAt = restore.Path, restore.Time
@@ -216,7 +252,7 @@ func describeSilence(err error) string {
 		return "its certificate is not from a CA that Sluice trusts; see --flink-ca"
 	case strings.Contains(err.Error(), "remote error: tls:"):
 		return "it refuses Sluice's TLS connection; see --flink-cert"
-	case errors.Is(err, flinkclient.ErrTooLarge):
+	case errors.Is(err, flinkclient.ErrTooLarge), errors.Is(err, errUnlisted):
 		return err.Error()
 	case replied && (reply.Status == http.StatusUnauthorized || reply.Status == http.StatusForbidden):
 		return "Sluice is denied access to it; through the API server, that takes the right to use pods/proxy"

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"go.uber.org/zap"
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/sluice-operator/sluice/flinkclient"
@@ -58,6 +59,8 @@ func (s *step) apply(ctx context.Context, effect model.Effect) error {
 		return s.acknowledge(ctx)
 	case model.Unroute:
 		return s.children.Unroute(ctx, effect.Cluster.Colour)
+	case model.RecordLastState:
+		return s.recordLastState(ctx, effect.LastState)
 	case model.EndSearch:
 		return s.children.EndSearch(ctx, effect.ID)
 	case model.Cancel, model.TakeSavepoint, model.TakeCheckpoint, model.Rescale:
@@ -80,10 +83,15 @@ func (s *step) apply(ctx context.Context, effect model.Effect) error {
 // build performs the effects that need a cluster's layout.
 func (s *step) build(ctx context.Context, effect model.Effect) error {
 	revision := effect.Cluster.Revision
-	if effect.Action == model.Search {
+	searches := effect.Action == model.Search || effect.Action == model.CheckState
+	if searches {
 		revision = effect.Revision
 	}
 	cluster, err := s.layout(ctx, effect.Cluster, revision)
+	if searches && errors.Is(err, store.ErrNoRevision) {
+		// The storage is most likely where the manifest has it now, and the job's last known checkpoint shows if it is not.
+		cluster, err = s.layout(ctx, effect.Cluster, s.spec.Intent.Revision)
+	}
 	if err != nil {
 		return err
 	}
@@ -102,11 +110,13 @@ func (s *step) build(ctx context.Context, effect model.Effect) error {
 		return s.children.Entrust(ctx, cluster, effect.JobID)
 	case model.Search:
 		// The savepoint of an update may have gone to a folder that only the new manifest names.
-		request := search.Request{JobID: effect.JobID, Folder: effect.Path}
+		request := search.Request{JobID: effect.JobID, Folder: effect.Path, NotBefore: effect.NotBefore, FindEnd: effect.FindEnd}
 		if !effect.Cluster.Borrowed() {
 			request.SavepointFolder = s.spec.Program.SavepointFolder
 		}
 		return s.children.Search(ctx, cluster, effect.ID, request)
+	case model.CheckState:
+		return s.children.Search(ctx, cluster, effect.ID, search.Request{Check: effect.Path})
 	default:
 		return fmt.Errorf("unknown action %s", effect.Action)
 	}
@@ -151,7 +161,7 @@ func (s *step) classify(effect model.Effect, err error) model.Outcome {
 		text = reply.Cause
 	}
 	outcome.Error = s.redact(text)
-	outcome.Refused = errors.Is(err, flinkclient.ErrRefused) || apierrors.IsInvalid(err) ||
+	outcome.Refused = errors.Is(err, flinkclient.ErrRefused) || apierrors.IsInvalid(err) || apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause) ||
 		errors.Is(err, store.ErrNoRevision) || errors.Is(err, children.ErrForeignHAData) || errors.Is(err, artifact.ErrRefused)
 
 	s.Metrics.effectErrors.WithLabelValues(s.ref.Kind, string(effect.Action)).Inc()

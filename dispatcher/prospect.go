@@ -21,6 +21,8 @@ type Prospect struct {
 	Rival     string
 	JobID     string
 	Contrasts []model.Problem
+	// Waits says why its next upgrade would wait, if it would.
+	Waits string
 }
 
 // Prospect changes nothing.
@@ -29,6 +31,7 @@ func (v *View) Prospect(ctx context.Context) (Prospect, error) {
 	heir, reads := s.dialect.(dialects.Heir)
 	if !reads || !s.spec.Intent.Inherited {
 		p := Prospect{Own: s.state.Attempt > 0, Inherited: s.spec.Intent.Order.Exists, Contrasts: s.spec.Warnings}
+		p.Waits = functions.NextUpgradeWaits(s.spec.Intent, s.state)
 		if !p.Own && !p.Inherited && s.resource.Holds(s.dialect.Kind().Finalizer) {
 			p.Objection = "it has a finalizer, but its status tells of nothing that could be adopted"
 		}
@@ -41,6 +44,7 @@ func (v *View) Prospect(ctx context.Context) (Prospect, error) {
 	h := observed.Heritage
 	p := Prospect{Inherited: true, JobID: h.JobID, Contrasts: slices.Concat(s.spec.Warnings, heir.Contrasts(s.resource, s.remains))}
 	p.Rival, _ = s.rival()
+	p.Waits = functions.NextUpgradeWaits(s.spec.Intent, functions.AsAdopted(model.Input{Spec: s.spec.Intent, Observed: observed, Now: now}))
 	p.Objection = s.redact(functions.Adoptable(model.Input{Spec: s.spec.Intent, Observed: observed, Now: now}))
 	for _, other := range s.neighbours {
 		if other != nil && other.spec.Intent.Inherited && p.Objection != "" && h.Obstacle+h.Difference+s.spec.Intent.Invalid == "" && len(observed.Sides) < 2 {

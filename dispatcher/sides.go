@@ -50,6 +50,7 @@ func (s *step) asSide(colour model.Colour) model.ObservedSide {
 	for _, v := range state.Versions() {
 		if job := v.Job; job != nil {
 			side.Job = model.SideJob{ID: job.ID, Name: job.Name, Status: job.Status, Mode: job.Mode, StartedAt: job.StartedAt}
+			side.HoldsState = job.Newest().Path != "" || job.LastSavepoint != ""
 		}
 	}
 	if functions.Hears(s.spec.Intent, state) {

@@ -36,8 +36,9 @@ type step struct {
 	// found is the phase in which the step found the application.
 	found model.Phase
 
-	children *children.Set
-	remains  dialects.Remains
+	children  *children.Set
+	remains   dialects.Remains
+	lastState *store.LastState
 	// jobManagers are those that answered, by the incarnation of their cluster.
 	jobManagers map[int]jobManager
 	// earlier holds the other revisions that the step has needed.
@@ -51,7 +52,10 @@ type step struct {
 func (s *step) run(ctx context.Context) (again time.Duration, next *events.Event, err error) {
 	err = s.read(ctx)
 	if apierrors.IsNotFound(err) {
-		return 0, nil, s.sweep(ctx)
+		if err = s.sweep(ctx); err == nil {
+			again, err = s.expireLastState(ctx)
+		}
+		return again, nil, err
 	}
 	if err != nil || !s.Scope.Selects(s.resource) {
 		return 0, nil, err

@@ -18,6 +18,21 @@ func Adoptable(in model.Input) (objection string) {
 	return ""
 }
 
+// AsAdopted returns the state that such a resource's job would have, were it adopted now.
+func AsAdopted(in model.Input) model.State {
+	t, h := begin(in), in.Observed.Heritage
+	switch {
+	case t.examine(h) != nil && t.spec.Machine != model.Switcher, t.spec.Machine == model.Session:
+	case t.spec.Machine == model.Switcher:
+		t.state.Pair.Active = &model.Side{Colour: h.Cluster.Colour}
+	default:
+		t.state.Current = t.newVersion()
+		t.state.Current.Cluster = h.Cluster
+		t.adoptJob(t.state.Current, h)
+	}
+	return *t.state
+}
+
 // adopt takes over what another operator has left, and changes nothing that runs.
 func (t *turn) adopt(h *model.Heritage) verdict {
 	if pending := t.examine(h); pending != nil {
@@ -40,7 +55,7 @@ func (t *turn) adopt(h *model.Heritage) verdict {
 
 	s := t.state
 	// A path that was left in the manifest has been used long ago.
-	s.Attempt, s.Ran, s.Restore = h.Cluster.Incarnation, s.Machine != model.Session, nil
+	s.Attempt, s.Ran, s.Restore, s.Predecessor = h.Cluster.Incarnation, s.Machine != model.Session, nil, nil
 	if s.Machine == model.Switcher {
 		s.Pair.Active = &model.Side{
 			Colour: h.Cluster.Colour, Attempt: s.Attempt, Revision: t.spec.Revision, Nonces: t.spec.Nonces, UID: t.seen.Sides[0].UID, Ran: true, Since: t.now,
@@ -70,12 +85,13 @@ func adopted(format string, args ...any) verdict {
 }
 
 func (t *turn) adoptJob(v *model.Version, h *model.Heritage) {
-	job := &model.Job{ID: h.JobID, From: h.From, JobManager: "unknown", LaunchedAt: t.now, Ran: true, Status: model.JobRunning}
+	job := &model.Job{ID: h.JobID, From: h.From, JobManager: model.UnknownJobManager, LaunchedAt: t.now, Ran: true, Status: model.JobRunning}
 	v.Job, v.AllowUnclaimed = job, t.spec.Restore.AllowUnclaimed
 	if h.End == "" {
 		job.JobManager = t.flink(v).Process
 		t.track(v)
 		job.From = cmp.Or(job.From, model.SavepointAt(job.Counters.RestorePath))
+		job.LaunchedAt = cmp.Or(job.StartedAt, job.LaunchedAt)
 		return
 	}
 	job.Status, job.End, job.EndedAt, job.Left, job.Audited = model.JobFinished, h.End, t.now, h.Left, true
@@ -173,8 +189,12 @@ func (t *turn) adopting() bool {
 	return pending == nil || pending.stall == ""
 }
 
-// dismembered reports an adopted cluster that has lost a workload. Only a new cluster can make up for that.
+// dismembered reports a cluster that has lost a workload which cannot be restored: it was adopted, or its revision is gone.
+// Only a new cluster can make up for that.
 func (t *turn) dismembered(c model.Cluster) bool {
 	seen := t.seen.Cluster(c)
-	return c.Adopted && (!seen.JobManager.Exists || !c.Style.Native && !seen.TaskManagers.Exists)
+	if seen.JobManager.Exists && (c.Style.Native || seen.TaskManagers.Exists) {
+		return false
+	}
+	return c.Adopted || t.state.Current != nil && t.state.Current.Cluster == c && t.outcome(provision(t.state.Current)).Refused
 }

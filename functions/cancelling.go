@@ -1,6 +1,6 @@
 package functions
 
-// cancelling stops the old job without a savepoint, for a target that starts empty or starts no job.
+// cancelling stops the old job without a savepoint, for a target that does not go on from its state or starts no job.
 func cancelling(t *turn) verdict {
 	old := t.state.Current
 	if pending := t.fence(old); pending != nil {
@@ -8,8 +8,8 @@ func cancelling(t *turn) verdict {
 		return *pending
 	}
 	t.tell(reasonCanceledJob, "job %s is cancelled", old.Job.ID)
-	if target := t.state.Target; !target.Fresh && t.state.Restore == nil && target.Suspend {
-		return t.suspend(nil)
+	if t.state.Target.Suspend {
+		return t.suspend()
 	}
-	return t.handOver(t.successorState(old))
+	return t.stopOld()
 }

@@ -10,7 +10,7 @@ import (
 func TestCancelling(t *testing.T) {
 	fresh := func(phase model.Phase) *scene {
 		s := upgrading(phase)
-		s.target().Fresh = true
+		s.Spec.Restore.Stateless = true
 		return s
 	}
 	cancelled := func(since time.Duration, status model.JobStatus) func(*scene) {

@@ -27,6 +27,7 @@ func (t *turn) refuseChoice() {
 // lapseChoice gives up a choice that cannot be carried out now. It would rewind the job later, when nobody expects it.
 func (t *turn) lapseChoice(cause string) {
 	s, choice := t.state, t.spec.Nonces.Choice
+	s.Spent = s.Spent.With(model.FromChoice, choice)
 	if s.Nonces.Choice, s.ChoiceLapsed = choice, true; t.chosen() {
 		s.Restore = nil
 	}

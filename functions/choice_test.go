@@ -55,7 +55,7 @@ func TestChosenState(t *testing.T) {
 		given: func(s *scene) {
 			heard(s)
 			s.searched(s.old(), model.ObservedSearch{Problem: "the storage does not answer"})
-			s.Spec.Restore.Stateless, s.target().Fresh = true, true
+			s.Spec.Restore.Stateless = true
 		},
 		next: model.SubmittingJob, does: does("Route new"), from: &chosen,
 	}})

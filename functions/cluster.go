@@ -8,12 +8,18 @@ import (
 	"github.com/sluice-operator/sluice/internal/model"
 )
 
+// plannedCluster is the one that the manifest asks for, before it has an incarnation.
+func (t *turn) plannedCluster() model.Cluster {
+	return model.Cluster{
+		ID: t.spec.Revision, Revision: t.spec.Revision, NamedByID: t.spec.NamedByID,
+		HighAvailability: t.spec.HighAvailability, Style: t.spec.Style, Seat: model.Seat{Host: t.spec.Host},
+	}
+}
+
 // newCluster plans a cluster for the manifest's revision.
 func (t *turn) newCluster() model.Cluster {
-	c := model.Cluster{
-		ID: t.spec.Revision, Revision: t.spec.Revision, Incarnation: t.nextAttempt(), NamedByID: t.spec.NamedByID,
-		HighAvailability: t.spec.HighAvailability, Style: t.spec.Style, Seat: model.Seat{Host: t.spec.Host}, Since: t.now,
-	}
+	c := t.plannedCluster()
+	c.Incarnation, c.Since = t.nextAttempt(), t.now
 	current := t.state.Current
 	// The name can be taken: by an ended job of this revision, or after scaling in place.
 	if current != nil && !current.Cluster.Retired && current.Cluster.ID == c.ID {

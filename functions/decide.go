@@ -40,7 +40,14 @@ func (t *turn) judge(m machine) verdict {
 			return *pending
 		}
 	}
-	return m.phases[t.state.Phase](t)
+	v := m.phases[t.state.Phase](t)
+	if t.state.Machine == model.Application && t.state.Phase.Settled() && v.next == "" && t.asked() {
+		if pending := t.awaitMode(); pending != nil {
+			pending.reason = v.reason + "; " + pending.reason
+			return *pending
+		}
+	}
+	return v
 }
 
 func (t *turn) conclude(v verdict) model.Decision {

@@ -34,10 +34,25 @@ func deleting(t *turn) verdict {
 			pending = ending
 		}
 	}
-	if pending != nil {
+	if _, owed := t.recordEffect(); owed && pending == nil {
+		pending = hurry("recording the last state")
+	}
+	switch {
+	case pending == nil:
+		return t.farewell()
+	case pending.stall == "" && t.elapsed(s.Since, t.spec.Timing.Progress):
+		return *stall(model.StallActionFailed, fmt.Sprintf("the deletion has not ended within %s: %s", t.spec.Timing.Progress, pending.reason), t.remedyForDeletion())
+	default:
 		return *pending
 	}
-	return t.farewell()
+}
+
+func (t *turn) remedyForDeletion() string {
+	remedy := "Sluice keeps waiting; look in the JobManager's log for the cause"
+	if t.spec.OnDelete == model.DeleteWithSavepoint {
+		remedy += ", or set " + t.spec.Fields.DeleteWithCancel + " to delete without a savepoint"
+	}
+	return remedy
 }
 
 // farewell removes what is left, and releases the resource.
@@ -75,16 +90,20 @@ func (t *turn) endForGood(v *model.Version) *verdict {
 	if host := t.host(v); v.Cluster.Borrowed() && v.Cluster.HighAvailability && !host.Deleting {
 		going = host.Gone // Otherwise it is restored, and recovers the job.
 	}
+	if job.Launched() && job.End != "" && job.Left == nil && !going && t.lastState() != nil {
+		// The record is to name the very checkpoint that the job has left.
+		return t.awaitAudit(v)
+	}
 	if !job.Live() || t.lost(v) || going || t.spec.OnDelete == model.DeleteAbruptly {
 		return nil
 	}
 	spent := t.savepointSpent(v)
 	owed := t.spec.OnDelete == model.DeleteWithSavepoint && job.Ran && job.Mode != model.Batch && job.CancelledAt.IsZero()
-	if !owed || spent && (t.spec.Restore.Stateless || t.spec.Dismissed) {
+	if !owed || spent && (t.stateless(v) || t.spec.Dismissed) {
 		return t.fence(v)
 	}
 
-	pending := t.savepoint(v, true)
+	pending := t.stopWithSavepoint(v)
 	if pending == nil || !spent {
 		return pending
 	}

@@ -38,9 +38,9 @@ var edges = map[model.Machine][]fan{
 		{model.Savepointing, []model.Phase{
 			model.SubmittingJob, model.ClusterStarting, model.Suspended, model.Recovering, model.DeployFailed, model.Updating,
 		}},
-		{model.Cancelling, []model.Phase{model.SubmittingJob, model.ClusterStarting, model.Suspended}},
+		{model.Cancelling, []model.Phase{model.SubmittingJob, model.ClusterStarting, model.Suspended, model.Recovering, model.Updating}},
 		{model.Recovering, []model.Phase{
-			model.SubmittingJob, model.ClusterStarting, model.Cancelling, model.Suspended,
+			model.SubmittingJob, model.ClusterStarting, model.Suspended,
 			model.Running, model.DeployFailed, model.Updating,
 		}},
 		{model.SubmittingJob, []model.Phase{

@@ -33,8 +33,15 @@ func (t *turn) restartFailed() verdict {
 
 func (t *turn) failure() string {
 	job := t.state.Current.Job
-	if job.From.Kind == model.FromChoice && !job.Ran {
+	if t.chosen() && job.Given(t.state.Restore) {
 		return fmt.Sprintf("job %s did not start from %s: %s. A new revision tries the same state, and `sluice restore` chooses other", job.ID, job.From, failureOf(job))
 	}
-	return fmt.Sprintf("job %s has ended: %s. A new revision resumes from its newest state", job.ID, failureOf(job))
+	next := "resumes from its newest state"
+	switch policy := t.spec.Restore; {
+	case t.stateless(t.state.Current):
+		next = "starts empty"
+	case policy.Unspecified:
+		next = "needs " + t.spec.Fields.UpgradeMode + " to say what becomes of its state"
+	}
+	return fmt.Sprintf("job %s has ended: %s. A new revision %s", job.ID, failureOf(job), next)
 }

@@ -9,17 +9,23 @@ import (
 // cancelGrace is how long a job has to obey a cancellation before its pods are removed.
 const cancelGrace = time.Minute
 
+// slowCancel is the time after which a cancellation may have ended by the timeout of a heartbeat.
+const slowCancel = 5 * time.Second
+
 // fence is done when the version's job cannot run: it was seen to end, or its
 // pods are gone. Only the second rules out a submission that is still in flight.
 func (t *turn) fence(v *model.Version) *verdict {
 	job := v.Job
-	if !job.Live() && !mayHaveArrived(v) {
+	if !job.Live() && !mayStillRun(v) {
 		return nil
+	}
+	if job.Live() && t.flink(v) != nil && !t.replaced(v) {
+		job.NeverRan = !job.Ran
 	}
 	if v.Cluster.Borrowed() {
 		return t.fenceGuest(v)
 	}
-	if job.Seen() && !t.lost(v) && v.JobManager != model.Broken && (job.CancelledAt.IsZero() || !t.elapsed(job.CancelledAt, cancelGrace)) {
+	if job.Live() && job.Seen() && !t.lost(v) && v.JobManager != model.Broken && (job.CancelledAt.IsZero() || !t.elapsed(job.CancelledAt, cancelGrace)) {
 		t.cancel(v)
 		return wait("cancelling job %s", job.ID)
 	}
@@ -31,6 +37,21 @@ func (t *turn) fence(v *model.Version) *verdict {
 	return nil
 }
 
+// mayStillRun reports a job that has ended by its record, but that a submission in flight or a TaskManager out of reach may run.
+func mayStillRun(v *model.Version) bool { return mayHaveArrived(v) || v.Job.Orphans }
+
+// trackOrphans notes whether the JobManager of an ended job speaks for all its TaskManagers. One that it has
+// lost, and whose pod still runs, may be frozen with tasks in it. An embedded job's pods go before the next in any case.
+func (t *turn) trackOrphans(v *model.Version) {
+	job, flink := v.Job, t.flink(v)
+	if job.End == "" || v.Cluster.Style.Embedded || flink == nil || flink.Responsive == nil || !job.Orphans && t.since(job.EndedAt) > t.spec.Timing.StatisticsLag {
+		return
+	}
+	// On a session cluster, a TaskManager that is only starting must not hold up the jobs that never had it.
+	affected := !v.Cluster.Borrowed() || job.Counters.Failures > 0 || !job.CancelledAt.IsZero() && job.EndedAt.Sub(job.CancelledAt) > slowCancel
+	job.Orphans = affected && t.seen.Cluster(v.Cluster).TaskManagers.Running > *flink.Responsive
+}
+
 func (t *turn) cancel(v *model.Version) {
 	if v.Job.CancelledAt.IsZero() {
 		v.Job.CancelledAt = t.now
@@ -40,7 +61,7 @@ func (t *turn) cancel(v *model.Version) {
 	}
 }
 
-// settle fences the version's job and finds the state that its successor starts from.
+// settle fences the version's job in the way that leaves its successor the most state.
 func (t *turn) settle(v *model.Version) *verdict {
 	if t.stateDiesWithJob(v) && v.Job.Savepoint.Failures == 0 && !t.savepointUnanswered(v) {
 		return t.savepoint(v, true)
@@ -48,37 +69,19 @@ func (t *turn) settle(v *model.Version) *verdict {
 	if v.Job.Live() && keptByHA(v) {
 		t.retire(v.Cluster)
 	}
-	if pending := t.fence(v); pending != nil {
-		return pending
-	}
-	return t.findState(v)
+	return t.fence(v)
 }
 
 // stateDiesWithJob reports a job at work whose checkpoint Flink would delete on cancellation.
 func (t *turn) stateDiesWithJob(v *model.Version) bool {
 	job := v.Job
 	return working(v) && !t.interrupted(v) && tasksRun(job) && job.Checkpointing.Interval > 0 &&
-		(!job.Checkpointing.KeptOnCancel || job.Counters.Checkpoint.Exists() && !retained(job))
-}
-
-func retained(job *model.Job) bool {
-	return job.Counters.Checkpoint.Path != "" && job.Checkpointing.KeptOnCancel
+		(!job.Checkpointing.KeptOnCancel || job.Counters.Checkpoint.Exists() && !job.Retained())
 }
 
 // keptByHA reports a checkpoint that a cancellation would delete, but that outlives the removal of the cluster.
 func keptByHA(v *model.Version) bool {
-	return v.Cluster.HighAvailability && !v.Cluster.Borrowed() && v.Job.Counters.Checkpoint.Path != "" && !retained(v.Job)
-}
-
-// successorState is what follows a settled job.
-func (t *turn) successorState(v *model.Version) model.RestorePoint {
-	if t.state.Restore != nil {
-		return *t.state.Restore
-	}
-	if v == nil {
-		return model.RestorePoint{}
-	}
-	return v.Job.Newest()
+	return v.Cluster.HighAvailability && !v.Cluster.Borrowed() && v.Job.Counters.Checkpoint.Path != "" && !v.Job.Retained()
 }
 
 // cancelRevenant cancels a job that HA has recovered after its stop, as it does if the leader dies before it has noted the end.

@@ -7,57 +7,93 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sluice-operator/sluice/functions/internal/restore"
 	"github.com/sluice-operator/sluice/internal/model"
 )
 
 // auditGrace is how long a JobManager has to account for an ended job, beyond the lag of its cache.
 const auditGrace = 10 * time.Second
 
-// findState is done when the newest state of a fenced job is known, or another
-// has been chosen. It asks the JobManager, and failing that the storage.
-func (t *turn) findState(v *model.Version) *verdict {
-	job := v.Job
-	switch {
-	case job.Left != nil, t.state.Restore != nil, !job.Launched():
-		return nil
-	case job.Mode == model.Batch, job.Refusal != "" && !job.Seen() && !mayHaveArrived(v), t.spec.Restore.Stateless && storesNothing(v):
-		t.leaveAsGiven(job)
+// findState is done when more is known of what a fenced job has left. It asks the JobManager, and failing that the storage.
+func (t *turn) findState(job *model.Job) *verdict {
+	v := t.versionOf(job)
+	if t.noteLeft(v, nil); job.Left != nil {
 		return nil
 	}
-	if pending := t.awaitAudit(v); pending != nil {
-		return pending
-	}
-
-	if v.Cluster.Borrowed() && job.Search.ID == "" {
-		if pending := cmp.Or(t.awaitHost(v, t.host(v).Closed), t.awaitLateJobs()); pending != nil {
+	if slices.Contains(t.state.Versions(), v) {
+		if pending := t.awaitAudit(v); pending != nil {
 			return pending
 		}
+		if v.Cluster.Borrowed() && job.Search.ID == "" {
+			if pending := t.awaitHost(v, t.host(v).Closed); pending != nil {
+				return pending
+			}
+		}
 	}
-	pending := t.search(v)
-	if pending == nil || job.Search.Failures < model.MaxTries {
+	if pending := t.awaitLateJobs(); pending != nil && job.Search.ID == "" {
 		return pending
 	}
-	if policy := t.spec.Restore; policy.AllowEmpty || policy.Stateless {
-		// A version on trial has lost only what it added to the state it was given.
-		var instead model.RestorePoint
-		if v == t.state.Target {
-			instead = job.From
-		}
-		t.warn(reasonStartingEmpty, "the state of job %s cannot be found (%s); going on from %s, as the manifest allows",
-			job.ID, job.Search.Cause, instead)
-		job.Left = &instead
-		return nil
+
+	result, pending := t.runSearch(&job.Search, "searching the storage for the newest state of job "+job.ID, model.Effect{
+		Action: model.Search, Cluster: v.Cluster, Revision: t.searcher(v), JobID: job.ID, Path: t.state.CheckpointFolder,
+		NotBefore: restore.NotBefore(job), FindEnd: job.End == model.EndLost && job.Mode != model.Streaming,
+	})
+	if pending != nil {
+		return pending
 	}
-	return stall(model.StallStateNotFound,
-		fmt.Sprintf("the newest state of job %s, which started from %s, cannot be found: %s", job.ID, job.From, job.Search.Cause),
-		fmt.Sprintf("Make it readable, set %s to the state to resume from, or set %s", t.restoreField(), t.spec.Fields.AllowEmpty))
+	problem := result.Problem
+	if job.NotFound = false; problem == "" {
+		t.noteEnd(job, result.End)
+		problem = t.noteLeft(v, &result)
+		job.NotFound = problem != ""
+	}
+	if problem != "" {
+		t.miss(&job.Search, problem)
+	}
+	return nil
 }
 
-// storesNothing reports a job of which no search would find anything, or whose JobManager never came up.
-func storesNothing(v *model.Version) bool {
+// versionOf returns the version that a job belongs to. That of a predecessor's job is the manifest's, with no cluster.
+func (t *turn) versionOf(job *model.Job) *model.Version {
+	for _, v := range t.state.Lineage() {
+		if v.Job == job {
+			return v
+		}
+	}
+	cluster := t.plannedCluster()
+	cluster.Retired = true
+	return &model.Version{Revision: t.spec.Revision, Cluster: cluster, Job: job}
+}
+
+// noteEnd takes the storage's word for the end of a job that was lost before anybody saw that.
+func (t *turn) noteEnd(job *model.Job, end model.JobStatus) {
+	why := map[model.JobStatus]model.EndReason{model.JobFinished: model.EndFinished, model.JobFailed: model.EndFailed}[end]
+	if why != "" && job.End == model.EndLost {
+		job.Status, job.End, job.Ran = end, why, true
+		t.noteRan(job)
+	}
+}
+
+// noteLeft records what the version's ended job has left, if the facts tell. It returns why a search has not helped.
+func (t *turn) noteLeft(v *model.Version, search *model.ObservedSearch) (problem string) {
 	job := v.Job
-	inMemory := job.Counters.Checkpoint.Exists() && job.Counters.Checkpoint.Path == ""
-	return job.Crash != "" || inMemory || job.Checkpointing.Known && job.Checkpointing.Interval == 0 && !job.StopAsked
+	if job.End == "" || job.Left != nil {
+		return ""
+	}
+	left, problem := restore.Left(job, restore.Evidence{HighAvailability: v.Cluster.HighAvailability, MayHaveArrived: mayHaveArrived(v), Search: search})
+	if left == nil {
+		return problem
+	}
+	t.leave(job, *left)
+	switch {
+	case left.Path != job.From.Path && !job.Ran:
+		job.Ran = true
+		t.noteRan(job)
+	case left.Kind != model.FromCheckpoint && job.End != model.EndStopped && job.Ran && job.Mode != model.Batch && v == t.state.Current && search != nil,
+		left.Path == job.From.Path && job.Ran && job.Mode != model.Batch && v == t.state.Current:
+		t.warn(reasonNoCheckpoint, "job %s has left no checkpoint, so its newest state is %s", job.ID, left)
+	}
+	return ""
 }
 
 // awaitAudit is done when the JobManager has accounted for the ended job, or will not.
@@ -69,38 +105,34 @@ func (t *turn) awaitAudit(v *model.Version) *verdict {
 	return wait("job %s has ended; waiting for Flink's final account of it", job.ID)
 }
 
-func (t *turn) search(v *model.Version) *verdict {
-	job, try := v.Job, &v.Job.Search
-	searching := wait("searching the storage for the newest state of job %s", job.ID)
+// runSearch is done when one try at looking in the storage has an answer, or has failed with a Problem.
+func (t *turn) runSearch(try *model.Try, purpose string, effect model.Effect) (model.ObservedSearch, *verdict) {
+	var result model.ObservedSearch
+	searching := wait("%s", purpose)
 	if try.ID == "" {
 		if !t.due(*try) {
-			return searching
+			return result, searching
 		}
 		t.begin(try)
 	}
-
-	effect := model.Effect{Action: model.Search, Cluster: v.Cluster, Revision: t.searcher(v), JobID: job.ID, ID: try.ID, Path: t.state.CheckpointFolder}
-	var result model.ObservedSearch
+	effect.ID = try.ID
 	if i := slices.IndexFunc(t.seen.Searches, func(s model.ObservedSearch) bool { return s.ID == try.ID }); i >= 0 {
 		result = t.seen.Searches[i]
 	}
+
 	switch outcome := t.outcome(effect); {
 	case result.Done:
-		problem := t.judgeSearch(job, result)
-		if problem == "" {
-			return nil
-		}
-		t.miss(try, problem)
+		return result, nil
 	case hopeless(outcome):
-		t.miss(try, "the pod to search with cannot be created: "+outcome.Error)
+		return model.ObservedSearch{Problem: "the pod to search with cannot be created: " + outcome.Error}, nil
 	case t.elapsed(try.At, t.spec.Timing.Progress):
-		t.miss(try, strings.TrimSuffix("the search did not end in time: "+result.Problem, ": "))
+		return model.ObservedSearch{Problem: strings.TrimSuffix("the search did not end in time: "+result.Problem, ": ")}, nil
 	case result.ID == "":
 		t.do(effect)
 	case result.Problem != "":
 		searching.reason += ": " + result.Problem
 	}
-	return searching
+	return result, searching
 }
 
 // searcher returns the revision whose pod makes the search. What kept an embedded job
@@ -119,44 +151,26 @@ func (t *turn) searcher(v *model.Version) string {
 	return revisions[v.Job.Search.Failures%len(revisions)]
 }
 
-// judgeSearch accepts what was found, unless the job is known to have had something newer.
-func (t *turn) judgeSearch(job *model.Job, result model.ObservedSearch) (problem string) {
-	known, found := job.Counters.Checkpoint, result.Newest
-	upToDate := found.Exists() && found.Number >= known.Number
-	finished := job.End == model.EndFinished
+// checkRequest is done when the requested state was seen in the storage, or with the reason why it was not.
+func (t *turn) checkRequest() (problem string, pending *verdict) {
+	s := t.state
+	if s.Check.Of != *s.Restore {
+		s.Check = model.Check{Of: *s.Restore}
+	}
+	// The new revision may bring the volume or the credentials that the path needs.
+	result, pending := t.runSearch(&s.Check.Try, "looking whether "+s.Restore.String()+" can be read; the job runs on", model.Effect{
+		Action: model.CheckState, Cluster: t.plannedCluster(), Revision: t.spec.Revision, Path: s.Restore.Path,
+	})
 	switch {
-	case result.Problem != "":
-		return result.Problem
-	case upToDate && (!finished || found.Kind == model.FromSavepoint):
-		t.leave(job, found)
-	case finished && job.Savepoint.ID != "" && !job.Audited:
-		return "it was asked to stop with a savepoint and has finished, but none is in " + folders(result)
-	case finished && !t.leaveFinished(job):
-		return "it has finished, and Flink has deleted its checkpoints"
-	case finished:
-	case known.Exists() && !retained(job) && t.mayGoBack(job, found):
-		job.Left = new(cmp.Or(found, job.From))
-		t.warn(reasonOlderState, "job %s kept no checkpoint, so it goes on from %s, as the manifest allows", job.ID, job.Left)
-	case known.Exists():
-		return fmt.Sprintf("it had reached %s, but nothing as new is in %s", known, folders(result))
-	case result.NoCheckpointFolder && job.Checkpointing.Interval > 0:
-		return "it takes checkpoints, but no setting names their folder"
-	default:
-		t.leaveAsGiven(job)
+	case pending != nil:
+		return "", pending
+	case len(result.Found) > 0:
+		s.Check = model.Check{Of: *s.Restore, Passed: true}
+		return "", nil
+	case result.Problem != "" && s.Check.Failures+1 < model.MaxTries:
+		t.miss(&s.Check.Try, result.Problem)
+		return "", wait("%s could not be checked (%s); trying again shortly", s.Restore, result.Problem)
 	}
-	return ""
-}
-
-// mayGoBack reports whether the manifest accepts a job's last savepoint, or failing that its start, for state that was never stored.
-func (t *turn) mayGoBack(job *model.Job, savepoint model.RestorePoint) bool {
-	policy := t.spec.Restore
-	restarting := t.state.Target == nil && t.spec.Recovery.RestartFailed && (savepoint.Exists() || job.From.Exists())
-	return policy.OlderSavepoint && (restarting || savepoint.Exists() && job.EndedAt.Sub(savepoint.At) <= policy.MaxCheckpointAge)
-}
-
-func folders(result model.ObservedSearch) string {
-	if len(result.Folders) == 0 {
-		return "any folder that the settings name"
-	}
-	return strings.Join(result.Folders, " or ")
+	s.Check = model.Check{}
+	return fmt.Sprintf("%s cannot be read: %s", s.Restore, cmp.Or(result.Problem, "no savepoint or checkpoint is there")), nil
 }

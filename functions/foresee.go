@@ -3,21 +3,37 @@ package functions
 import (
 	"fmt"
 
+	"github.com/sluice-operator/sluice/functions/internal/restore"
 	"github.com/sluice-operator/sluice/internal/model"
 )
 
 // Forecast is what a manifest would bring about, as far as the state alone can tell.
 type Forecast struct {
-	// Action is one of nothing, create, rescale, upgrade, suspend, resume, restore, revert, teardown, refuse and unknown.
+	// Action is one of nothing, create, rescale, upgrade, suspend, resume, restore, revert, teardown, wait, refuse and unknown.
 	Action string `json:"action"`
 	How    string `json:"how,omitempty"`
 	// From is the state that the next job would start from, or that a suspended one would keep.
 	From string `json:"from,omitempty"`
+	// Loss says which state would be given up, if any.
+	Loss string `json:"loss,omitempty"`
 }
 
 // Foresee has the phase functions choose as they would if the manifest were stored, and the job were as it was last seen.
-func Foresee(spec model.Intent, state model.State) Forecast {
+// The record is that of an earlier resource of the name, or nil.
+func Foresee(spec model.Intent, state model.State, record *model.LastState) Forecast {
 	t := hearing(spec, state)
+	if t.state.Attempt == 0 && record != nil && !record.Stateless && t.state.Machine != model.Session {
+		t.inherit(record)
+	}
+	// What a search or a check would find cannot be known, and is taken to be there.
+	for _, job := range t.state.Jobs() {
+		if t.state.Current == nil && job.End != "" && job.Left == nil && !job.NotFound {
+			job.Left = new(job.Newest())
+		}
+	}
+	if request := t.state.Restore; request != nil {
+		t.state.Check = model.Check{Of: *request, Passed: true}
+	}
 	// A savepoint in progress only puts a rollout off.
 	t.seen, t.spec.Snapshots.Overtake = asRecorded(&state), true
 	t.spec.SavepointToken, t.state.Request = "", model.SavepointRequest{}
@@ -83,7 +99,10 @@ func asRecorded(s *model.State) model.Observed {
 
 func (t *turn) foreseeNoRollout(how string) Forecast {
 	if now, before := t.state.Restore, t.before.Restore; now != nil && now.Requested() && (before == nil || *before != *now) {
-		return Forecast{Action: "restore", How: "replacing the state of a job that does not run properly", From: now.String()}
+		return Forecast{
+			Action: "restore", How: "replacing the state of a job that does not run properly",
+			From: now.String(), Loss: restore.Choose(t.facts(restore.Recovery)).Loss,
+		}
 	}
 	return Forecast{Action: "nothing", How: how}
 }
@@ -91,6 +110,8 @@ func (t *turn) foreseeNoRollout(how string) Forecast {
 func (t *turn) foreseeRollout() Forecast {
 	s := t.state
 	switch due := t.rolloutDue(); {
+	case !due && s.Machine == model.Application && t.asked():
+		return waiting(t.awaitMode())
 	case !due && t.declined():
 		return Forecast{Action: "nothing", How: "this spec has been tried and given up. " + s.Declined.Cause}
 	case !due && s.Machine == model.Switcher && t.spec.Suspend && s.Phase != model.Suspended:
@@ -114,55 +135,63 @@ func (t *turn) foreseeRollout() Forecast {
 		forecast.Action = "resume"
 	}
 
+	var d restore.Decision
+	if s.Machine == model.Application {
+		forgetSavepoint(old)
+		d = restore.Choose(t.rolloutFacts())
+	} else if s.Machine == model.Switcher {
+		d = restore.Choose(t.pairFacts(restore.Live{}))
+	}
 	v := machines[s.Machine].phases[model.Updating](t)
 	forecast.How = v.reason
 	switch {
+	case v.stall != "":
+		return waiting(&v)
+	case d.Next == restore.Stall && s.Machine == model.Application && (s.Target == nil || s.Target.Scaling == ""):
+		return waiting(stall(d.Stall, d.Cause, d.Remedy))
 	case v.next == model.DeployFailed || v.next == model.RollingBackJob:
 		forecast.Action = "refuse"
 	case s.Machine == model.Session && v.next == model.Running:
 		forecast.Action, forecast.How = "rescale", fmt.Sprintf("resizing the cluster to %d TaskManagers", t.spec.TaskManagers)
 	case s.Machine == model.Session:
-	case s.Machine == model.Switcher && s.Pair.Next != nil:
-		forecast.From = t.foreseeStart(model.RestorePoint{})
-	case s.Machine == model.Switcher && v.next == model.Savepointing:
-		forecast.From = "a new savepoint of the active side"
-	case s.Machine == model.Switcher:
+	case s.Machine == model.Switcher && s.Pair.Next == nil && v.next != model.Savepointing:
 		forecast.How, forecast.From = "editing the active side, which has no job to keep running", "the newest state of that side"
 	case v.next == model.Rescaling && s.Target.Scaling != "":
 		forecast.Action, forecast.How = "rescale", v.reason+", with no new job"
-	case v.next == model.Rescaling:
-		forecast.Action, forecast.From = "rescale", t.foreseeState(old, t.stopOld())
-	case v.next == model.ClusterStarting && s.Target.Job == nil:
-		forecast.From = t.foreseeState(old, t.stopOld())
 	default:
-		forecast.From = t.foreseeState(old, v)
+		if forecast.From, forecast.Loss = foreseeState(d), d.Loss; v.next == model.Rescaling {
+			forecast.Action = "rescale"
+		}
 	}
 	return forecast
 }
 
-// foreseeState reads the state from the way in which the old job is to end.
-func (t *turn) foreseeState(old *model.Version, stop verdict) string {
-	switch target := t.state.Target; {
-	case target != nil && target.Job != nil:
-		return target.Job.From.String()
-	case stop.next == model.Savepointing:
-		return "a new savepoint of job " + old.Job.ID
-	case stop.next == model.Recovering:
-		return fmt.Sprintf("the newest state of job %s, last seen as %s", old.Job.ID, old.Job.Newest())
-	case old == nil:
-		return ""
+func waiting(v *verdict) Forecast { return Forecast{Action: "wait", How: v.reason + ". " + v.wayOut} }
+
+// foreseeState reads the state from the gate's first step.
+func foreseeState(d restore.Decision) string {
+	switch {
+	case d.Next == restore.Start, d.Basis != model.Resumed:
+		return d.From.String()
+	case d.Next == restore.Savepoint:
+		return "a new savepoint of job " + d.Job.ID
+	case d.Next == restore.Checkpoint:
+		return "a new checkpoint of job " + d.Job.ID
 	default:
-		return t.foreseeStart(old.Job.Newest())
+		return fmt.Sprintf("the newest state of job %s, last seen as %s", d.Job.ID, d.Job.Newest())
 	}
 }
 
-func (t *turn) foreseeStart(left model.RestorePoint) string {
-	switch s := t.state; {
-	case t.rewinding(), s.Restore != nil && s.Restore.Requested():
-		return s.Restore.String()
-	case t.spec.Restore.Stateless:
-		return model.RestorePoint{}.String()
-	default:
-		return left.String()
+// NextUpgradeWaits says why the next upgrade of a resource would wait for its manifest to say more, or nothing if it would not.
+func NextUpgradeWaits(spec model.Intent, state model.State) string {
+	t := hearing(spec, state)
+	facts := t.facts(restore.Deploy)
+	if state.Machine == model.Switcher {
+		t.seen = asRecorded(&state)
+		facts = t.pairFacts(restore.Live{})
 	}
+	if d := restore.Choose(facts); d.Stall == model.StallModeRequired {
+		return d.Cause + ". " + d.Remedy
+	}
+	return ""
 }

@@ -36,7 +36,7 @@ func TestForesee(t *testing.T) {
 		{"a change to blue/green", steady(model.Running), func(s *scene) { s.edit(); s.Spec.Rollout = model.BlueGreen }, "refuse", ""},
 	} {
 		row.change(row.scene)
-		got := Foresee(row.scene.Spec, row.scene.State)
+		got := Foresee(row.scene.Spec, row.scene.State, nil)
 		if got.Action != row.action || !strings.Contains(got.From, row.from) || row.from == "" && got.From != "" {
 			t.Errorf("%s: got %+v, want %s from %q", row.name, got, row.action, row.from)
 		}

@@ -17,7 +17,15 @@ func (t *turn) canGoBack() bool {
 func (t *turn) irreversible() bool {
 	old, target := t.state.Current, t.state.Target
 	job := target.Job
-	return job != nil && !t.keepsOld() && (t.spec.NoRollback || job.From.Overrides() || job.Ran && old != nil && old.Flink != target.Flink)
+	switch {
+	case job == nil || t.keepsOld():
+		return false
+	case job.Basis == model.Requested && job.From.Overrides():
+		// A job that was stopped for a rewind returns if that never runs, whatever the policy on rollbacks.
+		return job.Ran || !t.canGoBack()
+	default:
+		return t.spec.NoRollback || job.Ran && old != nil && old.Flink != target.Flink
+	}
 }
 
 // orLate turns a wait into a stall once the target has had the time that the policy gives it.
@@ -78,15 +86,14 @@ func (t *turn) failJob(job *model.Job) verdict {
 	}
 	t.end(job, model.EndFailed)
 	job.Final = true
+	t.noteLeft(t.state.Target, nil)
 	t.promote()
 	return move(model.Failed, reasonJobFailed, "%s", t.failure()).asWarning()
 }
 
 // decline keeps a deploy from being tried again, and returns the cause in full.
 func (t *turn) decline(revision, key, cause string) string {
-	target := t.state.Target
-	chosen := t.chosen() || target != nil && target.Job != nil && target.Job.From.Kind == model.FromChoice
-	t.state.Declined = &model.Declined{Revision: revision, Key: key, Chosen: chosen, Cause: "revision " + revision + " failed: " + cause, At: t.now}
+	t.state.Declined = &model.Declined{Revision: revision, Key: key, Chosen: t.chosen(), Cause: "revision " + revision + " failed: " + cause, At: t.now}
 	return t.state.Declined.Cause
 }
 
@@ -94,11 +101,9 @@ func (t *turn) decline(revision, key, cause string) string {
 // newest state of all, unless it never shared the old job's.
 func (t *turn) dropTarget() {
 	s := t.state
-	if job := s.Target.Job; job != nil && s.Restore == nil && !t.keepsOld() {
-		if !s.Target.Fresh {
-			s.Restore = new(job.Newest())
-		} else if job.From.Exists() {
-			s.Restore = new(job.From)
+	if job := s.Target.Job; !job.AddedNothing() && !t.keepsOld() {
+		if t.setAside(s.Target); s.Current != nil && s.Target.AllowUnclaimed && job.Basis != model.Dropped {
+			s.Current.Unclaimed = true
 		}
 	}
 	t.release(s.Target)

@@ -73,7 +73,7 @@ func TestGivingUpOnAFirstDeploy(t *testing.T) {
 		{
 			name: "the state that the manifest names passes to the next, also of a stateless job", scene: firstDeploy,
 			given: func(s *scene) {
-				s.target().Fresh, s.target().Job, s.Spec.Revision = true, &model.Job{ID: "new-job", From: requested}, "newer"
+				s.target().Job, s.Spec.Revision = &model.Job{ID: "new-job", From: requested, Basis: model.Requested}, "newer"
 			},
 			next: model.Updating, does: does("Dismantle new"), also: func(s model.State) bool { return *s.Restore == requested },
 		},

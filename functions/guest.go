@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/sluice-operator/sluice/functions/internal/restore"
 	"github.com/sluice-operator/sluice/internal/model"
 )
 
@@ -88,6 +89,13 @@ func (t *turn) fenceGuest(v *model.Version) *verdict {
 
 	switch {
 	case t.host(v).Gone:
+	case !job.Live() && v.Cluster.Retired:
+	case !job.Live():
+		if t.elapsed(job.EndedAt, timing.Progress) {
+			return stall(model.StallPodsRemain, fmt.Sprintf("a TaskManager that session cluster %s has lost may still have tasks of job %s", v.Cluster.Seat.Host, job.ID),
+				"Delete the pod of the TaskManager that Flink does not list")
+		}
+		return wait("waiting for a TaskManager that does not answer, and may still have tasks of job %s", job.ID)
 	case lost && !v.Cluster.HighAvailability && t.replaced(v):
 		return remains(job.ForgottenAt, fmt.Sprintf("the tasks of job %s may outlive their JobManager, until their cluster is rebuilt", job.ID))
 	case job.Seen() && !lost:
@@ -143,16 +151,21 @@ func (t *turn) vacate() *verdict {
 		if !job.StopAsked {
 			forgetSavepoint(v)
 		}
-		spent, objection := t.savepointSpent(v), t.objectionToCancel(v)
-		if !job.CancelledAt.IsZero() || t.spec.Restore.Stateless || job.Mode == model.Batch || !job.Ran || spent && objection == "" {
+		facts := t.facts(restore.Suspend)
+		facts.Jobs, facts.Live = []*model.Job{job}, t.live(v)
+		// Nobody has asked this job to stop, so it gives a savepoint whatever its mode.
+		if facts.Policy.PreferCheckpoint {
+			facts.Policy.PreferCheckpoint, facts.Policy.Fallback = false, true
+		}
+		d := restore.Choose(facts)
+		if d.Next == restore.Cancel && (job.Savepoint.ID == "" || t.savepointUnanswered(v)) {
 			return t.fence(v)
 		}
-		if pending := t.savepoint(v, true); !spent {
-			return pending
+		pending := t.makeWay(v, d)
+		if pending != nil && pending.stall != "" {
+			pending.reason = fmt.Sprintf("session cluster %s is to go, but %s", v.Cluster.Seat.Host, pending.reason)
 		}
-		return stall(model.StallSavepointFailed,
-			fmt.Sprintf("session cluster %s is to go, but job %s gives no savepoint (%s), and %s", v.Cluster.Seat.Host, job.ID, job.Savepoint.Cause, objection),
-			"Remove the cause, or set "+t.spec.Fields.AllowEmpty)
+		return pending
 	}
 	return nil
 }

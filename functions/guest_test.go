@@ -69,7 +69,7 @@ func TestAGuestTakesItsSeat(t *testing.T) {
 }
 
 func TestAGuestIsFenced(t *testing.T) {
-	leaving := but(upgrading, (*scene).seated, (*scene).stateless, func(s *scene) { s.target().Fresh = true })
+	leaving := but(upgrading, (*scene).seated, (*scene).stateless)
 	forgotten := func(since time.Duration) func(*scene) {
 		return func(s *scene) {
 			s.restart(s.old())

@@ -55,7 +55,7 @@ func (t *turn) failing(job *model.Job) bool {
 // sickness says why the policy has a job replaced that Flink still runs, if it does.
 func (t *turn) sickness(v *model.Version) string {
 	job, seen, policy := v.Job, t.listed(v), t.spec.Recovery
-	if seen == nil || job.Counters.Checkpoint.Exists() && !retained(job) && !keptByHA(v) && !t.spec.Restore.Stateless {
+	if seen == nil || job.Counters.Checkpoint.Exists() && !job.Retained() && !keptByHA(v) && !t.stateless(v) {
 		return ""
 	}
 	if restarts, window := seen.Restarts, &job.Window; policy.RestartWindow > 0 && restarts != nil {

@@ -34,6 +34,9 @@ func (t *turn) keepHouse(next model.Phase) {
 		}
 		t.entrust(v)
 	}
+	if record, owed := t.recordEffect(); owed {
+		t.do(record)
+	}
 	t.cancelLateJobs()
 	t.cancelRevenant()
 	t.keepSnapshots(next)
@@ -84,10 +87,8 @@ func (t *turn) removeClusters() {
 
 func (t *turn) endSearches() {
 	for _, search := range t.seen.Searches {
-		wanted := slices.ContainsFunc(t.state.Versions(), func(v *model.Version) bool {
-			return v.Job != nil && v.Job.Search.ID == search.ID && v.Job.Left == nil
-		})
-		if !wanted || t.spec.Deleting || t.state.Restore != nil {
+		wanted := slices.ContainsFunc(t.state.Jobs(), func(job *model.Job) bool { return job.Search.ID == search.ID && job.Left == nil })
+		if !wanted && search.ID != t.state.Check.ID || t.spec.Deleting {
 			t.do(model.Effect{Action: model.EndSearch, ID: search.ID})
 		}
 	}

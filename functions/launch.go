@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sluice-operator/sluice/functions/internal/restore"
 	"github.com/sluice-operator/sluice/internal/model"
 )
 
@@ -21,7 +22,7 @@ func (t *turn) bringUp(v *model.Version) *verdict {
 	if pending != nil && pending.stall == "" && v.Relaunch.Failures >= model.MaxTries {
 		return stall(model.StallJobNotRunning,
 			fmt.Sprintf("revision %s does not start: %s", v.Revision, v.Relaunch.Cause),
-			fmt.Sprintf("Correct the spec or remove the cause; Sluice keeps trying. Only if no version can start from %s, set %s to other state", v.Job.From, t.restoreField()))
+			fmt.Sprintf("Correct the spec or remove the cause; Sluice keeps trying. Only if no version can start from %s, choose other state with `sluice restore`", v.Job.From))
 	}
 	return pending
 }
@@ -35,7 +36,7 @@ func (t *turn) interrupted(v *model.Version) bool {
 	// Until its state is known, a job that finished may have obeyed a stop that came late.
 	doubtful := job.End == model.EndFinished && job.StopAsked && job.Left == nil && !job.Audited
 	return !job.Launched() || job.End == model.EndStopped || job.End == model.EndLost || t.lost(v) || doubtful ||
-		job.Live() && !job.CancelledAt.IsZero() || refused(job) && !job.Final || job.End == model.EndFailed && t.spec.Recovery.RestartFailed
+		job.Live() && (!job.CancelledAt.IsZero() || job.WrongRestore != "") || refused(job) && !job.Final || job.End == model.EndFailed && t.spec.Recovery.RestartFailed
 }
 
 // refused reports a job that Flink turned down before any task could run.
@@ -60,15 +61,23 @@ func failureOf(job *model.Job) string {
 
 func (t *turn) relaunch(v *model.Version) *verdict {
 	job := v.Job
-	overruled := t.state.Restore != nil && job.End != model.EndFinished
-	if !job.Launched() || !t.interrupted(v) && !overruled {
+	due := func() bool { return job.Launched() && (t.interrupted(v) || t.overruled(v)) }
+	if !due() {
 		return nil
 	}
 	if job.Crash != "" && job.Live() && !v.Cluster.Retired && !t.elapsed(job.ForgottenAt, t.pause(v.Relaunch.Failures+2)) {
 		// The pause comes before the removal, since the pod's log goes with it.
 		return wait("revision %s did not start: %s", v.Revision, job.Crash)
 	}
-	if pending := t.settle(v); pending != nil || job.End == model.EndFinished {
+	if pending := t.settle(v); pending != nil {
+		return pending
+	}
+	d, pending := t.choose(func() restore.Facts { return t.relaunchFacts(v) })
+	switch {
+	case !due(), pending == nil && job.End == model.EndFinished:
+		// The storage has shown that it came to its own end.
+		return nil
+	case pending != nil:
 		return pending
 	}
 	switch {
@@ -83,49 +92,29 @@ func (t *turn) relaunch(v *model.Version) *verdict {
 	if job.Ran && job.End != model.EndStopped {
 		v.Restarts++
 	}
-	from := t.successorState(v)
-	if v == t.state.Target && t.keepsOld() && from == job.From && checkpointOf(t.state.Current.Job, from) {
-		// The other side's checkpoint, which stood in for a savepoint, has been subsumed by now.
-		from = t.state.Current.Job.Newest()
-	}
-	t.queueJob(v, from)
+	t.queueJob(v, d)
 	return nil
-}
-
-func checkpointOf(job *model.Job, point model.RestorePoint) bool {
-	return point.Kind == model.FromCheckpoint && strings.Contains(point.Path, job.ID)
-}
-
-// queueJob gives the version a job that is still to be launched.
-func (t *turn) queueJob(v *model.Version, from model.RestorePoint) {
-	if v.Job.Launched() && (v.Cluster.Style.Embedded || outgrown(v) || v.Cluster.Adopted && v.Cluster.Style.Submitter || t.dismembered(v.Cluster)) {
-		t.retire(v.Cluster)
-	}
-	v.Job, v.Swept = &model.Job{ID: t.newID(), From: from}, ""
-	t.state.Restore = nil
-	if from.Kind == model.FromCheckpoint {
-		t.tell(reasonRestoringCheckpoint, "revision %s resumes from %s", v.Revision, from)
-	} else if from.Exists() {
-		t.state.Origin = from.Path
-	}
 }
 
 // launch is done when Flink lists the version's job.
 func (t *turn) launch(v *model.Version) *verdict {
-	job := v.Job
-	if job.Seen() {
+	if v.Job.Seen() {
 		return nil
 	}
-	if !job.Launched() {
+	if !v.Job.Launched() {
 		if pending := t.bind(v); pending != nil {
 			return pending
 		}
 	}
+	job := v.Job
 
 	submit := model.Effect{
 		Action: model.Submit, Cluster: v.Cluster, Revision: v.Revision,
-		JobID: job.ID, Path: job.From.Path, AllowUnclaimed: v.AllowUnclaimed,
+		JobID: job.ID, Path: job.From.Path, AllowUnclaimed: v.AllowUnclaimed || job.AllowUnclaimed,
+		// A session cluster's settings are not the job's, and the other side of a pair may still need its checkpoint.
+		NoClaim: v.Cluster.Borrowed() || v.Rollout == model.BlueGreen,
 	}
+	_, unrecorded := t.recordEffect()
 	waiting, wayOut := wait("submitting job %s, from %s", job.ID, job.From), "Look in the log of its pod for what main() is waiting for"
 	switch flink, outcome := t.flink(v), t.outcome(submit); {
 	case v.Cluster.Style.Embedded:
@@ -139,6 +128,9 @@ func (t *turn) launch(v *model.Version) *verdict {
 		}
 	case outcome.Refused:
 		t.refuse(job, outcome.Error)
+	case v.Cluster.Borrowed() && unrecorded:
+		// The id has to outlive the resource before the job can.
+		waiting.urgent = true
 	case flink != nil && flink.Process == job.JobManager && flink.Job(job.ID) == nil && !t.host(v).Draining:
 		t.do(submit)
 	}
@@ -159,10 +151,15 @@ func (t *turn) refuse(job *model.Job, cause string) {
 
 // bind records which JobManager is about to hear of the job.
 func (t *turn) bind(v *model.Version) *verdict {
-	job := v.Job
-	if t.state.Restore != nil {
-		job.From, t.state.Restore = *t.state.Restore, nil
+	// A request may have been made or taken back since the job was queued.
+	d, pending := t.choose(func() restore.Facts { return t.relaunchFacts(v) })
+	if pending != nil {
+		return pending
 	}
+	if d.Job != v.Job && d.Basis != v.Job.Basis || d.From.Path != v.Job.From.Path || d.Basis == model.Requested && d.From != v.Job.From {
+		t.queueJob(v, d)
+	}
+	job := v.Job
 	if pending := t.awaitCluster(v); pending != nil {
 		return pending
 	}
@@ -182,6 +179,9 @@ func (t *turn) bind(v *model.Version) *verdict {
 	}
 	if v == t.state.Target || v.Revision == t.spec.Revision {
 		v.AllowUnclaimed = t.spec.Restore.AllowUnclaimed
+	}
+	if job.Loss != "" {
+		t.warn(reasonStateDropped, "%s", job.Loss)
 	}
 	if job.LaunchedAt = t.now; v.Cluster.Style.Embedded {
 		job.JobManager = t.seen.Cluster(v.Cluster).Processes[0]

@@ -9,6 +9,7 @@ import (
 // fresh lets a resource without state begin, unless it shows signs of a past:
 // starting it afresh could then run its job twice, or without its state.
 func fresh(t *turn) verdict {
+	record := t.seen.LastState.Record
 	switch {
 	case t.seen.Heritage != nil && !t.chosen():
 		v := t.adopt(t.seen.Heritage)
@@ -19,17 +20,24 @@ func fresh(t *turn) verdict {
 	case len(t.seen.Foreign) > 0:
 		// Else the job would start as they go, before the user can name the state that they leave.
 		t.forgetChoice()
+		t.suspectPast()
 		return *t.stallOnForeign("Stop the job with a savepoint, and delete any workloads; then choose that state with `sluice restore`")
 	case t.chosen() && t.spec.Invalid == "":
 	case t.choiceHasLapsed():
 		return *stall(model.StallUnknownHistory, "the annotation "+model.RestoreAnnotation+" has lapsed, since it was set before Sluice first saw the resource or while other workloads ran",
 			"Choose its state again with `sluice restore`, or remove the annotation")
+	case t.seen.Held && t.state.Machine == model.Session:
+		return *stall(model.StallUnknownHistory, "the resource has a finalizer but no record of its cluster, as after a restore from backup",
+			"Start it anew with `sluice restore --empty`, or remove the finalizer")
 	case t.seen.Held:
-		return *stall(model.StallUnknownHistory,
-			"the resource has a finalizer but no record of its job, as after a restore from backup",
-			"Choose its state with `sluice restore`; or set "+t.spec.Fields.RestoreFrom+" to the state to resume from, if any, and then remove the finalizer")
-	case t.spec.Invalid != "":
+		t.suspectPast()
+	}
+	if t.spec.Invalid != "" {
 		return t.stallOnInvalid()
+	}
+	// The record may have been brought up to date since any signs were noted.
+	if record != nil && !record.Stateless && !t.spec.Child {
+		t.inherit(record)
 	}
 	t.nextAttempt()
 	return t.update()

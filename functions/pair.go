@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sluice-operator/sluice/functions/internal/restore"
 	"github.com/sluice-operator/sluice/internal/model"
 )
 
@@ -35,18 +36,21 @@ func pairUpdating(t *turn) verdict {
 	}
 
 	child := t.child(active)
+	d := restore.Choose(t.pairFacts(restore.Live{}))
+	// A suspension, and a side that has no job to keep running, are left to the child.
+	rewinds := d.Basis == model.Requested && !t.spec.Suspend
 	switch {
-	case t.rewinding(), active == nil && !s.Ran:
-		return t.beginSide(t.successorState(nil).Path)
-	case child == nil && t.spec.Restore.Stateless:
-		return t.beginSide("")
+	case child == nil && d.Next == restore.Start, rewinds && d.Next != restore.Savepoint:
+		return t.beginSide(d)
 	case child == nil:
-		return t.stallOnMissingSide()
+		return *stall(d.Stall, d.Cause, d.Remedy)
 	case child.Phase == "" && !t.elapsed(s.Since, recentFailure):
 		return *wait("waiting for the status of the %s side", active.Colour)
-	case t.spec.Suspend, child.Phase != model.Running && child.Job.Status != model.JobRunning, child.Stall != "", child.Job.Mode == model.Batch && !t.spec.Restore.Stateless:
-	case t.spec.Restore.Stateless:
-		return t.beginSide("")
+	case t.spec.Suspend, child.Phase != model.Running && child.Job.Status != model.JobRunning, child.Stall != "", child.Job.Mode == model.Batch && d.Basis == model.Resumed:
+	case d.Next == restore.Stall:
+		return *stall(d.Stall, d.Cause, d.Remedy)
+	case d.Next == restore.Start:
+		return t.beginSide(d)
 	case serves(child):
 		s.Pair.Token = t.newID()
 		return move(model.Savepointing, reasonSavepointing, "taking a savepoint of the %s side", active.Colour)
@@ -62,38 +66,73 @@ func pairUpdating(t *turn) verdict {
 	return t.pairRest()
 }
 
+// pairFacts describe the active side's job as far as a pair can see it. Its checkpoints are the child's affair.
+func (t *turn) pairFacts(live restore.Live) restore.Facts {
+	f, active := t.facts(restore.Deploy), t.state.Pair.Active
+	child := t.child(active)
+	if child == nil {
+		return f
+	}
+	job := &model.Job{ID: child.Job.ID, JobManager: model.UnknownJobManager, From: model.SavepointAt(active.From), Mode: child.Job.Mode, Ran: true}
+	if request := child.Request; request.Token == t.state.Pair.Token {
+		job.Savepoint.Taken = model.SavepointAt(request.Path)
+	}
+	if live.Beside = true; serves(child) {
+		live.Condition = restore.Healthy
+	}
+	f.Jobs, f.Live, f.Policy.NoStorage = []*model.Job{job}, live, f.Policy.NoStorage && !child.HoldsState
+	return f
+}
+
 // pairSavepointing has the active side take a savepoint, and run on.
 func pairSavepointing(t *turn) verdict {
 	pair := &t.state.Pair
 	child, late := t.child(pair.Active), t.elapsed(t.state.Since, t.spec.Pair.Grace+slowSavepoint*t.spec.Timing.Progress)
-	switch {
-	case !t.pairWanted(), t.spec.Suspend, t.rewinding(), child == nil, child.Phase != "" && !child.Phase.Settled():
+	if !t.pairWanted() || t.spec.Suspend || child == nil || child.Phase != "" && !child.Phase.Settled() {
 		return t.update()
-	case child.Request.Token == pair.Token && child.Request.Path != "" && late:
+	}
+	var live restore.Live
+	switch answered := child.Request.Token == pair.Token; {
+	case answered && child.Request.Path != "" && late:
 		// Sluice was away, and all that the side has done since would be done again.
 		return t.update()
-	case child.Request.Token == pair.Token && child.Request.Path != "":
-		return t.beginSide(child.Request.Path)
-	case child.Request.Token == pair.Token && child.Request.Failure != "":
-		return t.pairFail(t.spec.Revision, fmt.Sprintf("the %s side gives no savepoint: %s", pair.Active.Colour, child.Request.Failure))
+	case answered && child.Request.Path != "":
+	case answered && child.Request.Failure != "":
+		live.NoSavepoint = child.Request.Failure
 	case child.Phase != "" && child.Job.Status.Terminal():
 		return t.update()
 	case late:
-		return t.pairFail(t.spec.Revision, fmt.Sprintf("the %s side gives no savepoint: %s", pair.Active.Colour, child.Reason))
-	case child.Token != pair.Token:
-		t.do(model.Effect{Action: model.Ask, Side: *pair.Active, ID: pair.Token})
+		live.NoSavepoint = reasonOf(child)
+	default:
+		if child.Token != pair.Token {
+			t.do(model.Effect{Action: model.Ask, Side: *pair.Active, ID: pair.Token})
+		}
+		return *wait("waiting for the savepoint of the %s side", pair.Active.Colour)
 	}
-	return *wait("waiting for the savepoint of the %s side", pair.Active.Colour)
+
+	facts := t.pairFacts(live)
+	facts.Live.Condition = restore.Healthy // It was, and has answered.
+	switch d := restore.Choose(facts); {
+	case d.Next == restore.Start:
+		return t.beginSide(d)
+	case live.NoSavepoint != "":
+		return t.pairFail(t.spec.Revision, fmt.Sprintf("the %s side gives no savepoint: %s", pair.Active.Colour, live.NoSavepoint))
+	default:
+		return t.update()
+	}
 }
 
-func (t *turn) beginSide(from string) verdict {
+func (t *turn) beginSide(d restore.Decision) verdict {
 	pair, colour := &t.state.Pair, model.Blue
 	if pair.Active != nil && pair.Active.Colour == model.Blue {
 		colour = model.Green
 	}
-	pair.Next = &model.Side{Colour: colour, Attempt: t.nextAttempt(), Revision: t.spec.Revision, Nonces: t.spec.Nonces, From: from, Since: t.now}
+	pair.Next = &model.Side{Colour: colour, Attempt: t.nextAttempt(), Revision: t.spec.Revision, Nonces: t.spec.Nonces, From: d.From.Path, Since: t.now}
 	pair.Aborted, pair.Token = nil, ""
-	return move(model.SubmittingJob, reasonSubmittingJob, "starting revision %s as the %s side, from %s", t.spec.Revision, colour, cmp.Or(from, "empty state"))
+	if t.keep(d.Keep); d.Loss != "" {
+		t.warn(reasonStateDropped, "%s", d.Loss)
+	}
+	return move(model.SubmittingJob, reasonSubmittingJob, "starting revision %s as the %s side, from %s", t.spec.Revision, colour, cmp.Or(d.From.Path, "empty state"))
 }
 
 // pairSwitching waits for the new side, and then makes it the active one or aborts it.
@@ -105,7 +144,7 @@ func pairSwitching(t *turn) verdict {
 
 	var cause string
 	switch {
-	case t.spec.Invalid == "" && (!t.asksFor(next) || t.spec.Suspend && pair.Active != nil && !t.rewinding()):
+	case t.spec.Invalid == "" && (!t.asksFor(next) || t.spec.Suspend && pair.Active != nil):
 		if first {
 			t.switchSides()
 		}
@@ -146,9 +185,6 @@ func pairSwitching(t *turn) verdict {
 // switchSides is recorded before the old side is deleted, so from here on there is no way but forward.
 func (t *turn) switchSides() {
 	s := t.state
-	if next := s.Pair.Next.Nonces; next.Redeploy == s.Nonces.Redeploy && next.Choice == s.Nonces.Choice {
-		s.Restore = nil
-	}
 	if old := s.Pair.Active; old != nil {
 		t.notePrevious(old.Revision, old.Ran, s.Pair.Next.Revision)
 	}
@@ -227,7 +263,7 @@ func pairWatching(t *turn) verdict {
 
 func (t *turn) pairWanted() bool {
 	active := t.state.Pair.Active
-	return t.spec.Invalid == "" && !t.declined() && (active == nil || !t.asksFor(active) || t.child(active) == nil && t.spec.Restore.Stateless)
+	return t.spec.Invalid == "" && !t.declined() && (active == nil || !t.asksFor(active) || t.child(active) == nil && restore.Choose(t.pairFacts(restore.Live{})).Next == restore.Start)
 }
 
 func (t *turn) asksFor(side *model.Side) bool {
@@ -236,7 +272,7 @@ func (t *turn) asksFor(side *model.Side) bool {
 
 func (t *turn) stallOnMissingSide() verdict {
 	return *stall(model.StallStateNotFound, "the side that had the job was deleted, and with it the record of its state",
-		fmt.Sprintf("Set a new %s and %s to the state to resume from", t.spec.Fields.Redeploy, t.spec.Fields.RestoreFrom))
+		"Choose the state with `sluice restore`")
 }
 
 // serves reports a child whose job is at work, even if a later edit of it has failed.

@@ -1,6 +1,10 @@
 package functions
 
-import "github.com/sluice-operator/sluice/internal/model"
+import (
+	"strings"
+
+	"github.com/sluice-operator/sluice/internal/model"
+)
 
 // pausing notes whether Sluice is to keep its hands off.
 func (t *turn) pausing() bool {
@@ -47,7 +51,7 @@ func (t *turn) outrun() bool {
 		return false
 	}
 	old := t.state.Current.Job
-	return job.From.Path == old.Savepoint.Taken.Path || checkpointOf(old, job.From)
+	return job.From.Path == old.Savepoint.Taken.Path || job.From.Kind == model.FromCheckpoint && strings.Contains(job.From.Path, old.ID)
 }
 
 // standBy records what was seen.

@@ -5,7 +5,8 @@ import "github.com/sluice-operator/sluice/internal/model"
 // Hears reports whether a step has read the manifest. A request by an annotation does not move its generation.
 func Hears(spec model.Intent, state *model.State) bool {
 	heard := func(asked, seen string) bool { return asked == "" || asked == seen || state.Invalid != "" }
-	return state.Generation == spec.Generation && heard(spec.Nonces.Token, state.Nonces.Token) && heard(spec.Nonces.Choice, state.Nonces.Choice)
+	return state.Generation == spec.Generation && heard(spec.Nonces.Token, state.Nonces.Token) &&
+		(heard(spec.Nonces.Choice, state.Nonces.Choice) || state.Spent.Has(model.FromChoice, spec.Nonces.Choice))
 }
 
 // Heeds reports whether any rollout that the manifest asks for has begun too. Until then the state's conditions are those of an earlier one.

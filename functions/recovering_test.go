@@ -62,10 +62,10 @@ func TestRecoveringFromALostJobManager(t *testing.T) {
 		},
 		{name: "then the storage is searched", scene: steady, given: func(s *scene) { s.removed(s.old()) }, does: does("Search old-job")},
 		{
-			name: "F23 the job resumes from a checkpoint that Sluice never saw", scene: steady, given: found(model.ObservedSearch{Newest: checkpoint9}, 0),
+			name: "F23 the job resumes from a checkpoint that Sluice never saw", scene: steady, given: found(model.ObservedSearch{Found: []model.Stored{{RestorePoint: checkpoint9}}}, 0),
 			from: &checkpoint9, does: resumes,
 		},
-		{name: "or from a savepoint whose path was never reported", scene: steady, given: found(model.ObservedSearch{Newest: savepoint8}, 0), from: &savepoint8, does: resumes},
+		{name: "or from a savepoint whose path was never reported", scene: steady, given: found(model.ObservedSearch{Found: []model.Stored{{RestorePoint: savepoint8, Stopped: new(true)}}}, 0), from: &savepoint8, does: resumes},
 		{
 			name: "a job that never had a checkpoint starts as before, with a warning", scene: steady,
 			given: func(s *scene) { found(model.ObservedSearch{}, 0)(s); s.old().Job.Counters.Checkpoint = empty },

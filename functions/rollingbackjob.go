@@ -1,6 +1,9 @@
 package functions
 
-import "github.com/sluice-operator/sluice/internal/model"
+import (
+	"github.com/sluice-operator/sluice/functions/internal/restore"
+	"github.com/sluice-operator/sluice/internal/model"
+)
 
 // rollingBackJob fences the target and resumes the current version, from the
 // newest state of either: the target may have committed output.
@@ -8,20 +11,23 @@ func rollingBackJob(t *turn) verdict {
 	s := t.state
 	if target := s.Target; target != nil {
 		withdraw := t.settle
-		if target.Fresh || t.keepsOld() {
+		shares := target.Job != nil && target.Job.Basis != model.Dropped && !t.keepsOld()
+		if !shares {
 			withdraw = t.fence
 		}
 		if pending := withdraw(target); pending != nil {
 			return *pending
 		}
+		// Its JobManager can tell only while its cluster is there. A stall is for the job that follows.
+		if shares {
+			if d, pending := t.choose(func() restore.Facts { return t.relaunchFacts(target) }); pending != nil && d.Next == restore.Search {
+				return *pending
+			}
+		}
 		// It finished its work first, which leaves the old version nothing to resume.
 		if target.Job.End == model.EndFinished && !t.keepsOld() {
 			t.promote()
 			return t.rest()
-		}
-		if newest := target.Job.Newest(); target.AllowUnclaimed && !target.Fresh && t.canGoBack() && !t.keepsOld() && newest.Path != target.Job.From.Path {
-			t.warn(reasonStateDropped, "the rollback resumes from %s, which lacks any state that revision %s did not claim; %s still has it",
-				newest, target.Revision, target.Job.From)
 		}
 		t.dropTarget()
 	}

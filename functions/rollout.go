@@ -1,9 +1,29 @@
 package functions
 
-import "github.com/sluice-operator/sluice/internal/model"
+import (
+	"github.com/sluice-operator/sluice/functions/internal/restore"
+	"github.com/sluice-operator/sluice/internal/model"
+)
 
-// wanted reports whether the manifest asks for a rollout.
-func (t *turn) wanted() bool {
+// wanted reports whether the manifest asks for a rollout that may begin.
+func (t *turn) wanted() bool { return t.asked() && t.awaitMode() == nil }
+
+// awaitMode is done unless an upgrade would drop state by a mere default. What is deployed is looked after meanwhile.
+func (t *turn) awaitMode() *verdict {
+	if !t.spec.Restore.Unspecified || t.state.Current == nil || t.state.Target != nil {
+		return nil
+	}
+	if scaling, _ := t.rescalesInPlace(); scaling != "" {
+		return nil
+	}
+	if d := restore.Choose(t.rolloutFacts()); d.Stall == model.StallModeRequired {
+		return stall(d.Stall, d.Cause, d.Remedy)
+	}
+	return nil
+}
+
+// asked reports whether the manifest asks for a rollout.
+func (t *turn) asked() bool {
 	s, spec := t.state, t.spec
 	switch {
 	case spec.Invalid != "", t.declined():
@@ -18,9 +38,9 @@ func (t *turn) wanted() bool {
 	case s.Current.Revision != spec.Revision && !t.scaledInVain(), s.Current.Nonces != spec.Nonces, end == model.EndSuspended:
 		return true
 	default:
-		// A failed job runs again when the manifest comes back to it, or names new state.
+		// A failed job runs again when the manifest comes back to it, or names new state, or takes back the state that it named.
 		return (end == model.EndFailed || end == model.EndCancelled) && !t.interrupted(s.Current) &&
-			(s.Declined != nil || s.Restore != nil)
+			(s.Declined != nil || t.overruled(s.Current))
 	}
 }
 
@@ -80,24 +100,30 @@ func (t *turn) interruption() *verdict {
 	return nil
 }
 
-// stopOld chooses how the old job makes way for the target.
+// stopOld has the old job make way for the target, as the gate says.
 func (t *turn) stopOld() verdict {
 	s := t.state
 	old, target := s.Current, s.Target
-	target.Fresh = t.spec.Restore.Stateless
+	if old != nil && !old.Job.Live() && mayStillRun(old) && !old.Cluster.Retired {
+		return move(model.Recovering, reasonRecovering, "job %s has ended, but cluster %s may still run it", old.Job.ID, old.Cluster.ID)
+	}
+	d := restore.Choose(t.rolloutFacts())
+	// A command to cancel is a request of its own.
+	commanded := s.Halt != (model.Halt{}) && t.spec.Restore.NoSavepoints && old != nil && old.Job.Live()
 	switch {
-	case old == nil, !old.Job.Launched():
-		return t.handOver(t.successorState(old))
-	case mayHaveArrived(old) && !old.Job.Live() && !old.Cluster.Retired:
-		return move(model.Recovering, reasonRecovering, "removing cluster %s, which job %s may still reach", old.Cluster.ID, old.Job.ID)
-	case (target.Fresh || t.rewinding() || target.Suspend && t.spec.Restore.NoSavepoints) && old.Job.Live() && !t.keepsOld():
+	case d.Next == restore.Start, target.Suspend && old == nil:
+		return t.handOver(d)
+	case d.Next == restore.Check, d.Stall == model.StallModeRequired, old == nil:
+		// The manifest has changed since Updating saw to these.
+		t.dropTarget()
+		return t.update()
+	case d.Next == restore.Cancel && d.Basis != model.Resumed, target.Suspend && commanded:
 		return move(model.Cancelling, reasonCancellingJob, "cancelling job %s without a savepoint", old.Job.ID)
-	case target.Fresh, t.rewinding(), old.Job.Left != nil:
-		return t.handOver(t.successorState(old))
-	case !working(old) || t.interrupted(old) || old.Job.Mode == model.Batch || old.JobManager == model.Broken:
-		return move(model.Recovering, reasonRecovering, "job %s cannot take a savepoint, as it is no running stream", old.Job.ID)
-	case t.spec.Restore.PreferCheckpoint && retained(old.Job) && !t.tooOld(old.Job.Counters.Checkpoint) && (target.Suspend || old.Flink == target.Flink):
+	case d.Next == restore.Cancel && working(old) && !t.interrupted(old):
+		old.Job.CancelledAt = t.now
 		return move(model.Recovering, reasonCancellingJob, "cancelling job %s, to go on from its last checkpoint", old.Job.ID)
+	case d.Next == restore.Cancel, !old.Job.Live():
+		return move(model.Recovering, reasonRecovering, "job %s cannot take a savepoint, as it is no running stream", old.Job.ID)
 	case t.keepsOld():
 		return move(model.Savepointing, reasonSavepointing, "taking a savepoint of job %s", old.Job.ID)
 	default:
@@ -112,17 +138,12 @@ func (t *turn) keepsOld() bool {
 }
 
 // handOver passes state to the target, now that the old job has made way.
-func (t *turn) handOver(from model.RestorePoint) verdict {
-	s := t.state
-	old, target := s.Current, s.Target
-	// A path that the manifest no longer names gives way to its wish for an empty start.
-	if requested := s.Restore != nil && s.Restore.Requested() && s.Restore.Path == s.RestoreFrom; target.Fresh && !requested && !t.chosen() {
-		from = model.RestorePoint{}
-	}
+func (t *turn) handOver(d restore.Decision) verdict {
+	old, target := t.state.Current, t.state.Target
 	if target.Suspend {
-		return t.suspend(&from)
+		return t.suspend()
 	}
-	t.queueJob(target, from)
+	t.queueJob(target, d)
 	target.Since = t.now
 	if target.Rollout == model.Replace && !t.shareCluster() {
 		t.release(old)
@@ -155,11 +176,11 @@ func (t *turn) promote() {
 	if old := s.Current; old != nil {
 		t.notePrevious(old.Revision, old.Job == nil || old.Job.Ran || old.Job.End == model.EndFinished, s.Target.Revision)
 	}
+	if old, job := s.Current, s.Target.Job; old != nil && job != nil && !job.Ran && job.Basis != model.Resumed {
+		t.setAside(old)
+	}
 	t.release(s.Current)
 	s.Current, s.Target, s.Declined = s.Target, nil, nil
-	if !t.rewinding() {
-		s.Restore = nil
-	}
 	s.Current.Relaunch = model.Try{}
 }
 
@@ -174,6 +195,6 @@ func (t *turn) rest() verdict {
 	}
 	v := move(model.Running, reasonJobRunning, "revision %s is deployed", s.Current.Revision)
 	// Running has yet to look at the job, and at the manifest.
-	v.unsettled = !working(s.Current) || t.wanted()
+	v.unsettled = !working(s.Current) || t.asked()
 	return v
 }

@@ -36,12 +36,12 @@ func (t *turn) watch() verdict {
 		return move(model.Recovering, reasonRecovering, "job %s was stopped, as session cluster %s is to go", job.ID, current.Cluster.Seat.Host)
 	case t.interrupted(current):
 		return move(model.Recovering, reasonRecovering, "job %s was stopped for a rollout that did not happen", job.ID).asWarning()
-	case t.troubled(job) && t.state.Restore != nil:
+	case t.troubled(job) && t.overruled(current):
 		return move(model.Recovering, reasonRecovering, "job %s is replaced by one from %s", job.ID, t.state.Restore)
 	case job.End == model.EndFinished:
 		return move(model.Finished, reasonJobFinished, "job %s has finished", job.ID)
 	case job.End == model.EndSuspended:
-		return move(model.Suspended, reasonSuspended, "%s", suspension(t.state))
+		return move(model.Suspended, reasonSuspended, "%s", t.suspension())
 	case job.End != "":
 		if pending := t.awaitAudit(current); pending != nil {
 			return *pending

@@ -2,7 +2,9 @@ package functions
 
 import (
 	"fmt"
+	"time"
 
+	"github.com/sluice-operator/sluice/functions/internal/restore"
 	"github.com/sluice-operator/sluice/internal/model"
 )
 
@@ -45,6 +47,57 @@ func (t *turn) savepoint(v *model.Version, stop bool) *verdict {
 	return hurry("waiting for the savepoint of job %s", job.ID)
 }
 
+// recentCheckpoint is the age up to which a job may go back to its last checkpoint for a stop that fails.
+const recentCheckpoint = 5 * time.Minute
+
+// stopWithSavepoint is done when the version's job has stopped with one. A stop that fails restarts the job from its last
+// checkpoint, or ends it. So a job with no recent one, or whose last stop has failed, shows first that it can take a savepoint.
+func (t *turn) stopWithSavepoint(v *model.Version) *verdict {
+	job, sp := v.Job, v.Job.Savepoint
+	checkpointed := job.Counters.Checkpoint.Exists() && t.since(job.Counters.Checkpoint.At) < recentCheckpoint
+	safe := t.stateless(v) || checkpointed && sp.Failures == 0
+	if asked := sp.ID != "" || sp.Taken.Exists(); asked && !sp.Stop || !asked && !safe {
+		if pending := t.savepoint(v, false); pending != nil {
+			pending.urgent = false
+			return pending
+		}
+	}
+	return t.savepoint(v, true)
+}
+
+// makeWay takes the gate's step for a job that has to stop with its state. It keeps asking for a savepoint while the gate stalls.
+func (t *turn) makeWay(v *model.Version, d restore.Decision) *verdict {
+	if d.Next == restore.Checkpoint && (v.Job.Savepoint.ID == "" || t.savepointUnanswered(v)) {
+		return t.takeFallback(v)
+	}
+	var pending *verdict
+	if v == t.state.Current && t.state.Target != nil && t.keepsOld() {
+		pending = t.savepoint(v, false)
+	} else {
+		pending = t.stopWithSavepoint(v)
+	}
+	if pending != nil && d.Next == restore.Stall {
+		return stall(d.Stall, d.Cause, d.Remedy+"; Sluice keeps trying, and the job runs on")
+	}
+	return pending
+}
+
+// takeFallback asks for a checkpoint until the gate sees a new one. Flink takes one for each trigger id.
+func (t *turn) takeFallback(v *model.Version) *verdict {
+	job, fallback := v.Job, &v.Job.Fallback
+	if fallback.ID == "" {
+		t.begin(&fallback.Try)
+		fallback.After = job.Counters.Checkpoint.Number
+	}
+	trigger := model.Effect{Action: model.TakeCheckpoint, Cluster: v.Cluster, JobID: job.ID, ID: fallback.ID, Incremental: true}
+	if outcome := t.outcome(trigger); outcome.Refused {
+		fallback.Cause = outcome.Error // A periodic one may still come.
+	} else if t.listed(v) != nil {
+		t.do(trigger)
+	}
+	return wait("job %s gives no savepoint; waiting for a new checkpoint in its place", job.ID)
+}
+
 // savepointSpent reports that the job has had its chances to take one.
 func (t *turn) savepointSpent(v *model.Version) bool {
 	return v.Job.Savepoint.Failures >= model.MaxTries || t.savepointUnanswered(v)
@@ -81,9 +134,18 @@ func (t *turn) trackSavepoint(job *model.Job, seen *model.ObservedSavepoint) {
 	switch {
 	case seen == nil || sp.ID == "":
 	case seen.Path != "":
+		// One that only goes before a stop does not make up for the stops that have failed.
+		failed := model.Try{Failures: sp.Failures, Cause: sp.Cause}
 		sp.Try, sp.Taken = model.Try{}, model.RestorePoint{Kind: model.FromSavepoint, Path: seen.Path, At: t.now}
-		if !sp.Stop {
-			t.noteSavepoint(job, model.Manual)
+		if noteLastSavepoint(job, seen.Path, t.now); !sp.Stop {
+			trigger := model.Manual
+			if job.StopAsked && !t.state.Request.Pending() {
+				sp.Try = failed
+			}
+			if !t.state.Request.Pending() {
+				trigger = model.Upgrade
+			}
+			t.noteSavepoint(job, trigger)
 			t.tell(reasonSavepointTaken, "job %s took %s", job.ID, sp.Taken)
 			return
 		}
@@ -108,6 +170,7 @@ func forgetSavepoint(v *model.Version) {
 	if v == nil || !v.Job.Live() {
 		return
 	}
+	v.Job.Fallback = model.Fallback{}
 	if sp := &v.Job.Savepoint; sp.ID == "" {
 		*sp = model.Savepoint{}
 	} else {

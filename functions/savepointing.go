@@ -1,8 +1,9 @@
 package functions
 
 import (
-	"fmt"
+	"cmp"
 
+	"github.com/sluice-operator/sluice/functions/internal/restore"
 	"github.com/sluice-operator/sluice/internal/model"
 )
 
@@ -12,7 +13,7 @@ func savepointing(t *turn) verdict {
 	job := old.Job
 	switch {
 	case job.Left != nil:
-		return t.handOver(t.successorState(old))
+		return t.stopOld()
 	case job.End == model.EndFinished && t.savepointInProgress(old):
 		// Flink lists a stopped job as finished a moment before it reports the path.
 		return *hurry("waiting for the savepoint of job %s", job.ID)
@@ -20,38 +21,30 @@ func savepointing(t *turn) verdict {
 		return move(model.Recovering, reasonRecovering, "job %s went down before its savepoint was confirmed", job.ID).asWarning()
 	case !job.CancelledAt.IsZero():
 		return move(model.Recovering, reasonRecovering, "job %s does not stop, so it is cancelled", job.ID).asWarning()
-	case t.savepointUnanswered(old):
-		job.Savepoint.Cause = "its JobManager does not answer"
-		return giveUpSavepoint(job)
 	}
 
+	facts := t.rolloutFacts()
+	d := restore.Choose(facts)
 	// A request that is out may stop the job at any moment, so nothing else is heard until it is answered.
-	if job.Savepoint.ID == "" {
+	if job.Savepoint.ID == "" || t.savepointUnanswered(old) {
 		if interrupted := t.interruption(); interrupted != nil {
 			return *interrupted
 		}
+		switch spent := facts.Live.NoSavepoint; {
+		case d.Next == restore.Cancel && (spent != "" || d.Basis == model.Resumed):
+			job.CancelledAt = t.now
+			return move(model.Recovering, reasonRecovering, "job %s gives no savepoint: %s", job.ID, cmp.Or(spent, "none is needed")).asWarning()
+		case d.Stall == model.StallSavepointFailed && (!t.spec.Restore.Patient || t.spec.Restore.NoSavepoints && t.state.Target.Suspend):
+			t.warn(reasonRecoveryFailed, "%s", d.Cause)
+			return t.fail("%s. %s", d.Cause, d.Remedy)
+		case d.Next == restore.Start, d.Next == restore.Check, d.Stall == model.StallModeRequired:
+			return t.stopOld()
+		}
 	}
-	var objection string
-	if job.Savepoint.Failures >= model.MaxTries && t.spec.Restore.Patient && !t.spec.Restore.AllowEmpty {
-		objection = t.objectionToCancel(old)
-	}
-	if job.Savepoint.ID == "" && job.Savepoint.Failures >= model.MaxTries && objection == "" {
-		return giveUpSavepoint(job)
-	}
-
-	switch pending := t.savepoint(old, !t.keepsOld()); {
-	case pending == nil && t.keepsOld() && t.rewinding() && t.superseded():
-		// A hand-over would use up the state that was requested meanwhile.
-		t.dropTarget()
-		return t.update()
-	case pending == nil:
-		return t.handOver(job.Savepoint.Taken)
-	case objection != "":
-		return *stall(model.StallSavepointFailed, fmt.Sprintf("job %s gives no savepoint (%s), and %s", job.ID, job.Savepoint.Cause, objection),
-			fmt.Sprintf("Remove the cause, or set %s; Sluice keeps trying, and the job runs on", t.spec.Fields.AllowEmpty))
-	default:
+	if pending := t.makeWay(old, d); pending != nil {
 		return *pending
 	}
+	return t.stopOld()
 }
 
 // HandsOverAtOnce reports a job that is being stopped for a successor whose cluster is ready for a submission.
@@ -62,8 +55,4 @@ func HandsOverAtOnce(s *model.State) bool {
 	c := s.Target.Cluster
 	ready := s.Target.Rollout != model.Replace || c.Incarnation == s.Current.Cluster.Incarnation
 	return s.Current.Job.Savepoint.Stop && ready && !c.Retired && !c.Borrowed() && c.Style == model.Style{}
-}
-
-func giveUpSavepoint(job *model.Job) verdict {
-	return move(model.Recovering, reasonRecovering, "job %s gives no savepoint: %s", job.ID, job.Savepoint.Cause).asWarning()
 }

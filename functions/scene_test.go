@@ -30,7 +30,7 @@ func (s *scene) target() *model.Version { return s.State.Target }
 func blank(phase model.Phase) *scene {
 	s := &scene{model.Input{
 		Now: now, Observed: model.Observed{Held: true, Recorded: true},
-		State: model.State{Format: 1, Phase: phase, Since: ago(time.Second), UpdatedAt: ago(time.Second), Generation: 1, Attempt: 10},
+		State: model.State{Format: model.StateFormat, Phase: phase, Since: ago(time.Second), UpdatedAt: ago(time.Second), Generation: 1, Attempt: 10},
 		Spec: model.Intent{
 			UID: "uid", Generation: 1, Revision: "new", Shape: "new", Parallelism: 1, TaskManagers: 1,
 			Rollout: model.Overlap, Preflight: model.PreflightPlan, OnDelete: model.DeleteWithSavepoint,
@@ -198,4 +198,13 @@ func (s *scene) job(v *model.Version) *model.ObservedJob { return s.cluster(v).F
 func (s *scene) answered(effect model.Effect, outcome model.Outcome) {
 	outcome.Key, outcome.Action, outcome.At = effect.Key(), effect.Action, ago(time.Minute)
 	s.State.Outcomes = append(s.State.Outcomes, outcome)
+}
+
+// recorded has the record of the last state be the one that the next decision would write.
+func (s *scene) recorded() {
+	for _, effect := range Decide(s.Input).Effects {
+		if effect.Action == model.RecordLastState {
+			s.Observed.LastState.Digest, s.Observed.LastState.UID = effect.LastState.Digest(), s.Spec.UID
+		}
+	}
 }

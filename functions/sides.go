@@ -3,6 +3,7 @@ package functions
 import (
 	"slices"
 
+	"github.com/sluice-operator/sluice/functions/internal/restore"
 	"github.com/sluice-operator/sluice/internal/model"
 )
 
@@ -42,10 +43,10 @@ func (t *turn) assign(side *model.Side) {
 	if t.spec.Invalid != "" || !t.asksFor(side) {
 		return
 	}
-	if restore := t.state.Restore; restore != nil && !t.state.Ran && !t.rewinding() {
-		// Until a side is active, the next one may need it too.
-		if side.From = restore.Path; side == t.state.Pair.Active {
-			t.state.Restore = nil
+	// Until a job has run, the path for the first deploy can be corrected.
+	if !t.state.Ran {
+		if d := restore.Choose(t.facts(restore.Deploy)); d.Next == restore.Start {
+			side.From = d.From.Path
 		}
 	}
 	child := t.child(side)
@@ -65,7 +66,13 @@ func (t *turn) owesTemplate(side *model.Side, child *model.ObservedSide) bool {
 
 func (t *turn) mirror(side *model.Side) {
 	if child := t.child(side); child != nil {
-		t.state.Pair.Job, t.state.Ran = child.Job, t.state.Ran || child.Ran
+		s := t.state
+		if s.Pair.Job = child.Job; child.Ran {
+			s.Ran, s.Predecessor = true, nil
+		}
+		if r := s.Restore; r != nil && child.Ran && (!r.Overrides() || side.Nonces.Redeploy == s.Nonces.Redeploy && side.Nonces.Choice == s.Nonces.Choice) {
+			s.Restore = nil
+		}
 		side.Ran = side.Ran || child.Ready && child.Phase != model.Suspended && t.asksFor(side) && !t.owesTemplate(side, child)
 	}
 }

@@ -18,8 +18,8 @@ func submittingJob(t *turn) verdict {
 	if job.End == model.EndFinished {
 		return t.succeed()
 	}
-	// A job at work sits out its window, and then hands over by savepoint like any other, unless its state is given up.
-	if t.spec.Abort || !working(target) || !tasksRun(job) || t.before.Stall != "" || t.rewinding() {
+	// A job at work sits out its window, and then hands over by savepoint like any other.
+	if t.spec.Abort || !working(target) || !tasksRun(job) || t.before.Stall != "" {
 		if interrupted := t.interruption(); interrupted != nil {
 			return *interrupted
 		}
@@ -41,6 +41,9 @@ func submittingJob(t *turn) verdict {
 	}
 
 	pending := t.bringUp(target)
+	if pending == nil && target.Job.End != "" {
+		return *hurry("job %s has ended", target.Job.ID)
+	}
 	if pending == nil || pending.stall == "" && target.Job.Counters.Failures >= restartLoop {
 		pending = t.probation(target)
 	}

@@ -1,8 +1,7 @@
 package functions
 
 import (
-	"cmp"
-
+	"github.com/sluice-operator/sluice/functions/internal/restore"
 	"github.com/sluice-operator/sluice/internal/model"
 )
 
@@ -12,33 +11,33 @@ func suspended(t *turn) verdict {
 		return t.update()
 	}
 	t.sweep(t.spec.CleanUp.Cancelled)
-	return stay("%s", suspension(t.state))
+	return stay("%s", t.suspension())
 }
 
-// suspend ends a rollout that starts no job, and keeps the state for the one that will. With nil, that one has to find it.
-func (t *turn) suspend(from *model.RestorePoint) verdict {
+// suspend ends a rollout that starts no job, and keeps the state for the one that will.
+func (t *turn) suspend() verdict {
 	s := t.state
 	s.Target = nil
 	if old := s.Current; old != nil {
-		old.Job.End, old.Job.Left, s.Restore = model.EndSuspended, cmp.Or(from, old.Job.Left), nil
+		old.Job.End = model.EndSuspended
 		if t.spec.CleanUp.Cancelled == "" {
 			t.retire(old.Cluster)
 		} else if old.Cluster.Retired {
 			old.Swept = model.SweepEverything
 		}
 	}
-	return move(model.Suspended, reasonSuspended, "%s", suspension(s))
+	return move(model.Suspended, reasonSuspended, "%s", t.suspension())
 }
 
-func suspension(s *model.State) string {
-	if s.Restore != nil && s.Restore.Overrides() {
-		return "suspended; the job will start from " + s.Restore.String()
-	}
-	if s.Current == nil {
+func (t *turn) suspension() string {
+	switch d := restore.Choose(t.facts(restore.Resume)); {
+	case d.Next == restore.Start && d.Basis != model.Resumed:
+		return "suspended; the job will start from " + d.From.String()
+	case t.state.Current == nil:
 		return "suspended before the first deploy"
+	case d.Next == restore.Start:
+		return "suspended; the job will resume from " + d.From.String()
+	default:
+		return "suspended; the job will resume from its newest state, if that can be found"
 	}
-	if s.Current.Job.Left == nil {
-		return "suspended; the job will resume from its newest state"
-	}
-	return "suspended; the job will resume from " + s.Current.Job.Newest().String()
 }

@@ -17,6 +17,8 @@ type row struct {
 	name  string
 	scene func(model.Phase) *scene
 	given func(*scene)
+	// unrecorded leaves the record of the last state as the scene has it. Otherwise it is current.
+	unrecorded bool
 
 	// next is empty to stay in the phase.
 	next  model.Phase
@@ -42,6 +44,9 @@ func decide(t *testing.T, phase model.Phase, rows []row) {
 			s := row.scene(phase)
 			if row.given != nil {
 				row.given(s)
+			}
+			if !row.unrecorded {
+				s.recorded()
 			}
 			before := encode(t, s.Input)
 			decision := Decide(s.Input)

@@ -1,7 +1,6 @@
 package functions
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -34,7 +33,16 @@ func (t *turn) track(v *model.Version) {
 		trackFailures(job, seen.Failures)
 		t.trackSavepoint(job, seen.Savepoint)
 		t.abandonHungStop(job, seen.Checkpoints)
-		t.audit(v, seen)
+		t.checkRestore(v, seen.Checkpoints)
+		t.audit(job, seen)
+		t.noteLeft(v, nil)
+	}
+	t.trackOrphans(v)
+	t.trackListing(v)
+	for _, snap := range t.snapshots() {
+		if snap.JobID == job.ID && snap.Kind == model.FromSavepoint && snap.Path != "" && !snap.Expired {
+			noteLastSavepoint(job, snap.Path, snap.DoneAt)
+		}
 	}
 	job.Health = t.jobHealth(v)
 
@@ -61,8 +69,10 @@ func (t *turn) trackStatus(job *model.Job, seen *model.ObservedJob) {
 	if seen.Mode != "" {
 		job.Mode = seen.Mode
 	}
-	job.Ran = job.Ran || tasksRun(job)
-	t.state.Ran = t.state.Ran || job.Ran || seen.Status == model.JobFinished
+	if job.Ran = job.Ran || tasksRun(job); job.Ran || seen.Status == model.JobFinished {
+		job.NeverRan = false
+		t.noteRan(job)
+	}
 
 	switch {
 	case !seen.Status.Terminal():
@@ -97,11 +107,52 @@ func (t *turn) trackCheckpoints(job *model.Job, seen *model.ObservedJob) {
 	if stats.Latest.Number > c.Checkpoint.Number {
 		c.Checkpoint = stats.Latest
 	}
-	if job.LastSavepoint = cmp.Or(stats.SavepointPath, job.LastSavepoint); c.Checkpoint.Exists() {
-		job.LastSavepoint = ""
-	}
+	noteLastSavepoint(job, stats.SavepointPath, stats.SavepointAt)
 	if folder, ok := strings.CutSuffix(c.Checkpoint.Path, "/"+job.ID+"/"+path.Base(c.Checkpoint.Path)); ok {
 		t.state.CheckpointFolder = folder
+	}
+}
+
+func noteLastSavepoint(job *model.Job, path string, at time.Time) {
+	if path != "" && (path != job.LastSavepoint && !at.Before(job.LastSavepointAt) || job.LastSavepointAt.IsZero()) {
+		job.LastSavepoint, job.LastSavepointAt = path, at
+	}
+}
+
+// checkRestore compares what Flink says that a new job has restored with what it was given. Code can set a path of its own.
+func (t *turn) checkRestore(v *model.Version, stats *model.ObservedCheckpoints) {
+	job := v.Job
+	// Any later restore is Flink's own, from a checkpoint of the job.
+	first := stats != nil && stats.Restores <= 1 && job.Counters.Failures == 0 && !t.replaced(v) && !strings.Contains(stats.RestorePath, job.ID)
+	if !first || job.From.Path == "" || job.Mode != model.Streaming || v.Cluster.Adopted || t.state.Phase.Settled() || v == t.state.Current && t.state.Target != nil {
+		return
+	}
+	switch {
+	case stats.Restores == 0 && stats.Completed > 0:
+		job.WrongRestore = "no state"
+	case stats.RestorePath != "" && !samePlace(stats.RestorePath, job.From.Path):
+		job.WrongRestore = stats.RestorePath
+	}
+}
+
+// samePlace goes by the last two elements, since one path has many spellings.
+func samePlace(a, b string) bool {
+	tail := func(p string) string {
+		p = strings.TrimSuffix(path.Clean(p), "/_metadata")
+		return path.Join(strings.Trim(path.Base(path.Dir(p)), ".:"), path.Base(p))
+	}
+	return strings.HasSuffix(tail(a), tail(b)) || strings.HasSuffix(tail(b), tail(a))
+}
+
+// newLeader is how long a JobManager that has taken over under HA may answer before it has recovered its jobs.
+const newLeader = 30 * time.Second
+
+func (t *turn) trackListing(v *model.Version) {
+	switch job := v.Job; {
+	case t.listed(v) != nil || !job.Live() || !job.Seen() || !v.Cluster.HighAvailability || t.flink(v) == nil:
+		job.UnlistedAt = time.Time{}
+	case job.UnlistedAt.IsZero():
+		job.UnlistedAt = t.now
 	}
 }
 
@@ -119,49 +170,14 @@ func trackFailures(job *model.Job, newestFirst []model.Failure) {
 
 // audit takes the JobManager's final account of an ended job. Flink caches
 // checkpoint statistics, and the checkpoint in a stale answer is already deleted.
-func (t *turn) audit(v *model.Version, seen *model.ObservedJob) {
-	job := v.Job
+func (t *turn) audit(job *model.Job, seen *model.ObservedJob) {
 	if job.End == "" || job.Audited || seen.Checkpoints == nil || !job.Checkpointing.Known ||
 		t.since(job.EndedAt) < t.spec.Timing.StatisticsLag {
 		return
 	}
 	job.Audited = true
-
-	final, checkpoint := seen.Checkpoints.Final, seen.Checkpoints.Latest
-	kept := job.Checkpointing.KeptOnCancel || job.Status == model.JobFailed && job.Checkpointing.KeptOnFailure
-	switch {
-	case job.Left != nil:
-	case final.Exists() && final.Number >= job.Counters.Checkpoint.Number:
+	if final := seen.Checkpoints.Final; job.Left == nil && job.WrongRestore == "" && final.Exists() && final.Number >= job.Counters.Checkpoint.Number {
 		t.leave(job, final)
-	case job.Status == model.JobFinished:
-		t.leaveFinished(job)
-	case seen.Checkpoints.SavepointNumber > checkpoint.Number && (!checkpoint.Exists() || t.spec.Restore.OlderSavepoint):
-		// A savepoint is the best that it has. A search finds the newest that has not been disposed of.
-	case checkpoint.Exists():
-		if kept && checkpoint.Path != "" {
-			t.leave(job, checkpoint)
-		}
-	case !v.Cluster.HighAvailability && !job.Counters.Checkpoint.Exists():
-		// Under HA an earlier leader may have completed checkpoints that this one does not list.
-		t.leaveAsGiven(job)
-	}
-}
-
-// leaveFinished reports whether a job that came to its own end can have a successor. Flink has deleted
-// its checkpoints. One that began empty may be run afresh, and a new version that ended at once is
-// better taken for a mistake. Any other has lost state that only its user can give up.
-func (t *turn) leaveFinished(job *model.Job) bool {
-	if job.Mode == model.Batch || job.Brief || !job.From.Exists() {
-		job.Left = new(job.From)
-	}
-	return job.Left != nil
-}
-
-// leaveAsGiven records that an ended job added nothing to the state that it started from.
-func (t *turn) leaveAsGiven(job *model.Job) {
-	job.Left = new(job.From)
-	if current := t.state.Current; current != nil && current.Job == job && job.Ran && job.Mode != model.Batch {
-		t.warn(reasonNoCheckpoint, "job %s completed no checkpoint, so its newest state is still %s", job.ID, job.From)
 	}
 }
 
@@ -196,7 +212,7 @@ func (t *turn) lost(v *model.Version) bool { return v.Job.Live() && t.forgotten(
 func (t *turn) forgotten(v *model.Version) bool {
 	c, replaced := v.Cluster, t.replaced(v)
 	recovers := c.HighAvailability && (!c.Style.Embedded || v.Job.Seen())
-	unlisted := t.flink(v) != nil && t.listed(v) == nil
+	unlisted := t.flink(v) != nil && t.listed(v) == nil && (v.Job.UnlistedAt.IsZero() || t.since(v.Job.UnlistedAt) >= newLeader)
 	return c.Retired || t.dismembered(c) || t.host(v).Gone || replaced && !recovers || unlisted && (replaced || v.Job.Seen())
 }
 

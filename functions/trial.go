@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sluice-operator/sluice/functions/internal/restore"
 	"github.com/sluice-operator/sluice/internal/model"
 )
 
@@ -48,7 +49,7 @@ func (t *turn) tryRestore(target *model.Version) verdict {
 
 	submit := model.Effect{
 		Action: model.Rehearse, Cluster: target.Cluster, Revision: target.Revision,
-		JobID: trial.ID, Path: trial.From.Path, AllowUnclaimed: t.spec.Restore.AllowUnclaimed,
+		JobID: trial.ID, Path: trial.From.Path, AllowUnclaimed: t.spec.Restore.AllowUnclaimed, NoClaim: true,
 	}
 	switch outcome := t.outcome(submit); {
 	case job != nil:
@@ -69,9 +70,9 @@ func (t *turn) tryRestore(target *model.Version) verdict {
 
 // beginTrial is done when the trial has the id of a job, and the state that it is to restore.
 func (t *turn) beginTrial(target *model.Version) *verdict {
-	trial, from := &target.Trial, t.successorState(t.state.Current)
-	if t.spec.Restore.Stateless && !t.rewinding() {
-		from = model.RestorePoint{}
+	trial, from := &target.Trial, t.state.Current.Job.Newest()
+	if d := restore.Choose(t.rolloutFacts()); d.Basis != model.Resumed {
+		from = d.From
 	}
 	switch gone := trial.Failures > 0 && from.Path == trial.From.Path; {
 	case gone && trial.Failures < triedCheckpoints && !t.elapsed(trial.At, successorWait):
@@ -123,7 +124,7 @@ func (t *turn) followTrial(target *model.Version, job *model.ObservedJob, refusa
 		if t.elapsed(trial.Since, schedulerWait) {
 			t.leaveUnchecked(target, "the adaptive scheduler restores nothing until it has slots")
 		}
-	case trial.From.Path == "" && !t.spec.Restore.Stateless:
+	case trial.From.Path == "" && !t.stateless(t.state.Current):
 		t.leaveUnchecked(target, "the old job has no checkpoint in the storage")
 	default:
 		trial.Passed = true
@@ -167,7 +168,7 @@ func vanished(cause string) bool {
 
 func (t *turn) leaveUnchecked(target *model.Version, why string) {
 	target.Trial.Unchecked = why
-	t.warn(reasonPreflight, "%s", t.state.Warnings()[0])
+	t.warn(reasonPreflight, "%s", target.UncheckedWarning())
 }
 
 func (t *turn) endTrial(target *model.Version) verdict {

@@ -30,6 +30,7 @@ func begin(in model.Input) *turn {
 		state = model.State{Format: model.StateFormat, Machine: in.Spec.Machine, Phase: model.New, Since: in.Now, StartedAt: in.Now}
 		// A choice of state that is there from the start may have come with a backup, and be months old.
 		state.Nonces.Choice = in.Spec.Nonces.Choice
+		state.Spent = state.Spent.With(model.FromChoice, in.Spec.Nonces.Choice)
 	}
 	return &turn{spec: in.Spec, seen: in.Observed, now: in.Now, before: in.State, state: &state}
 }

@@ -1,6 +1,9 @@
 package functions
 
-import "github.com/sluice-operator/sluice/internal/model"
+import (
+	"github.com/sluice-operator/sluice/functions/internal/restore"
+	"github.com/sluice-operator/sluice/internal/model"
+)
 
 // updating records the revision and chooses how to roll it out.
 func updating(t *turn) verdict {
@@ -27,8 +30,14 @@ func updating(t *turn) verdict {
 		return *pending
 	}
 	forgetSavepoint(old)
+	unreadable, pending := t.awaitWayOn()
+	if pending != nil {
+		return *pending
+	}
 	s.Declined, s.TornDown, s.Target = nil, "", t.newVersion()
 	switch {
+	case unreadable != "":
+		return t.fail("%s", unreadable)
 	case spec.Suspend:
 		return t.stopOld()
 	case spec.Abort:
@@ -50,6 +59,18 @@ func updating(t *turn) verdict {
 	}
 	s.Target.Trial.Owed = t.owesTrial()
 	return t.startCluster()
+}
+
+// awaitWayOn is done when a first cluster has state to start from, or when the state for which a healthy job is to stop has been checked.
+func (t *turn) awaitWayOn() (problem string, pending *verdict) {
+	switch {
+	case t.spec.Suspend:
+	case t.state.Current == nil:
+		_, pending = t.choose(t.rolloutFacts)
+	case restore.Choose(t.rolloutFacts()).Next == restore.Check:
+		return t.checkRequest()
+	}
+	return "", pending
 }
 
 // awaitRecord is done when the resource has its finalizer, and its revision is stored.

@@ -79,7 +79,9 @@ const (
 	reasonRestoringCheckpoint   = "RestoringExternalizedCheckpoint" // A job resumes from a retained checkpoint.
 	reasonRecoveryFailed        = "RecoveryFailed"                  // No state can stand in for the savepoint of an upgrade.
 	reasonNoCheckpoint          = "NoCheckpoint"                    // A job completed no checkpoint, so its newest state is what it started from.
-	reasonStateDropped          = "StateMayBeDropped"               // A rollback resumes without the state that the failed version did not claim. The message says where that is.
+	reasonStateDropped          = "StateDropped"                    // A job starts from other than the newest state, as was asked for or as the manifest allows.
+	reasonRequestIgnored        = "RequestIgnored"                  // The manifest has gone back to a value that has asked for state before. It does not act again.
+	reasonRequestWithdrawn      = "RequestWithdrawn"                // The manifest no longer asks for state that no job has run from yet.
 	reasonStartingEmpty         = "StartingWithoutState"            // The newest state cannot be had, and the manifest allows going on without it.
 	reasonSubmittingJob         = "SubmittingJob"                   // A job is being started. The message says from which state.
 	reasonJobSubmitted          = "JobSubmitted"                    // Flink lists the new job.

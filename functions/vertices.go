@@ -10,7 +10,7 @@ import (
 // chooseSizes is done when the target has a parallelism for each vertex, which the job can take without being stopped.
 func (t *turn) chooseSizes(seen model.ObservedSizes) *verdict {
 	old, target := t.state.Current, t.state.Target
-	job, stateful := old.Job, !t.spec.Restore.Stateless
+	job, stateful := old.Job, !t.stateless(old)
 	switch inMemory := job.Counters.Checkpoint.Exists() && job.Counters.Checkpoint.Path == ""; {
 	case seen.Fixed, job.Mode == model.Batch:
 		return t.upgradeInstead("it does not run under the adaptive scheduler")

@@ -40,6 +40,7 @@ func ReadState(r *kube.Resource) (model.State, error) {
 	case err != nil:
 		return model.State{}, fmt.Errorf("status.sluice cannot be read: %w", err)
 	}
+	status.Sluice.Migrate()
 	return status.Sluice, nil
 }
 

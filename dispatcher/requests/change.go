@@ -131,7 +131,7 @@ func (s *submission) revert(ctx context.Context, view *dispatcher.View, editor d
 	if revision == "" {
 		return nil, refuse("no earlier revision has run")
 	}
-	if intent, state := view.Spec.Intent, &view.State; state.Restore != nil && state.Restore.Requested() ||
+	if intent, state := view.Spec.Intent, &view.State; state.Restore != nil ||
 		intent.Nonces.Redeploy != "" && intent.Nonces.Redeploy != deployedBy(state).nonces.Redeploy {
 		return nil, refuse("the next deploy is to start from the state that %s has named, so a rollback would rewind the job: "+
 			"deploy the earlier manifest, if that is meant", intent.Fields.RestoreFrom)

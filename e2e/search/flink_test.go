@@ -116,7 +116,7 @@ func (f flink) search(t *testing.T, request search.Request, settings ...string) 
 	if len(message) >= 4096 {
 		t.Errorf("Kubernetes would cut off this answer of %d bytes", len(message))
 	}
-	found, err := search.Parse(string(message))
+	found, err := search.Parse(string(message), func(string) bool { return true })
 	must(t, err)
 	return found
 }

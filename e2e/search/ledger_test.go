@@ -44,26 +44,46 @@ func TestStateOfARealJob(t *testing.T) {
 		found := f.search(t, search.Request{JobID: jobID})
 		want := model.ObservedSearch{
 			Folders: []string{"file://" + checkpoints, "file://" + savepoints},
-			Newest:  restorePoint(t, model.FromCheckpoint, checkpoint, last),
+			Found:   []model.Stored{restorePoint(t, model.FromCheckpoint, checkpoint, last)},
 		}
 		expect(t, found, want)
 
 		// The second starts from what was found, and ends with a savepoint whose path nobody is told.
-		client, _ := f.startLedger(t, "--fromSavepoint", found.Newest.Path, "-Dexecution.checkpointing.dir=file://"+root+"/second")
+		client, _ := f.startLedger(t, "--fromSavepoint", found.Found[0].Path, "-Dexecution.checkpointing.dir=file://"+root+"/second")
 		await(t, "a checkpoint of the restored job", func() bool { return lastCheckpoint(t, root+"/second") > last })
-		must(t, client.Stop(t.Context(), jobID, flinkclient.SavepointRequest{}))
-		var written []string
-		await(t, "the savepoint", func() bool {
-			written = metadataFiles(t, savepoints)
-			return len(written) > 0
-		})
-
-		found = f.search(t, search.Request{JobID: jobID})
-		if found.Newest.Number <= last {
-			t.Errorf("the savepoint has the number %d, which does not follow checkpoint %d", found.Newest.Number, last)
+		savepoint := func(take func(context.Context, string, flinkclient.SavepointRequest) error) model.Stored {
+			before := len(metadataFiles(t, savepoints))
+			must(t, take(t.Context(), jobID, flinkclient.SavepointRequest{}))
+			await(t, "the savepoint", func() bool { return len(metadataFiles(t, savepoints)) > before })
+			found := f.search(t, search.Request{JobID: jobID}).Found
+			if len(found) != 2 || found[0].Kind != model.FromSavepoint || found[0].Number <= last || found[0].Stopped == nil {
+				t.Fatalf("found %+v, want a savepoint after checkpoint %d, and that checkpoint", found, last)
+			}
+			return found[0]
 		}
-		want.Newest = restorePoint(t, model.FromSavepoint, filepath.Dir(written[0]), found.Newest.Number)
-		expect(t, found, want)
+		if plain, final := savepoint(client.TriggerSavepoint), savepoint(client.Stop); *plain.Stopped || !*final.Stopped || final.Number <= plain.Number {
+			t.Errorf("S17: the search does not tell %+v from that of the stop, %+v", plain, final)
+		}
+	})
+}
+
+func TestS23TheEndOfAJobIsInItsArchive(t *testing.T) {
+	onEveryFlink(t, func(t *testing.T, f flink) {
+		archives := t.TempDir()
+		f.configure(t, "jobmanager.archive.fs.dir: file://"+archives)
+		request := search.Request{JobID: jobID, FindEnd: true}
+		if got := f.search(t, request); got.End != model.JobRunning {
+			t.Errorf("before the job has ended, got %+v", got)
+		}
+		client, _ := f.startLedger(t)
+		await(t, "the job's archive", func() bool {
+			_ = client.Cancel(t.Context(), jobID) // It may not be there yet, or no more.
+			info, err := os.Stat(filepath.Join(archives, jobID))
+			return err == nil && info.Size() > 0
+		})
+		if got := f.search(t, request); got.End != model.JobCanceled {
+			t.Errorf("after its cancellation, got %+v", got)
+		}
 	})
 }
 

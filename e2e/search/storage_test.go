@@ -31,11 +31,11 @@ func snapshot(t *testing.T, content []byte, path ...string) string {
 	return folder
 }
 
-func restorePoint(t *testing.T, kind model.RestoreKind, folder string, number int64) model.RestorePoint {
+func restorePoint(t *testing.T, kind model.RestoreKind, folder string, number int64) model.Stored {
 	t.Helper()
 	info, err := os.Stat(filepath.Join(folder, "_metadata"))
 	must(t, err)
-	return model.RestorePoint{Kind: kind, Path: "file:" + folder, Number: number, At: info.ModTime().Truncate(time.Millisecond)}
+	return model.Stored{RestorePoint: model.RestorePoint{Kind: kind, Path: "file:" + folder, Number: number, At: info.ModTime().Truncate(time.Millisecond)}}
 }
 
 func expect(t *testing.T, got, want model.ObservedSearch) {
@@ -51,7 +51,7 @@ func TestNewestCompleteCheckpointOfThisJobInAnyFolder(t *testing.T) {
 		further := filepath.Join(t.TempDir(), `it's "odd" $HOME $(id) * %20 é`)
 		snapshot(t, metadata(9), configured, jobID, "chk-9")
 		newest := snapshot(t, metadata(10), further, jobID, "chk-10")
-		snapshot(t, metadata(8), savepoints, "savepoint-abcdef-ffffffffffff") // written last, yet older
+		savepoint := snapshot(t, metadata(8), savepoints, "savepoint-abcdef-ffffffffffff")
 
 		must(t, os.Mkdir(filepath.Join(configured, jobID, "chk-11"), 0o755))
 		write(t, filepath.Join(configured, jobID, "chk-12", "._metadata.inprogress.1"), metadata(12))
@@ -66,9 +66,37 @@ func TestNewestCompleteCheckpointOfThisJobInAnyFolder(t *testing.T) {
 		expect(t, f.search(t, search.Request{JobID: jobID, Folder: "file://" + further}, "state.savepoints.dir=file://"+savepoints),
 			model.ObservedSearch{
 				Folders: []string{"file://" + configured, "file://" + further, "file://" + savepoints},
-				Newest:  restorePoint(t, model.FromCheckpoint, newest, 10),
+				Found:   []model.Stored{restorePoint(t, model.FromSavepoint, savepoint, 8), restorePoint(t, model.FromCheckpoint, newest, 10)},
 			})
 	})
+}
+
+func TestS16OldFilesUnderTheJobsID(t *testing.T) {
+	t.Parallel()
+	f, root, now := newFlink(t, lab.Flink1), t.TempDir(), time.Now()
+	current, old := snapshot(t, metadata(300), root, jobID, "chk-300"), snapshot(t, metadata(5000), root, jobID, "chk-5000")
+	oldSavepoint := snapshot(t, metadata(5001), root, "savepoint-abcdef-ffffffffffff")
+	for _, folder := range []string{old, oldSavepoint} {
+		must(t, os.Chtimes(filepath.Join(folder, "_metadata"), now, now.AddDate(0, 0, -90)))
+	}
+	request := search.Request{JobID: jobID, Folder: "file://" + root, SavepointFolder: "file://" + root}
+	want := model.ObservedSearch{Folders: []string{"file://" + root}, Found: []model.Stored{
+		restorePoint(t, model.FromSavepoint, oldSavepoint, 5001), restorePoint(t, model.FromCheckpoint, old, 5000), restorePoint(t, model.FromCheckpoint, current, 300),
+	}}
+	expect(t, f.search(t, request), want)
+
+	request.NotBefore, want.Found = now.Add(-time.Hour), want.Found[2:]
+	expect(t, f.search(t, request), want)
+}
+
+func TestS4APathIsChecked(t *testing.T) {
+	t.Parallel()
+	f, folder := newFlink(t, lab.Flink2), snapshot(t, metadata(4), t.TempDir(), "savepoint-111111-ffffffffffff")
+	for path, there := range map[string]bool{folder: true, folder + "/_metadata": true, folder + "x": false, filepath.Dir(folder): false} {
+		if got := f.search(t, search.Request{Check: "file://" + path}); got.Problem != "" || (len(got.Found) == 1) != there {
+			t.Errorf("%s: got %+v", path, got)
+		}
+	}
 }
 
 func TestPluginStorageWithEntropy(t *testing.T) {
@@ -81,7 +109,7 @@ func TestPluginStorageWithEntropy(t *testing.T) {
 			want := restorePoint(t, model.FromCheckpoint, folder, 3)
 			want.Path = "entropic://" + kept + folder
 			got := f.search(t, search.Request{JobID: jobID}, "execution.checkpointing.dir=entropic://"+authority+root+"/_entropy_/state")
-			expect(t, got, model.ObservedSearch{Folders: []string{"entropic://account" + root + "/_entropy_/state"}, Newest: want})
+			expect(t, got, model.ObservedSearch{Folders: []string{"entropic://account" + root + "/_entropy_/state"}, Found: []model.Stored{want}})
 		}
 	})
 }
@@ -140,7 +168,7 @@ func TestUnknownIsNotAbsent(t *testing.T) {
 
 			got := newFlink(t, version).search(t, search.Request{JobID: jobID, Folder: "file://" + root}, settings...)
 			t.Log(got.Problem)
-			if !strings.Contains(got.Problem, c.want) || got.Newest.Exists() {
+			if !strings.Contains(got.Problem, c.want) || len(got.Found) > 0 {
 				t.Errorf("got %+v, want only a problem with %q", got, c.want)
 			}
 			if strings.Contains(fmt.Sprint(got), "cret") {

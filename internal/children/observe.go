@@ -14,7 +14,6 @@ import (
 
 	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/internal/render"
-	"github.com/sluice-operator/sluice/internal/search"
 )
 
 // Observe describes the children in the model's terms. What Flink says is for the caller to add.
@@ -110,6 +109,9 @@ func (s *Set) workload(c model.Cluster, role string) model.ObservedWorkload {
 		if !ended(pod) {
 			seen.Pods++
 		}
+		if !ended(pod) && flinkContainer(pod).State.Running != nil {
+			seen.Running++
+		}
 	}
 	return seen
 }
@@ -157,23 +159,4 @@ func flinkContainer(pod *corev1.Pod) corev1.ContainerStatus {
 		}
 	}
 	return corev1.ContainerStatus{}
-}
-
-// observeSearch goes by the container, since an injected sidecar keeps the pod running.
-func observeSearch(pod *corev1.Pod, now time.Time) model.ObservedSearch {
-	var seen model.ObservedSearch
-	switch exit := flinkContainer(pod).State.Terminated; {
-	case exit != nil:
-		var err error
-		if seen, err = search.Parse(exit.Message); err != nil {
-			seen.Problem = fmt.Sprintf("%v (%s)", err, describeExit(exit))
-		}
-		seen.Done = true
-	case ended(pod):
-		seen.Done, seen.Problem = true, "the pod to search with did not run: "+pod.Status.Reason
-	default:
-		seen.Problem, _ = podBlocker(pod, now)
-	}
-	seen.ID = pod.Labels[render.SearchLabel]
-	return seen
 }

@@ -112,7 +112,11 @@ func (a *access) foresee(ctx context.Context, sent *kube.Resource) (effect, erro
 	if err != nil {
 		return e, view.Advise(err)
 	}
-	e.Forecast = functions.Foresee(preview.Spec.Intent, preview.State)
+	record, unread := preview.Predecessor(ctx)
+	if unread != nil {
+		e.Notes = append(e.Notes, "whether a deleted resource of this name has left state cannot be told: "+view.Advise(unread).Error())
+	}
+	e.Forecast = functions.Foresee(preview.Spec.Intent, preview.State, record)
 	if doubt != nil {
 		e.Notes = append(e.Notes, "this may be wrong if Sluice has flags that are part of a revision: "+view.Advise(doubt).Error())
 	}

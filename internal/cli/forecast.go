@@ -28,12 +28,14 @@ type forecast struct {
 	JobID     string `json:"jobId,omitempty"`
 	// Rival is the operator that has just written the status.
 	Rival string `json:"rival,omitempty"`
+	// Waits says why the next upgrade would wait.
+	Waits string `json:"waits,omitempty"`
 	// Differences are what would act differently afterwards.
 	Differences []string `json:"differences,omitempty"`
 }
 
 func forecastOf(r *kube.Resource, p dispatcher.Prospect, err error) forecast {
-	f := forecast{Kind: r.Kind, Namespace: r.Namespace, Name: r.Name, Fate: fateAdopted, Message: "would be adopted", JobID: p.JobID, Rival: p.Rival}
+	f := forecast{Kind: r.Kind, Namespace: r.Namespace, Name: r.Name, Fate: fateAdopted, Message: "would be adopted", JobID: p.JobID, Rival: p.Rival, Waits: p.Waits}
 	switch {
 	case err != nil:
 		f.Fate, f.Message = fateUnknown, "cannot be examined: "+err.Error()
@@ -67,6 +69,9 @@ func (s screen) forecasts(all items[forecast]) {
 		s.line("%s %s/%s %s", f.Kind, f.Namespace, f.Name, f.Message)
 		if f.Rival != "" {
 			s.line("  %s has just written its status, and has to be stopped first", f.Rival)
+		}
+		if f.Waits != "" {
+			s.line("  its next upgrade would wait: %s", f.Waits)
 		}
 		for _, difference := range f.Differences {
 			s.line("  %s", difference)

@@ -33,8 +33,8 @@ func restoreCommand() *cobra.Command {
 		Short: "List the known restore points, or start the job from the one chosen",
 		Long: `List the known restore points, or start the job from the one chosen.
 
-A job that may be at work is cancelled without a savepoint, and there is no rollback. So the command asks first, or needs --yes.
-It does not check that the files are there.`,
+Before a healthy job is stopped, Sluice checks that the files are there, and it keeps a savepoint of that job, which this command lists afterwards.
+The job's progress is given up all the same, so the command asks first, or needs --yes.`,
 		Example: "  sluice restore orders\n  sluice restore orders --from s3://state/orders/savepoint-1a2b3c",
 		PreRunE: func(cmd *cobra.Command, _ []string) error { return f.checkChoice(cmd) },
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -54,7 +54,7 @@ It does not check that the files are there.`,
 	f.history.name.registerNamed(cmd)
 	cmd.Flags().StringVar(&f.from, "from", "", "`path` of the savepoint or checkpoint to start from")
 	cmd.Flags().BoolVar(&f.empty, "empty", false, "start with no state")
-	cmd.Flags().BoolVarP(&f.yes, "yes", "y", false, "do not ask before a job is cancelled")
+	cmd.Flags().BoolVarP(&f.yes, "yes", "y", false, "do not ask before a job is stopped")
 	f.order.register(cmd)
 	f.history.registerSource(cmd.Flags())
 	return cmd
@@ -172,7 +172,7 @@ func (f *restoreFlags) confirm(cmd *cobra.Command, d view.Detail, rollout model.
 	case len(jobs) > 0 && rollout == model.BlueGreen:
 		cmd.PrintErrln(harmless(fmt.Sprintf("Job %s runs on until it is torn down, and a new one starts beside it from %s.", strings.Join(jobs, " and "), from)))
 	case len(jobs) > 0:
-		cmd.PrintErrln(harmless(fmt.Sprintf("Job %s will be cancelled without a savepoint, and its state given up for %s. There is no rollback.", strings.Join(jobs, " and "), from)))
+		cmd.PrintErrln(harmless(fmt.Sprintf("Job %s will be stopped, with a savepoint if it can take one, and its state given up for %s.", strings.Join(jobs, " and "), from)))
 	case unadopted:
 		cmd.PrintErrf("A job of another operator's may still run: stop it first. Its state will be given up for %s.\n", from)
 	case d.Phase == model.Suspended:
@@ -186,7 +186,7 @@ func (f *restoreFlags) confirm(cmd *cobra.Command, d view.Detail, rollout model.
 	case f.yes, len(jobs) == 0 && !unadopted && d.Phase != model.Suspended:
 		return nil
 	case !isTerminal(cmd.InOrStdin()):
-		return errors.New("nothing was changed: pass --yes if that is meant, after `sluice savepoint` to keep a way back")
+		return errors.New("nothing was changed: pass --yes if that is meant")
 	}
 	cmd.PrintErr("Go on? [y/N] ")
 	answer, err := bufio.NewReader(cmd.InOrStdin()).ReadString('\n')

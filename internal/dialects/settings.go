@@ -86,6 +86,8 @@ const (
 	RolloutKey = "sluice.rollout"
 	// SuspendKey stops the job as an upgrade would, and keeps it stopped, while it is `true`.
 	SuspendKey = "sluice.suspend"
+	// RecreateKey is `resume` or `empty`: where the job starts if a deleted resource of the same name has left state. By default it waits for `sluice restore`.
+	RecreateKey = "sluice.on-recreate"
 
 	// The rest are for a kind that has no words of its own for them.
 
@@ -103,6 +105,7 @@ type Directives struct {
 	Preflight model.PreflightKind
 	Rollout   model.Rollout
 	Suspend   bool
+	Recreate  model.RecreatePolicy
 
 	Rollback, AllowEmpty bool
 	// AbandonJobs is the opposite of [AwaitJobsKey], which is true by default.
@@ -110,7 +113,7 @@ type Directives struct {
 }
 
 // Split checks the settings, which stand at the given field, and separates Flink's from Sluice's.
-// Every kind takes [PreflightKey], [RolloutKey] and [SuspendKey], and more lists the others that this one does.
+// Every kind takes [PreflightKey], [RolloutKey], [RecreateKey] and [SuspendKey], and more lists the others that this one does.
 func (s Settings) Split(f *Findings, field string, more ...string) (Settings, Directives) {
 	flink, switches := Settings{}, append([]string{SuspendKey}, more...)
 	var preflight model.PreflightKind
@@ -126,17 +129,19 @@ func (s Settings) Split(f *Findings, field string, more ...string) (Settings, Di
 			OneOf(f, path, preflight, model.PreflightRestore, model.PreflightPlan, model.PreflightNone)
 		case key == RolloutKey:
 			OneOf(f, path, model.Rollout(value), model.Overlap, model.Replace)
+		case key == RecreateKey:
+			OneOf(f, path, model.RecreatePolicy(value), model.RecreateResume, model.RecreateEmpty)
 		case slices.Contains(switches, key):
 			OneOf(f, path, value, "true", "false")
 		case strings.HasPrefix(key, directivePrefix):
-			f.Refuse(path, "is not a key of Sluice's, which are %s and %s", strings.Join(append([]string{PreflightKey, RolloutKey}, more...), ", "), SuspendKey)
+			f.Refuse(path, "is not a key of Sluice's, which are %s and %s", strings.Join(append([]string{PreflightKey, RolloutKey, RecreateKey}, more...), ", "), SuspendKey)
 		default:
 			flink[key] = value
 		}
 	}
 	is := func(key, value string) bool { return slices.Contains(switches, key) && s[key] == value }
 	return flink, Directives{
-		Preflight: preflight, Rollout: model.Rollout(s[RolloutKey]), Suspend: is(SuspendKey, "true"),
+		Preflight: preflight, Rollout: model.Rollout(s[RolloutKey]), Suspend: is(SuspendKey, "true"), Recreate: model.RecreatePolicy(s[RecreateKey]),
 		Rollback: is(RollbackKey, "true"), AllowEmpty: is(AllowEmptyKey, "true"), AbandonJobs: is(AwaitJobsKey, "false"),
 	}
 }
@@ -155,7 +160,7 @@ func (s Settings) HighAvailability() bool {
 func (s Settings) WithDefaults() Settings {
 	all := Settings{
 		// The newest checkpoint has to outlive a job that is fenced.
-		"execution.checkpointing.externalized-checkpoint-retention": "RETAIN_ON_CANCELLATION",
+		retentionKey: retainOnCancellation,
 		// A job that Flink has forgotten cannot be told from one that was lost. This is 200 days; Flink does not start with over 248.
 		"jobstore.expiration-time": "17280000",
 		// A TaskManager that is up before its JobManager would otherwise idle for 10 s.

@@ -57,6 +57,8 @@ func decode(event []byte) (Entry, error) {
 	case recorded.Data.Input.Now.IsZero() || recorded.Data.Decision.State.Phase == "":
 		return Entry{}, errors.New("it lacks data.input or data.decision")
 	}
+	recorded.Data.Input.State.Migrate()
+	recorded.Data.Decision.State.Migrate()
 	recorded.Data.unknown = unknownFields(event)
 	return Entry{Event: event, Time: recorded.Data.Input.Now, Resource: recorded.Data.Resource, Record: &recorded.Data}, nil
 }

@@ -93,5 +93,6 @@ func (s *scrubber) scrub(parent, key, text string) string {
 
 // placeKeys are those of the fields that hold the URL of state, which may have credentials in it.
 var placeKeys = []string{
-	"checkpointFolder", "choice", "folder", "folders", "from", "lastSavepoint", "origin", "path", "redeploy", "restoreFrom", "restorePath", "savepointPath",
+	"checkpointFolder", "choice", "folder", "folders", "from", "lastSavepoint", "loss", "origin", "path", "redeploy", "restoreFrom", "restorePath", "savepointPath",
+	"wrongRestore",
 }

@@ -96,7 +96,11 @@ func observations(in model.Input) []string {
 		note(guest.Busy, "session job %s is still at work", guest.Name)
 	}
 	for _, search := range in.Observed.Searches {
-		note(search.Done, "the search for state: %s", cmp.Or(search.Problem, search.Newest.String()))
+		var found []string
+		for _, point := range search.Found {
+			found = append(found, point.String())
+		}
+		note(search.Done, "the search for state: %s", cmp.Or(search.Problem, strings.Join(found, ", "), "nothing"))
 	}
 	if snapshot := in.Observed.Snapshot; snapshot != nil {
 		note(true, "the snapshot: %s", describeSavepoint(snapshot))

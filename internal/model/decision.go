@@ -96,9 +96,13 @@ const (
 	Dismiss Action = "Dismiss"
 	// Lead points a pair's Ingress at a child.
 	Lead Action = "Lead"
+	// RecordLastState writes LastState or, without one, deletes the record.
+	RecordLastState Action = "RecordLastState"
 	// Search starts a pod that looks for a job's newest state.
 	Search Action = "Search"
-	// EndSearch removes that pod.
+	// CheckState starts one that looks whether the state at Path can be read.
+	CheckState Action = "CheckState"
+	// EndSearch removes either pod.
 	EndSearch Action = "EndSearch"
 )
 
@@ -127,6 +131,13 @@ type Effect struct {
 	// Path is the state to restore, the folder to write into, or a further one to search.
 	Path           string `json:"path,omitempty"`
 	AllowUnclaimed bool   `json:"allowUnclaimed,omitempty"`
+	// NoClaim keeps a job from taking that state for its own, and deleting it.
+	NoClaim bool `json:"noClaim,omitempty"`
+	// NotBefore is the time of the oldest state that a search is to report. FindEnd has it look for the job's end too.
+	NotBefore time.Time `json:"notBefore,omitzero"`
+	FindEnd   bool      `json:"findEnd,omitempty"`
+
+	LastState *LastState `json:"lastState,omitempty"`
 
 	Vertices Vertices `json:"vertices,omitempty"`
 	Snapshot Snapshot `json:"snapshot,omitzero"`

@@ -1,5 +1,8 @@
 package model
 
+// UnknownJobManager is the [Job.JobManager] of a job that Sluice did not launch.
+const UnknownJobManager = "unknown"
+
 // Heritage is what another operator has left of a resource.
 type Heritage struct {
 	// Obstacle says why it cannot be adopted as it stands. Nothing else counts then, but the id of a job that may be running.

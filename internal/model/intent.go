@@ -12,6 +12,9 @@ type Intent struct {
 	Deleting   bool   `json:"deleting,omitempty"`
 	// Dismissed marks the side of a pair whose job has gone on without it. It tries for a final savepoint, and owes none.
 	Dismissed bool `json:"dismissed,omitempty"`
+	// Child marks the side of a pair, whose first state is the pair's to choose. Parked marks one that the pair keeps suspended.
+	Child  bool `json:"child,omitempty"`
+	Parked bool `json:"parked,omitempty"`
 
 	Machine Machine `json:"machine,omitempty"`
 
@@ -85,7 +88,7 @@ type Intent struct {
 func (i Intent) Key() string {
 	r := i.Restore
 	return Digest(8, i.Revision, string(i.Rollout), string(i.Preflight), r.From, r.MaxCheckpointAge.String(), i.Nonces.Restart+i.Nonces.Token, i.Nonces.Redeploy+i.Nonces.Choice,
-		fmt.Sprint(i.Suspend, r.Stateless, r.AllowEmpty, r.AllowUnclaimed, r.PreferCheckpoint, r.SavepointOnly))
+		fmt.Sprint(i.Suspend, r.Stateless || r.Unspecified, r.AllowEmpty, r.AllowUnclaimed, r.PreferCheckpoint, r.SavepointOnly))
 }
 
 // Rollout is the way a new version takes over from the old one.
@@ -122,14 +125,22 @@ type RestorePolicy struct {
 	PreferCheckpoint bool `json:"preferCheckpoint,omitempty"`
 	// SavepointOnly lets no checkpoint stand in for the savepoint of a job that has not ended.
 	SavepointOnly bool `json:"savepointOnly,omitempty"`
+	// Fallback lets a new checkpoint stand in for the savepoint of a healthy job. Only a manifest that spells it out has it.
+	Fallback bool `json:"fallback,omitempty"`
 	// OlderSavepoint lets the job's last savepoint stand in where no checkpoint is stored, though work was done since.
 	OlderSavepoint bool `json:"olderSavepoint,omitempty"`
-	// NoSavepoints says that the job has no folder for them, so a suspension cancels it.
+	// NoSavepoints says that the job has no folder for them, so a suspension needs a checkpoint.
 	NoSavepoints bool `json:"noSavepoints,omitempty"`
+	// NoStorage says that the manifest names no folder for checkpoints either.
+	NoStorage bool `json:"noStorage,omitempty"`
 	// Patient has a rollout wait for a savepoint for which nothing can stand in, rather than fail.
 	Patient bool `json:"patient,omitempty"`
-	// Stateless makes every upgrade start empty.
+	// Stateless makes every upgrade start empty. Only a manifest that spells it out has it.
 	Stateless bool `json:"stateless,omitempty"`
+	// Unspecified says that the manifest leaves that to a default, which is no consent to a loss.
+	Unspecified bool `json:"unspecified,omitempty"`
+	// OnRecreate is what to do about the state that a deleted resource of this name has left.
+	OnRecreate RecreatePolicy `json:"onRecreate,omitempty"`
 	// AllowEmpty permits an empty start when no state can be had.
 	AllowEmpty bool `json:"allowEmpty,omitempty"`
 	// AllowUnclaimed drops state that no operator of the new job claims.
@@ -137,6 +148,15 @@ type RestorePolicy struct {
 	// MaxCheckpointAge limits the checkpoint that may stand in for a savepoint. Zero is no limit.
 	MaxCheckpointAge time.Duration `json:"maxCheckpointAge"`
 }
+
+// RecreatePolicy is where a resource starts whose predecessor has left state. The zero value waits for a choice.
+type RecreatePolicy string
+
+// The policies.
+const (
+	RecreateResume RecreatePolicy = "resume"
+	RecreateEmpty  RecreatePolicy = "empty"
+)
 
 // DeletePolicy is how the job ends when its resource is deleted.
 type DeletePolicy string
@@ -216,6 +236,8 @@ type Fields struct {
 	Restart        string `json:"restart,omitempty"`
 	Redeploy       string `json:"redeploy,omitempty"`
 	SavepointOnly  string `json:"savepointOnly,omitempty"`
+	Fallback       string `json:"fallback,omitempty"`
+	UpgradeMode    string `json:"upgradeMode,omitempty"`
 	AwaitGuests    string `json:"awaitGuests,omitempty"`
 	AwaitStrangers string `json:"awaitStrangers,omitempty"`
 }

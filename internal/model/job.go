@@ -6,6 +6,15 @@ import "time"
 type Job struct {
 	ID   string       `json:"id"`
 	From RestorePoint `json:"from"`
+	// Attempt orders the jobs of a resource.
+	Attempt int `json:"attempt,omitempty"`
+	// Basis is why the job starts from there, and Loss says what that gives up, if anything.
+	Basis Basis  `json:"basis,omitempty"`
+	Loss  string `json:"loss,omitempty"`
+	// AllowUnclaimed has it ignore state that only a version which was rolled back had added.
+	AllowUnclaimed bool `json:"allowUnclaimed,omitempty"`
+	// WrongRestore is what Flink says that it restored, if that is not From.
+	WrongRestore string `json:"wrongRestore,omitempty"`
 
 	// JobManager is the process that the job is submitted to. It is recorded
 	// before Flink hears of the job: from then on the job may exist.
@@ -38,14 +47,19 @@ type Job struct {
 	// Window is where the present count of restarts began, if the policy limits them.
 	Window RestartWindow `json:"window,omitzero"`
 	// ForgottenAt is when the job was first missed, where the time since matters.
-	ForgottenAt time.Time   `json:"forgottenAt,omitzero"`
-	Counters    JobCounters `json:"counters,omitzero"`
+	ForgottenAt time.Time `json:"forgottenAt,omitzero"`
+	// UnlistedAt is since when a JobManager with HA has answered without knowing of it.
+	UnlistedAt time.Time   `json:"unlistedAt,omitzero"`
+	Counters   JobCounters `json:"counters,omitzero"`
 
 	Sizing Sizing `json:"sizing,omitzero"`
 
 	Savepoint Savepoint `json:"savepoint,omitzero"`
-	// LastSavepoint is the newest that anybody took, for a job that has no checkpoint.
-	LastSavepoint string `json:"lastSavepoint,omitempty"`
+	// LastSavepoint is the newest that anybody took, in whichever folder.
+	LastSavepoint   string    `json:"lastSavepoint,omitempty"`
+	LastSavepointAt time.Time `json:"lastSavepointAt,omitzero"`
+	// Fallback is the checkpoint that is to stand in for a savepoint which cannot be had.
+	Fallback Fallback `json:"fallback,omitzero"`
 	// StopAsked is never cleared, since a request that timed out can take effect much later.
 	StopAsked   bool      `json:"stopAsked,omitempty"`
 	CancelledAt time.Time `json:"cancelledAt,omitzero"`
@@ -55,12 +69,51 @@ type Job struct {
 	EndedAt time.Time `json:"endedAt,omitzero"`
 	// Brief marks a job that finished before its stability window was over.
 	Brief bool `json:"brief,omitempty"`
+	// NeverRan is set if its JobManager was watched until it was fenced, and no task was seen to run.
+	NeverRan bool `json:"neverRan,omitempty"`
+	// Orphans is set if it ended while a TaskManager was out of its JobManager's reach, where its tasks may run on.
+	Orphans bool `json:"orphans,omitempty"`
 	// Audited is set once the JobManager has given its final account of the ended job.
 	Audited bool `json:"audited,omitempty"`
 	// Search looks in the storage when that account is missing.
 	Search Try `json:"search,omitzero"`
+	// NotFound is set if the last search could read the storage, and its Cause says why that did not help.
+	NotFound bool `json:"notFound,omitempty"`
 	// Left is the newest state of the ended job, once that is known.
 	Left *RestorePoint `json:"left,omitempty"`
+}
+
+// Basis is the ground on which a job starts from its state.
+type Basis string
+
+const (
+	// Resumed goes on from the newest state that there is, which may be none.
+	Resumed Basis = ""
+	// Requested is state that a user has named.
+	Requested Basis = "requested"
+	// Dropped is less than the newest state, as the manifest allows.
+	Dropped Basis = "dropped"
+)
+
+// Fallback is a request for a checkpoint that is newer than number After.
+type Fallback struct {
+	Try
+	After int64 `json:"after,omitempty"`
+}
+
+// Given reports whether the job starts from that very request.
+func (j *Job) Given(request *RestorePoint) bool {
+	return j != nil && request != nil && j.Basis == Requested && j.From == *request
+}
+
+// AddedNothing reports that the job is known to have neither run nor stored any state.
+func (j *Job) AddedNothing() bool {
+	return !j.Launched() || !j.Ran && j.Left != nil && j.Left.Path == j.From.Path
+}
+
+// Retained reports whether the job has a checkpoint that outlives its cancellation.
+func (j *Job) Retained() bool {
+	return j.Counters.Checkpoint.Path != "" && j.Checkpointing.KeptOnCancel
 }
 
 // Launched reports whether Flink may have heard of the job.
@@ -224,50 +277,4 @@ type Savepoint struct {
 	// Stop ends the job at the savepoint.
 	Stop  bool         `json:"stop,omitempty"`
 	Taken RestorePoint `json:"taken,omitzero"`
-}
-
-// RestorePoint is state that a job can start from. The zero value is an empty start.
-type RestorePoint struct {
-	Kind RestoreKind `json:"kind,omitempty"`
-	// Path is empty for a checkpoint that lives in the JobManager's memory.
-	Path string `json:"path,omitempty"`
-	// Number orders the snapshots of one job. It is zero where unknown.
-	Number int64     `json:"number,omitempty"`
-	At     time.Time `json:"at,omitzero"`
-}
-
-// RestoreKind says where a restore point came from.
-type RestoreKind string
-
-// The kinds of restore point.
-const (
-	FromCheckpoint RestoreKind = "checkpoint"
-	FromSavepoint  RestoreKind = "savepoint"
-	FromManifest   RestoreKind = "requested"
-	// FromRedeploy is requested too, in place of whatever state there is.
-	FromRedeploy RestoreKind = "redeploy"
-	// FromChoice is the same by [RestoreAnnotation]. Without a path it is an empty start.
-	FromChoice RestoreKind = "chosen"
-)
-
-// Exists reports whether p holds state at all.
-func (p RestorePoint) Exists() bool { return p.Kind != "" }
-
-// Requested reports whether a user named p.
-func (p RestorePoint) Requested() bool { return p.Kind == FromManifest || p.Overrides() }
-
-// Overrides reports whether p takes the place of any state that there is.
-func (p RestorePoint) Overrides() bool { return p.Kind == FromRedeploy || p.Kind == FromChoice }
-
-func (p RestorePoint) String() string {
-	switch {
-	case !p.Exists(), p.Kind == FromChoice && p.Path == "":
-		return "empty state"
-	case p.Path == "":
-		return "a checkpoint in the JobManager's memory"
-	case p.Requested():
-		return "the requested state " + p.Path
-	default:
-		return string(p.Kind) + " " + p.Path
-	}
 }

@@ -17,6 +17,7 @@ type Observed struct {
 	Routes   []ObservedRoute   `json:"routes,omitempty"`
 	Searches []ObservedSearch  `json:"searches,omitempty"`
 
+	LastState ObservedLastState `json:"lastState,omitzero"`
 	// Heritage is set until a resource that another operator ran is adopted. Unmarked reports adopted children that lack Sluice's marks.
 	Heritage *Heritage `json:"heritage,omitempty"`
 	Unmarked bool      `json:"unmarked,omitempty"`
@@ -96,8 +97,10 @@ type ObservedWorkload struct {
 	Revision    string `json:"revision,omitempty"`
 	Replicas    int32  `json:"replicas,omitempty"`
 	// Pods counts those that may still run a process, terminating ones included.
-	Pods  int32 `json:"pods,omitempty"`
-	Ready int32 `json:"ready,omitempty"`
+	Pods int32 `json:"pods,omitempty"`
+	// Running counts those whose Flink container runs.
+	Running int32 `json:"running,omitempty"`
+	Ready   int32 `json:"ready,omitempty"`
 }
 
 // ObservedSubmitter is the batch Job that runs a job's main().
@@ -119,6 +122,8 @@ type ObservedFlink struct {
 	Process  string           `json:"process"`
 	Capacity *ClusterCounters `json:"capacity,omitempty"`
 	Jobs     []ObservedJob    `json:"jobs,omitempty"`
+	// Responsive counts the TaskManagers that have answered its last heartbeat. It is nil if that was not asked.
+	Responsive *int32 `json:"responsive,omitempty"`
 	// Build is asked for until it is known.
 	Build Build `json:"build,omitzero"`
 	// Staged is set if it has the jar of a guest's job that is still to be launched.
@@ -164,15 +169,15 @@ type ObservedCheckpoints struct {
 	Latest RestorePoint `json:"latest,omitzero"`
 	// Final is the savepoint of a stop, whoever asked for it.
 	Final RestorePoint `json:"final,omitzero"`
-	// SavepointNumber and SavepointPath are those of the newest savepoint, of a stop or not.
-	SavepointNumber int64     `json:"savepointNumber,omitempty"`
-	SavepointPath   string    `json:"savepointPath,omitempty"`
-	StateBytes      int64     `json:"stateBytes,omitempty"`
-	Completed       int32     `json:"completed,omitempty"`
-	Failed          int32     `json:"failed,omitempty"`
-	Restores        int32     `json:"restores,omitempty"`
-	RestorePath     string    `json:"restorePath,omitempty"`
-	RestoredAt      time.Time `json:"restoredAt,omitzero"`
+	// SavepointPath and SavepointAt are those of the newest savepoint, of a stop or not.
+	SavepointPath string    `json:"savepointPath,omitempty"`
+	SavepointAt   time.Time `json:"savepointAt,omitzero"`
+	StateBytes    int64     `json:"stateBytes,omitempty"`
+	Completed     int32     `json:"completed,omitempty"`
+	Failed        int32     `json:"failed,omitempty"`
+	Restores      int32     `json:"restores,omitempty"`
+	RestorePath   string    `json:"restorePath,omitempty"`
+	RestoredAt    time.Time `json:"restoredAt,omitzero"`
 }
 
 // ObservedSavepoint is Flink's word on the recorded trigger. The zero value means in progress.
@@ -206,9 +211,21 @@ type ObservedSearch struct {
 	ID   string `json:"id"`
 	Done bool   `json:"done,omitempty"`
 	// Problem is why it failed or, until it is Done, what blocks it.
-	Problem string       `json:"problem,omitempty"`
-	Folders []string     `json:"folders,omitempty"`
-	Newest  RestorePoint `json:"newest,omitzero"`
+	Problem string   `json:"problem,omitempty"`
+	Folders []string `json:"folders,omitempty"`
+	// Found has, of checkpoints and of savepoints, the one with the highest number and the one that was written last.
+	Found []Stored `json:"found,omitempty"`
+	// Unshared means that the checkpoints' folder is in a pod's own file system, which no other pod can see.
+	Unshared bool `json:"unshared,omitempty"`
+	// End is the job's, as its archive or the job result store has it. It is JobRunning if either would have one, and has none.
+	End JobStatus `json:"end,omitempty"`
 	// NoCheckpointFolder means that neither the settings nor the state named one.
 	NoCheckpointFolder bool `json:"noCheckpointFolder,omitempty"`
+}
+
+// Stored is a restore point that a search has found.
+type Stored struct {
+	RestorePoint
+	// Stopped says whether a savepoint is that of a stop. It is nil where its metadata does not tell.
+	Stopped *bool `json:"stopped,omitempty"`
 }

@@ -74,13 +74,15 @@ type ObservedSide struct {
 	Restart string `json:"restart,omitempty"`
 
 	// The rest is its status. Phase is empty while that is older than its spec.
-	Phase   Phase            `json:"phase,omitempty"`
-	Ready   bool             `json:"ready,omitempty"`
-	Ran     bool             `json:"ran,omitempty"`
-	Stall   Stall            `json:"stall,omitempty"`
-	Reason  string           `json:"reason,omitempty"`
-	Job     SideJob          `json:"job,omitzero"`
-	Request SavepointRequest `json:"request,omitzero"`
+	Phase Phase `json:"phase,omitempty"`
+	Ready bool  `json:"ready,omitempty"`
+	Ran   bool  `json:"ran,omitempty"`
+	// HoldsState is set if its job has stored any, wherever that is.
+	HoldsState bool             `json:"holdsState,omitempty"`
+	Stall      Stall            `json:"stall,omitempty"`
+	Reason     string           `json:"reason,omitempty"`
+	Job        SideJob          `json:"job,omitzero"`
+	Request    SavepointRequest `json:"request,omitzero"`
 }
 
 // Is reports whether this is the resource of the given side.

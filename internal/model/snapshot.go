@@ -153,10 +153,13 @@ func (s *State) Claims(spec Intent) []string {
 	if s.Restore != nil {
 		paths = append(paths, s.Restore.Path)
 	}
-	for _, v := range s.Versions() {
-		if v.Job != nil {
-			paths = append(paths, v.Job.From.Path, v.Job.Newest().Path, v.Job.LastSavepoint)
+	for _, job := range s.Jobs() {
+		if paths = append(paths, job.From.Path, job.Newest().Path); !job.Retained() {
+			paths = append(paths, job.LastSavepoint)
 		}
+	}
+	for _, kept := range s.Kept {
+		paths = append(paths, kept.Path)
 	}
 	for _, side := range s.Pair.Sides() {
 		paths = append(paths, side.From)

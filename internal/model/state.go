@@ -7,7 +7,7 @@ import (
 )
 
 // StateFormat is the version of the JSON form of [State].
-const StateFormat = 1
+const StateFormat = 2
 
 // State is all that Sluice remembers of an application. It is stored in the
 // resource, under status.sluice.
@@ -52,8 +52,20 @@ type State struct {
 	// SpentTearDown is a name that the manifest has had since before the present rollout. It is not obeyed.
 	SpentTearDown string `json:"spentTearDown,omitempty"`
 
-	// Restore, when set, is what the next job starts from instead of what Current left.
+	// Restore is the state that a user has asked for, until a job from it has run or the request is taken back.
+	// Its At is when it was heard, which tells it from an earlier request for the same path.
 	Restore *RestorePoint `json:"restore,omitempty"`
+	// Check looks whether that state is there, before a healthy job is stopped for it.
+	Check Check `json:"check,omitzero"`
+	// Spent holds the values that have asked for state. Ignored says which of them the manifest has gone back to.
+	Spent   Spent  `json:"spent,omitempty"`
+	Ignored string `json:"ignored,omitempty"`
+	// Replaced is the last version whose job is neither Current's nor Target's any more, until a later job has run.
+	Replaced *Version `json:"replaced,omitempty"`
+	// Predecessor is what an earlier resource of this name has left, until a job of this one has run.
+	Predecessor *LastState `json:"predecessor,omitempty"`
+	// Kept holds the state that the last few losses have given up, so that each can be undone.
+	Kept []RestorePoint `json:"kept,omitempty"`
 	// ChoiceLapsed is set if the last value of [RestoreAnnotation] was given up with no attempt at it.
 	ChoiceLapsed bool `json:"choiceLapsed,omitempty"`
 	// RestoreFrom is the last value seen of [RestorePolicy.From]: each is used at most once.
@@ -102,6 +114,8 @@ const (
 	StallUnknownJob      Stall = "UnknownJob"
 	StallJobNotRunning   Stall = "JobNotRunning"
 	StallStateNotFound   Stall = "StateNotFound"
+	StallStateMismatch   Stall = "StateMismatch"
+	StallModeRequired    Stall = "UpgradeModeRequired"
 	StallPodsRemain      Stall = "PodsRemain"
 	StallSavepointFailed Stall = "SavepointFailed"
 	StallActionFailed    Stall = "ActionFailed"
@@ -145,9 +159,10 @@ type Version struct {
 	Suspend bool `json:"suspend,omitempty"`
 	// TearDown is the last [Intent.TearDown] that was heard while the manifest asked for this target.
 	TearDown string `json:"tearDown,omitempty"`
-	// Fresh marks a target that does not inherit the old job's state.
-	Fresh          bool `json:"fresh,omitempty"`
+	// AllowUnclaimed is the policy under which its job was launched.
 	AllowUnclaimed bool `json:"allowUnclaimed,omitempty"`
+	// Unclaimed is set if a later version has run under that policy, and so may have dropped state of this one.
+	Unclaimed bool `json:"unclaimed,omitempty"`
 
 	Cluster Cluster `json:"cluster"`
 	Trial   Trial   `json:"trial,omitzero"`
@@ -250,6 +265,24 @@ func (s *State) Versions() []*Version {
 	return slices.DeleteFunc([]*Version{s.Current, s.Target}, func(v *Version) bool { return v == nil })
 }
 
+// Lineage returns the versions whose jobs may hold the resource's newest state, the latest first.
+func (s *State) Lineage() []*Version {
+	all := slices.DeleteFunc([]*Version{s.Target, s.Current, s.Replaced}, func(v *Version) bool { return v == nil || v.Job == nil })
+	slices.SortStableFunc(all, func(a, b *Version) int { return b.Job.Attempt - a.Job.Attempt })
+	return all
+}
+
+// Jobs returns those of the [State.Lineage], and then those of any predecessor.
+func (s *State) Jobs() (jobs []*Job) {
+	for _, v := range s.Lineage() {
+		jobs = append(jobs, v.Job)
+	}
+	if s.Predecessor != nil {
+		jobs = append(jobs, s.Predecessor.Jobs...)
+	}
+	return jobs
+}
+
 // Foremost returns the version that users are led to: the target, once the old job has made way for it. It may be nil.
 func (s *State) Foremost() *Version {
 	if s.Current == nil || s.Target != nil && s.Target.Job != nil {
@@ -276,6 +309,8 @@ func (s *State) Equal(other *State) bool { return reflect.DeepEqual(s, other) }
 func (s *State) Clone() State {
 	c := *s
 	c.Current, c.Target = s.Current.clone(), s.Target.clone()
+	c.Replaced, c.Predecessor = s.Replaced.clone(), s.Predecessor.clone()
+	c.Spent, c.Kept = slices.Clone(s.Spent), slices.Clone(s.Kept)
 	c.Declined = clone(s.Declined)
 	c.Restore = clone(s.Restore)
 	c.Retired = slices.Clone(s.Retired)
@@ -287,9 +322,16 @@ func (s *State) Clone() State {
 
 func (v *Version) clone() *Version {
 	c := clone(v)
-	if c != nil && c.Job != nil {
-		c.Job = clone(c.Job)
-		c.Job.Left = clone(c.Job.Left)
+	if c != nil {
+		c.Job = c.Job.clone()
+	}
+	return c
+}
+
+func (j *Job) clone() *Job {
+	c := clone(j)
+	if c != nil {
+		c.Left = clone(c.Left)
 	}
 	return c
 }

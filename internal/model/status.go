@@ -20,3 +20,14 @@ type Status struct {
 	// +kubebuilder:pruning:PreserveUnknownFields
 	Sluice *State `json:"sluice,omitempty"`
 }
+
+// Warnings returns what the status has to say beside what is wrong with the manifest.
+func (s *State) Warnings() (warnings []string) {
+	if versions := s.Versions(); len(versions) > 0 && versions[len(versions)-1].Trial.Unchecked != "" {
+		warnings = append(warnings, versions[len(versions)-1].UncheckedWarning())
+	}
+	if s.Ignored != "" {
+		warnings = append(warnings, s.Ignored)
+	}
+	return warnings
+}

@@ -25,12 +25,7 @@ type Trial struct {
 // Answered reports whether the trial has found nothing against the version.
 func (t Trial) Answered() bool { return t.Passed || t.Unchecked != "" }
 
-// Warnings returns what the status has to say of the newest version, beside what is wrong with the manifest.
-func (s *State) Warnings() []string {
-	versions := s.Versions()
-	if len(versions) == 0 || versions[len(versions)-1].Trial.Unchecked == "" {
-		return nil
-	}
-	v := versions[len(versions)-1]
-	return []string{"the preflight has not checked that the state fits revision " + v.Revision + ": " + v.Trial.Unchecked}
+// UncheckedWarning says that the version's state was not tried.
+func (v *Version) UncheckedWarning() string {
+	return "the preflight has not checked that the state fits revision " + v.Revision + ": " + v.Trial.Unchecked
 }

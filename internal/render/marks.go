@@ -48,6 +48,8 @@ const (
 	HeldAnnotation     = "sluice/held"
 	// AdoptedAnnotation is on a workload that another operator made. For a native JobManager it selects the TaskManagers.
 	AdoptedAnnotation = "sluice/adopted"
+	// ExpiresAnnotation is the time at which the record of a deleted resource's last state is removed.
+	ExpiresAnnotation = "sluice/expires"
 	// DismissedAnnotation is put on a child before its pair deletes it.
 	DismissedAnnotation = "sluice/dismissed"
 )
@@ -60,6 +62,7 @@ const (
 	RoleRoute       = "route"
 	RoleSearch      = "search"
 	RoleAnchor      = "anchor"
+	RoleLastState   = "last-state"
 	RoleRevision    = "revision"
 	RoleConfig      = "config"
 	RoleSubmitter   = "submitter"

@@ -9,13 +9,15 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Scanner;
 import java.util.Set;
 import java.util.StringJoiner;
-import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.flink.configuration.Configuration;
@@ -27,11 +29,13 @@ import org.apache.flink.core.fs.FileSystem;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.core.plugin.PluginUtils;
 import org.apache.flink.runtime.checkpoint.Checkpoints;
+import org.apache.flink.runtime.checkpoint.metadata.CheckpointMetadata;
 import org.apache.flink.runtime.security.SecurityConfiguration;
 import org.apache.flink.runtime.security.SecurityUtils;
 
 /**
- * Finds a job's newest complete checkpoint or savepoint, and writes the answer that answer.go reads.
+ * Lists a job's newest complete checkpoints and savepoints, or checks one path, and writes the answer that answer.go reads.
+ * It chooses nothing.
  *
  * <p>It travels as one class file, so it may have no nested classes. It runs on whichever Flink the
  * image holds, so it keeps to what Flink has had from 1.11 to 2.x, and reads settings by name.
@@ -57,16 +61,23 @@ public final class StateSearch {
     /** The second form is a password with slashes in it, as AWS has them. */
     private static final Pattern USER_INFO = Pattern.compile("(?<=://)([^/\\s]*|[^/@:\\s]*:(?!\\d+/)[^@\\s]*)@");
 
+    /** An archive holds Flink's REST answers as strings. Only a job, unlike its vertices, has a "state". */
+    private static final Pattern ARCHIVED_STATUS = Pattern.compile("\\\\\"state\\\\\":\\\\\"(FINISHED|FAILED|CANCELED)");
+    private static final Pattern RESULT_STATUS = Pattern.compile("\"application-status\":\"([A-Z]+)");
+
     private final Set<String> checkpointFolders = new LinkedHashSet<>();
     private final Set<String> savepointFolders = new LinkedHashSet<>();
-    /** The folders of snapshots by checkpoint id, newest first. */
-    private final Map<Long, List<Path>> candidates = new TreeMap<>(Collections.reverseOrder());
+    private final Set<String> localFolders = new LinkedHashSet<>();
+    /** The checkpoint id, the time and the size of the metadata in each snapshot's folder. */
+    private final Map<Path, long[]> candidates = new HashMap<>();
+    /** JSON objects. */
+    private final Set<String> found = new LinkedHashSet<>();
+    private long notBefore;
     /** What a failure would have interrupted. */
     private String activity = "read Flink's settings";
     private boolean noCheckpointFolder;
     private String problem = "";
-    /** A JSON object, or null. */
-    private String newest;
+    private String end = "";
 
     public static void main(String[] args) throws IOException {
         StateSearch search = new StateSearch();
@@ -94,8 +105,30 @@ public final class StateSearch {
         addFolder(savepointFolders, settings.getString("sluice.search.savepoint-folder", ""));
         noCheckpointFolder = checkpointFolders.isEmpty();
 
-        activity = "search for job " + args[0];
         String job = args[0].toLowerCase(Locale.ROOT);
+        String check = settings.getString("sluice.search.check", "");
+        if (check.isEmpty()) {
+            prepareSearch(settings, job);
+        }
+
+        activity = "set up Flink's file systems and security";
+        FileSystem.initialize(settings, PluginUtils.createPluginManagerFromRootFolder(settings));
+        SecurityUtils.install(new SecurityConfiguration(settings));
+        SecurityUtils.getInstalledContext().runSecured(() -> {
+            if (!check.isEmpty()) {
+                check(new Path(check));
+                return null;
+            }
+            find(job);
+            if (!settings.getString("sluice.search.end", "").isEmpty()) {
+                end = findEnd(settings, job);
+            }
+            return null;
+        });
+    }
+
+    private void prepareSearch(Configuration settings, String job) throws IOException {
+        activity = "search for job " + job;
         if (!job.matches("[0-9a-f]{32}")) {
             throw new IOException("a job id has 32 hexadecimal digits");
         }
@@ -104,11 +137,7 @@ public final class StateSearch {
                 throw new IOException(key + " is false, so nothing shows which job a checkpoint belongs to");
             }
         }
-
-        activity = "set up Flink's file systems and security";
-        FileSystem.initialize(settings, PluginUtils.createPluginManagerFromRootFolder(settings));
-        SecurityUtils.install(new SecurityConfiguration(settings));
-        newest = SecurityUtils.getInstalledContext().runSecured(() -> find(job));
+        notBefore = Long.parseLong(settings.getString("sluice.search.not-before", "0"));
     }
 
     private static Configuration settings(String[] args) throws IOException {
@@ -131,26 +160,106 @@ public final class StateSearch {
         }
     }
 
-    private String find(String job) throws IOException {
+    private void find(String job) throws IOException {
         for (String folder : savepointFolders) {
             activity = "list " + folder;
             collect(new Path(folder), "savepoint-" + job.substring(0, 6) + "-.+");
         }
+        reportNewest();
         for (String folder : checkpointFolders) {
             activity = "list " + folder;
-            collect(new Path(new Path(folder), job), "chk-\\d+");
+            Path path = new Path(folder);
+            collect(new Path(path, job), "chk-\\d+");
+            noteIfLocal(path);
         }
-        for (Map.Entry<Long, List<Path>> entry : candidates.entrySet()) {
-            for (Path snapshot : entry.getValue()) {
-                Path file = new Path(snapshot, METADATA);
-                activity = "read " + file;
-                FileStatus metadata = file.getFileSystem().getFileStatus(file);
-                if (isWhole(file, metadata.getLen())) {
-                    return snapshotJson(snapshot, entry.getKey(), metadata.getModificationTime());
+        reportNewest();
+    }
+
+    /** Reports the candidate with the highest id, and the one that was written last. They are the same, unless two jobs have had one id. */
+    private void reportNewest() throws IOException {
+        for (int by = 0; by < 2; by++) {
+            int first = by;
+            List<Path> snapshots = new ArrayList<>(candidates.keySet());
+            snapshots.sort(Collections.reverseOrder(
+                    Comparator.<Path>comparingLong(p -> candidates.get(p)[first]).thenComparingLong(p -> candidates.get(p)[1 - first])));
+            for (Path snapshot : snapshots) {
+                if (report(snapshot, new Path(snapshot, METADATA), candidates.get(snapshot))) {
+                    break;
                 }
             }
         }
-        return null;
+        candidates.clear();
+    }
+
+    /** Flink restores from a folder, or from the metadata in it. */
+    private void check(Path path) throws IOException {
+        activity = "read " + path;
+        FileStatus status = status(path);
+        Path file = status != null && status.isDir() ? new Path(path, METADATA) : path;
+        long[] header = header(file);
+        if (header != null) {
+            report(path, file, header);
+        }
+    }
+
+    /** Returns the job's final status; RUNNING if the archive or the job result store would have it, and has not; and else nothing. */
+    private String findEnd(Configuration settings, String job) throws IOException {
+        String otherwise = "";
+        String archives = settings.getString("jobmanager.archive.fs.dir", "").trim();
+        if (!archives.isEmpty()) {
+            String status = firstMatch(new Path(archives, job), ARCHIVED_STATUS);
+            if (status != null) {
+                return status;
+            }
+            otherwise = "RUNNING";
+            noteIfLocal(new Path(archives));
+        }
+        for (Path store : resultStores(settings)) {
+            for (String name : new String[] {job + ".json", job + "_DIRTY.json"}) {
+                String status = firstMatch(new Path(store, name), RESULT_STATUS);
+                if (status != null) {
+                    return status.equals("SUCCEEDED") ? "FINISHED" : status;
+                }
+            }
+            if (settings.getString("job-result-store.delete-on-commit", "").trim().equalsIgnoreCase("false")) {
+                otherwise = "RUNNING";
+            }
+        }
+        return otherwise;
+    }
+
+    /** Each cluster has a store of its own, and the settings name only one of the resource's. */
+    private List<Path> resultStores(Configuration settings) throws IOException {
+        List<Path> stores = new ArrayList<>();
+        String id = settings.getString("high-availability.cluster-id", "").trim();
+        String storage = settings.getString("high-availability.storageDir", "").trim();
+        String named = settings.getString("job-result-store.storage-path", "").trim();
+        if (storage.isEmpty() || id.isEmpty()) {
+            return stores;
+        }
+        Path own = named.isEmpty() ? new Path(new Path(storage, "job-result-store"), id) : new Path(named);
+        String prefix = own.getName().substring(0, own.getName().lastIndexOf('-') + 1);
+        activity = "list " + own.getParent();
+        for (FileStatus entry : list(own.getParent())) {
+            if (entry.isDir() && entry.getPath().getName().startsWith(prefix)) {
+                stores.add(entry.getPath());
+            }
+        }
+        return stores;
+    }
+
+    /** Returns null if there is no such file. */
+    private String firstMatch(Path file, Pattern pattern) throws IOException {
+        activity = "read " + file;
+        if (status(file) == null) {
+            return null;
+        }
+        try (Scanner text = new Scanner(file.getFileSystem().open(file), "UTF-8")) {
+            if (text.findWithinHorizon(pattern, 0) == null) {
+                throw text.ioException() != null ? text.ioException() : new IOException("it does not say how the job ended");
+            }
+            return text.match().group(1);
+        }
     }
 
     private void collect(Path configured, String namePattern) throws IOException {
@@ -162,9 +271,10 @@ public final class StateSearch {
                 Path snapshot = new Path(folder, name);
                 Path file = new Path(snapshot, METADATA);
                 activity = "read " + file;
-                Long id = checkpointId(file);
-                if (id != null) {
-                    candidates.computeIfAbsent(id, unused -> new ArrayList<>()).add(snapshot);
+                long[] header = header(file);
+                // Some file systems keep no times.
+                if (header != null && (header[1] <= 0 || header[1] >= notBefore)) {
+                    candidates.put(snapshot, header);
                 }
             }
         }
@@ -191,7 +301,7 @@ public final class StateSearch {
 
     /** Flink's local file system reports what it may not read as missing. The JDK tells the two apart. */
     private static void confirmAbsent(Path path) throws IOException {
-        if (!"file".equals(path.getFileSystem().getUri().getScheme())) {
+        if (!isLocal(path)) {
             return;
         }
         try {
@@ -202,24 +312,42 @@ public final class StateSearch {
         throw new IOException("it exists, but Flink cannot read it; check its permissions");
     }
 
-    /** Returns null if the snapshot never got as far as a header. */
-    private static Long checkpointId(Path file) throws IOException {
-        FileSystem storage = file.getFileSystem();
-        long length;
+    /** What is missing from such a folder may have been in the JobManager's own file system. */
+    private void noteIfLocal(Path folder) throws IOException {
+        if (isLocal(folder)) {
+            localFolders.add(folder.getPath());
+        }
+    }
+
+    private static boolean isLocal(Path path) throws IOException {
+        return "file".equals(path.getFileSystem().getUri().getScheme());
+    }
+
+    /** Returns null for what is not there. */
+    private static FileStatus status(Path path) throws IOException {
         try {
-            length = storage.getFileStatus(file).getLen();
+            return path.getFileSystem().getFileStatus(path);
         } catch (FileNotFoundException absent) {
-            confirmAbsent(file);
+            confirmAbsent(path);
             return null;
         }
-        try (FSDataInputStream raw = storage.open(file)) {
+    }
+
+    /** Returns the id, the time and the size of a snapshot's metadata, or null if that never got as far as a header. */
+    private static long[] header(Path file) throws IOException {
+        FileStatus status = status(file);
+        if (status == null) {
+            return null;
+        }
+        long length = status.getLen();
+        try (FSDataInputStream raw = file.getFileSystem().open(file)) {
             DataInputStream in = new DataInputStream(raw);
             try {
                 if (in.readInt() != METADATA_MAGIC) {
                     throw new IOException("it is not Flink's checkpoint metadata");
                 }
                 in.readInt(); // The version: every one has the id next.
-                return in.readLong();
+                return new long[] {in.readLong(), status.getModificationTime(), length};
             } catch (EOFException end) {
                 if (raw.getPos() < length) {
                     throw end; // The connection ended, not the file.
@@ -230,38 +358,40 @@ public final class StateSearch {
     }
 
     /**
-     * Older Flinks, and file systems without a recoverable writer, write metadata in place, so a JobManager
-     * that dies can leave half of it. The format has no length or trailer: only parsing it tells.
+     * Adds a snapshot to the answer, if it is whole. Older Flinks, and file systems without a recoverable writer, write metadata
+     * in place, so a JobManager that dies can leave half of it. The format has no length or trailer: only parsing it tells.
      * Where no parse can be tried it counts as whole: a wrong restore fails loudly, and a wrong skip would not.
      */
-    private static boolean isWhole(Path file, long length) throws IOException {
-        if (length > LARGEST_PARSED) {
-            return true;
-        }
-        try (FSDataInputStream raw = file.getFileSystem().open(file)) {
-            DataInputStream in = new DataInputStream(new BufferedInputStream(raw));
-            try {
-                Checkpoints.loadCheckpointMetadata(in, StateSearch.class.getClassLoader(), file.getParent().toString());
-                return true;
-            } catch (LinkageError otherFlink) {
-                return true;
-            } catch (IOException | RuntimeException failure) {
-                if (in.read() < 0 && raw.getPos() >= length) {
-                    return false;
+    private boolean report(Path snapshot, Path file, long[] header) throws IOException {
+        activity = "read " + file;
+        Boolean stopped = null;
+        if (header[2] <= LARGEST_PARSED) {
+            try (FSDataInputStream raw = file.getFileSystem().open(file)) {
+                DataInputStream in = new DataInputStream(new BufferedInputStream(raw));
+                try {
+                    CheckpointMetadata metadata = Checkpoints.loadCheckpointMetadata(in, StateSearch.class.getClassLoader(), file.getParent().toString());
+                    if (metadata.getCheckpointProperties() != null) {
+                        stopped = metadata.getCheckpointProperties().isSynchronous();
+                    }
+                } catch (LinkageError otherFlink) {
+                    stopped = null;
+                } catch (IOException | RuntimeException failure) {
+                    if (in.read() < 0 && raw.getPos() >= header[2]) {
+                        return false;
+                    }
+                    throw failure;
                 }
-                throw failure;
             }
         }
-    }
-
-    private static String snapshotJson(Path snapshot, long id, long modified) throws IOException {
         // A name without a password stays: in Azure's URLs it is the container.
         String path = quote(snapshot.toString().replaceFirst("^([^/]*//)[^/:]*:[^/]*@", "$1"));
-        if (path.length() > ANSWER_LIMIT * 3 / 4) {
+        String kind = snapshot.getName().startsWith("chk-") ? "checkpoint" : "savepoint";
+        found.add("{\"kind\":\"" + kind + "\",\"path\":" + path + ",\"number\":" + header[0] + ",\"modifiedMillis\":" + header[1]
+                + ",\"stopped\":" + (kind.equals("savepoint") ? stopped : null) + "}");
+        if (String.join(",", found).length() > ANSWER_LIMIT * 3 / 4) {
             throw new IOException("its path is too long to report");
         }
-        String kind = snapshot.getName().startsWith("chk-") ? "checkpoint" : "savepoint";
-        return "{\"kind\":\"" + kind + "\",\"path\":" + path + ",\"number\":" + id + ",\"modifiedMillis\":" + modified + "}";
+        return true;
     }
 
     /** Gives the root cause, and the outermost message, which often holds the remedy. */
@@ -283,8 +413,13 @@ public final class StateSearch {
             for (String folder : folders) {
                 names.add(quote(shorten(redact(folder, folders), room / 2)));
             }
-            String answer = "{\"format\":1,\"problem\":" + quote(shorten(redact(problem, folders), room))
-                    + ",\"folders\":" + names + ",\"noCheckpointFolder\":" + noCheckpointFolder + ",\"newest\":" + newest + "}";
+            StringJoiner local = new StringJoiner(",", "[", "]");
+            for (String folder : localFolders) {
+                local.add(quote(folder.substring(0, Math.min(folder.length(), room / 2))));
+            }
+            String answer = "{\"format\":2,\"problem\":" + quote(shorten(redact(problem, folders), room))
+                    + ",\"folders\":" + names + ",\"noCheckpointFolder\":" + noCheckpointFolder + ",\"localFolders\":" + local
+                    + ",\"end\":" + quote(end) + ",\"found\":[" + (problem.isEmpty() ? String.join(",", found) : "") + "]}";
             if (answer.length() < ANSWER_LIMIT) {
                 return answer;
             }

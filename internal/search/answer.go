@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -11,17 +12,20 @@ import (
 )
 
 // answerFormat is the version of the JSON that StateSearch.java writes.
-const answerFormat = 1
+const answerFormat = 2
 
 // lastMillis ends the year 9999. A later time could not be written to a status.
 const lastMillis = 253402300799999
 
 type answer struct {
-	Format             int       `json:"format"`
-	Problem            string    `json:"problem"`
-	Folders            []string  `json:"folders"`
-	Newest             *snapshot `json:"newest"`
-	NoCheckpointFolder bool      `json:"noCheckpointFolder"`
+	Format  int        `json:"format"`
+	Problem string     `json:"problem"`
+	Folders []string   `json:"folders"`
+	Found   []snapshot `json:"found"`
+	// LocalFolders are the paths of those folders for checkpoints and archives that are in a pod's file system.
+	LocalFolders       []string        `json:"localFolders"`
+	End                model.JobStatus `json:"end"`
+	NoCheckpointFolder bool            `json:"noCheckpointFolder"`
 }
 
 type snapshot struct {
@@ -29,11 +33,13 @@ type snapshot struct {
 	Path           string            `json:"path"`
 	Number         int64             `json:"number"`
 	ModifiedMillis int64             `json:"modifiedMillis"`
+	Stopped        *bool             `json:"stopped"`
 }
 
 // Parse reads the container's termination message. It leaves ID and Done to the caller.
 // An error means that the program gave no answer, which says nothing about the state.
-func Parse(message string) (model.ObservedSearch, error) {
+// Shared reports whether a path in the pod's file system is on a volume that outlives the pod.
+func Parse(message string, shared func(path string) bool) (model.ObservedSearch, error) {
 	if strings.TrimSpace(message) == "" {
 		return model.ObservedSearch{}, errors.New("the search left no answer")
 	}
@@ -44,17 +50,22 @@ func Parse(message string) (model.ObservedSearch, error) {
 	if a.Format != answerFormat {
 		return model.ObservedSearch{}, fmt.Errorf("the search's answer has format %d, not %d", a.Format, answerFormat)
 	}
-	newest, err := a.Newest.restorePoint()
-	if err != nil {
-		return model.ObservedSearch{}, err
+	seen := model.ObservedSearch{
+		Problem: a.Problem, Folders: a.Folders, NoCheckpointFolder: a.NoCheckpointFolder, End: a.End,
+		Unshared: slices.ContainsFunc(a.LocalFolders, func(path string) bool { return !shared(path) }),
 	}
-	return model.ObservedSearch{Problem: a.Problem, Folders: a.Folders, Newest: newest, NoCheckpointFolder: a.NoCheckpointFolder}, nil
+	for _, snapshot := range a.Found {
+		point, err := snapshot.restorePoint()
+		if err != nil {
+			return model.ObservedSearch{}, err
+		}
+		seen.Found = append(seen.Found, model.Stored{RestorePoint: point, Stopped: snapshot.Stopped})
+	}
+	return seen, nil
 }
 
-func (s *snapshot) restorePoint() (model.RestorePoint, error) {
+func (s snapshot) restorePoint() (model.RestorePoint, error) {
 	switch {
-	case s == nil:
-		return model.RestorePoint{}, nil
 	case s.Kind != model.FromCheckpoint && s.Kind != model.FromSavepoint:
 		return model.RestorePoint{}, fmt.Errorf("the search found state of the unknown kind %q", s.Kind)
 	case s.Path == "" || s.Number < 1:

@@ -8,6 +8,8 @@ package search
 import (
 	_ "embed" // for the script and the class
 	"encoding/base64"
+	"strconv"
+	"time"
 )
 
 // Flink's image has no compiler, so the class is committed. Java 8 is the oldest that an image may have.
@@ -30,6 +32,11 @@ type Request struct {
 	JobID string
 	// Folder is a further checkpoint folder to look in, and SavepointFolder one for savepoints. Either may be empty.
 	Folder, SavepointFolder string
+	// NotBefore leaves older files out, unless it is zero. FindEnd also asks how the job ended.
+	NotBefore time.Time
+	FindEnd   bool
+	// Check, unless empty, is the one path to look at, whichever job's it is.
+	Check string
 }
 
 // Command returns the container's args, which go to the entrypoint of the Flink image, and the
@@ -37,8 +44,14 @@ type Request struct {
 // Neither result is escaped for Kubernetes' expansion of $(VAR).
 func Command(request Request, overrides []string) (args []string, env map[string]string) {
 	args = append([]string{"bash", "-c", script, "sluice-search", request.JobID, request.Folder}, overrides...)
-	if request.SavepointFolder != "" {
-		args = append(args, "-D", "sluice.search.savepoint-folder="+request.SavepointFolder)
+	add := func(key, value string, wanted bool) {
+		if wanted {
+			args = append(args, "-D", "sluice.search."+key+"="+value)
+		}
 	}
+	add("savepoint-folder", request.SavepointFolder, request.SavepointFolder != "")
+	add("not-before", strconv.FormatInt(request.NotBefore.UnixMilli(), 10), !request.NotBefore.IsZero())
+	add("end", "true", request.FindEnd)
+	add("check", request.Check, request.Check != "")
 	return args, map[string]string{classVariable: base64.StdEncoding.EncodeToString(class)}
 }

@@ -6,7 +6,7 @@ for parent in "${TMPDIR:-/tmp}" /tmp /dev/shm; do
   scratch=$(mktemp -d "$parent/sluice-search.XXXXXX" 2>/dev/null) && break
 done
 if [ -z "$scratch" ] || ! printf %s "$SLUICE_SEARCH_CLASS" | base64 -d >"$scratch/StateSearch.class"; then
-  echo '{"format":1,"problem":"the search cannot unpack its program: it needs base64, and room in /tmp or /dev/shm"}' >"$SLUICE_SEARCH_ANSWER"
+  echo '{"format":2,"problem":"the search cannot unpack its program: it needs base64, and room in /tmp or /dev/shm"}' >"$SLUICE_SEARCH_ANSWER"
   exit
 fi
 

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -156,7 +157,8 @@ func (c *cluster) configMapChanged(configMap *corev1.ConfigMap) {
 func (c *cluster) leftovers() []string {
 	return slices.Concat(namesIn(&c.deployments), namesIn(&c.statefulSets), namesIn(&c.jobs), namesIn(&c.accessories),
 		namesIn(&c.pods), namesIn(&c.services),
-		namesIn(&c.ingresses), namesIn(&c.configMaps), namesIn(&c.revisions))
+		namesIn(&c.ingresses), namesIn(&c.revisions),
+		slices.DeleteFunc(namesIn(&c.configMaps), func(name string) bool { return strings.Contains(name, "-last-state-") }))
 }
 
 func uidsIn[T any, P object[T]](t *table[T, P]) []types.UID {

@@ -3,7 +3,6 @@ package sim
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -18,7 +17,6 @@ import (
 	"github.com/sluice-operator/sluice/flinkclient"
 	"github.com/sluice-operator/sluice/internal/dialects"
 	"github.com/sluice-operator/sluice/internal/ledger"
-	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/internal/render"
 	"github.com/sluice-operator/sluice/internal/sim/flink"
 )
@@ -160,26 +158,6 @@ func (c *cluster) eachJobManager(do func(*flink.JobManager)) {
 	for _, ct := range c.running(jobManagerRole) {
 		do(ct.process.jobManager)
 	}
-}
-
-// search answers as the program in a search pod does.
-func (c *cluster) search(pod *corev1.Pod) string {
-	if c.unsearchable > 0 {
-		return `{"format":1,"problem":"the storage does not answer"}`
-	}
-	args, settings := pod.Spec.Containers[0].Args, c.settingsOf(pod)
-	jobID, hint := args[4], args[5]
-	folders := slices.DeleteFunc([]string{settings[checkpointFolderKey], hint, settings[savepointFolderKey]}, func(f string) bool { return f == "" })
-	newest := "null"
-	if snapshot, found := c.flink.Storage().Newest(jobID, folders...); found {
-		kind := model.FromSavepoint
-		if snapshot.Kind == flink.Checkpoint {
-			kind = model.FromCheckpoint
-		}
-		newest = fmt.Sprintf(`{"kind":%q,"path":%q,"number":%d,"modifiedMillis":%d}`, kind, snapshot.Path, snapshot.ID, snapshot.Time.UnixMilli())
-	}
-	listed, _ := json.Marshal(folders) // Strings always encode.
-	return fmt.Sprintf(`{"format":1,"folders":%s,"newest":%s,"noCheckpointFolder":%t}`, listed, newest, settings[checkpointFolderKey]+hint == "")
 }
 
 // flinkIn returns a client that reaches whatever runs in the pod when a request arrives.

@@ -26,20 +26,27 @@ func RestorePoints(state *model.State) []RestorePoint {
 	savepoint := func(path, source string) { add(model.RestorePoint{Kind: model.FromSavepoint, Path: path}, source) }
 
 	if state.Restore != nil {
-		add(*state.Restore, "the next job starts from it")
+		add(undated(*state.Restore), "the next job starts from it")
 	}
-	for _, v := range slices.Backward(state.Versions()) {
-		j := v.Job
-		if j == nil {
-			continue
-		}
+	ofJob := func(j *model.Job, whose string) {
 		if j.Left != nil {
-			add(*j.Left, "left by revision "+v.Revision)
+			add(*j.Left, "left by "+whose)
 		}
-		add(j.Savepoint.Taken, "taken of revision "+v.Revision)
-		add(j.Counters.Checkpoint, "last seen of revision "+v.Revision)
-		savepoint(j.LastSavepoint, "taken of revision "+v.Revision)
-		add(j.From, "revision "+v.Revision+" started from it")
+		add(j.Savepoint.Taken, "taken of "+whose)
+		add(j.Counters.Checkpoint, "last seen of "+whose)
+		add(model.RestorePoint{Kind: model.FromSavepoint, Path: j.LastSavepoint, At: j.LastSavepointAt}, "taken of "+whose)
+		add(undated(j.From), whose+" started from it")
+	}
+	for _, kept := range slices.Backward(state.Kept) {
+		add(kept, "kept when other state was chosen")
+	}
+	for _, v := range state.Lineage() {
+		ofJob(v.Job, "revision "+v.Revision)
+	}
+	if state.Predecessor != nil {
+		for _, j := range state.Predecessor.Jobs {
+			ofJob(j, "a deleted resource of this name")
+		}
 	}
 	for _, s := range state.Snapshots {
 		if s.Done() && s.Failure == "" && !s.Expired {
@@ -52,6 +59,14 @@ func RestorePoints(state *model.State) []RestorePoint {
 		savepoint(side.From, "revision "+side.Revision+" started from it")
 	}
 	return MergeRestorePoints(all)
+}
+
+// undated drops the time of a request, which is not that of its state.
+func undated(p model.RestorePoint) model.RestorePoint {
+	if p.Requested() {
+		p.At = time.Time{}
+	}
+	return p
 }
 
 // MergeRestorePoints keeps the first mention of each path. The newest come first, and those of unknown age last.

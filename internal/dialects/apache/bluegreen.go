@@ -62,9 +62,12 @@ func (d BlueGreen) Translate(r *kube.Resource) model.Spec {
 		Intent: model.Intent{
 			Machine:  model.Switcher,
 			Revision: child.Revision, Shape: child.Shape, Nonces: child.Nonces, Suspend: child.Suspend,
-			Restore: model.RestorePolicy{From: child.Restore.From, FirstOnly: true, Stateless: child.Restore.Stateless},
-			Pair:    model.PairPolicy{Template: template, Grace: policy.grace, Overlap: policy.overlap},
-			Timing:  timing, Fields: child.Fields,
+			Restore: model.RestorePolicy{
+				From: child.Restore.From, FirstOnly: true, Stateless: child.Restore.Stateless, Unspecified: child.Restore.Unspecified,
+				NoStorage: child.Restore.NoStorage, OnRecreate: child.Restore.OnRecreate,
+			},
+			Pair:   model.PairPolicy{Template: template, Grace: policy.grace, Overlap: policy.overlap},
+			Timing: timing, Fields: child.Fields,
 		},
 		Secrets: c.secrets(), Private: c.private(),
 		Ingress: func(colour model.Colour) *model.Ingress {

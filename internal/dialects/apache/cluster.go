@@ -102,6 +102,7 @@ func (c *cluster) readJob() {
 		c.job.Parallelism = min(max(*replicas, 1), maxParallelism) * c.slots
 	}
 	c.job.validateSnapshots(c.config, &c.policy, c.config.flink, c.release)
+	c.config.flink.CheckClaim(c.f, c.config.field)
 	c.readJar()
 }
 

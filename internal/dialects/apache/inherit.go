@@ -61,7 +61,8 @@ func inherit(d dialects.Dialect, r *kube.Resource) model.Heritage {
 	case !suspended:
 	case !intent.Suspend:
 		h.Obstacle = "it is about to be resumed"
-	case intent.Restore.Stateless:
+	case intent.Restore.Stateless, intent.Restore.Unspecified:
+		// Apache's operator has kept no state of it.
 		h.End, h.Left = model.EndSuspended, &model.RestorePoint{}
 	case !state.Exists() || state.Path == lastStateMarker:
 		h.Obstacle = "it is suspended, and its state is known only to its HA data"

@@ -37,6 +37,8 @@ func fields(root string) model.Fields {
 		Restart:          root + ".restartNonce",
 		Redeploy:         root + ".job.savepointRedeployNonce",
 		SavepointOnly:    operatorPrefix + fallbackKey,
+		Fallback:         operatorPrefix + fallbackKey + " to true",
+		UpgradeMode:      root + ".job.upgradeMode",
 		AwaitGuests:      operatorPrefix + awaitGuestsKey,
 		AwaitStrangers:   operatorPrefix + awaitStrangersKey,
 	}
@@ -58,7 +60,11 @@ func (j *job) addTo(intent *model.Intent, p *policy, settings dialects.Settings,
 		From:             j.InitialSavepointPath,
 		FirstOnly:        true,
 		Patient:          true,
-		Stateless:        cmp.Or(j.UpgradeMode, Stateless) == Stateless,
+		Stateless:        j.UpgradeMode == Stateless,
+		Unspecified:      j.UpgradeMode == "",
+		NoStorage:        !settings.NamesStorage(),
+		OnRecreate:       j.recreate,
+		Fallback:         p.fallBack && p.fallBackIsExplicit,
 		PreferCheckpoint: j.UpgradeMode == LastState,
 		SavepointOnly:    j.UpgradeMode == Savepoint && !p.fallBack,
 		AllowUnclaimed:   *cmp.Or(j.AllowNonRestoredState, new(settings.Enabled(dialects.IgnoreUnclaimed.Key, dialects.IgnoreUnclaimed.OldKey))),
@@ -87,7 +93,7 @@ func (j *job) addTo(intent *model.Intent, p *policy, settings dialects.Settings,
 
 // checkpointWindow is long enough for Flink to fail the job by itself. It is zero if no setting says that there are checkpoints.
 func (j *job) checkpointWindow(settings dialects.Settings) time.Duration {
-	interval, _ := dialects.ParseDuration(cmp.Or(settings.First(intervalKey), j.defaults("")[intervalKey]))
+	interval, _ := dialects.ParseDuration(cmp.Or(settings.First(dialects.IntervalKey), j.defaults("")[dialects.IntervalKey]))
 	if interval == 0 {
 		return 0
 	}

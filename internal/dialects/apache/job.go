@@ -19,7 +19,6 @@ const (
 	verticesKey    = "pipeline.jobvertex-parallelism-overrides"
 	parallelismKey = "parallelism.default"
 	jobNameKey     = "pipeline.name"
-	intervalKey    = "execution.checkpointing.interval"
 )
 
 // job is the job of a deployment or of a session job, with what Flink's keys add to it.
@@ -28,6 +27,7 @@ type job struct {
 	// root is the field that holds the job.
 	root     string
 	vertices model.Vertices
+	recreate model.RecreatePolicy
 }
 
 // salvageJob returns what can be read of a job that did not decode, or nil if the spec has none.
@@ -47,7 +47,7 @@ func salvageJob(spec json.RawMessage) *JobSpec {
 
 // readJob takes from the configuration the keys that Sluice acts on in Flink's place.
 func readJob(root string, spec JobSpec, c *config) *job {
-	j := &job{JobSpec: spec, root: root, vertices: takeVertices(c)}
+	j := &job{JobSpec: spec, root: root, vertices: takeVertices(c), recreate: c.directives.Recreate}
 	from := c.take(given{j.field("initialSavepointPath"), strings.TrimSpace(j.InitialSavepointPath)}, dialects.RestorePath.Key, dialects.RestorePath.OldKey)
 	if j.InitialSavepointPath = from.text; strings.ContainsFunc(from.text, unicode.IsControl) {
 		c.f.Refuse(from.field, "cannot hold a line break or another control character")
@@ -140,7 +140,7 @@ func scheduled(s model.Schedule) bool { return s.Every > 0 || s.Cron != "" }
 func (j *job) defaults(name string) dialects.Settings {
 	defaults := dialects.Settings{jobNameKey: name}
 	if j.UpgradeMode == LastState {
-		defaults[intervalKey] = "5 min"
+		defaults[dialects.IntervalKey] = "5 min"
 	}
 	return defaults
 }

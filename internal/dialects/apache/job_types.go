@@ -44,7 +44,7 @@ type JobSpec struct {
 
 	// running by default. A suspended job is stopped as for an upgrade.
 	State DesiredState `json:"state,omitempty"`
-	// What a new version starts from: nothing (stateless, the default), a savepoint, or the last checkpoint.
+	// What a new version starts from: nothing (stateless), a savepoint, or the last checkpoint. Without one, a job that has state is not upgraded.
 	UpgradeMode UpgradeMode `json:"upgradeMode,omitempty"`
 	// The state for the first deploy, and for a new savepointRedeployNonce.
 	InitialSavepointPath string `json:"initialSavepointPath,omitempty"`

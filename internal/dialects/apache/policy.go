@@ -20,21 +20,22 @@ type operatorKey struct {
 
 // policy is what the operator's keys in a flinkConfiguration say.
 type policy struct {
-	savepoints, checkpoints                        model.Schedule
-	maxCount                                       int32
-	maxAge                                         time.Duration
-	cleanUp, disposeOnDelete, snapshotResources    bool
-	nativeFormat, incremental                      bool
-	rollback, fallBack, overtake, scaleInPlace     bool
-	readiness, maxCheckpointAge, linger            time.Duration
-	restartFailed, recoverJobManager               bool
-	savepointOnDeletion, drain                     bool
-	healthCheck, checkProgress                     bool
-	maxRestarts                                    int32
-	restartWindow, checkpointWindow                time.Duration
-	session                                        model.SessionPolicy
-	startupProbe, mergeByName, readinessIsExplicit bool
-	headers                                        map[string]string
+	savepoints, checkpoints                     model.Schedule
+	maxCount                                    int32
+	maxAge                                      time.Duration
+	cleanUp, disposeOnDelete, snapshotResources bool
+	nativeFormat, incremental                   bool
+	rollback, fallBack, overtake, scaleInPlace  bool
+	readiness, maxCheckpointAge, linger         time.Duration
+	restartFailed, recoverJobManager            bool
+	savepointOnDeletion, drain                  bool
+	healthCheck, checkProgress                  bool
+	maxRestarts                                 int32
+	restartWindow, checkpointWindow             time.Duration
+	session                                     model.SessionPolicy
+	startupProbe, mergeByName                   bool
+	readinessIsExplicit, fallBackIsExplicit     bool
+	headers                                     map[string]string
 }
 
 // The keys that messages name.
@@ -69,7 +70,7 @@ func (p *policy) keys() []operatorKey {
 
 		{"deployment.rollback.enabled", "false", "Returns to the last stable spec when a new one fails", boolean(&p.rollback)},
 		{readinessKey, "5 min", "How long a new spec has to get its tasks running before that", limit(&p.readiness)},
-		{fallbackKey, "true", "In `savepoint` mode, lets the last checkpoint stand in for a savepoint that cannot be had", boolean(&p.fallBack)},
+		{fallbackKey, "true", "In `savepoint` mode, lets the last checkpoint of a job that does not run properly stand in for its savepoint. Spelt out as `true`, it lets a new checkpoint of a healthy job do so too", boolean(&p.fallBack)},
 		{maxCheckpointAgeKey, "", "In `last-state` mode, takes a savepoint if the last checkpoint is older", limit(&p.maxCheckpointAge)},
 		{"job.upgrade.last-state.job-cancel.enabled", "false", "No effect: `last-state` always cancels", boolean(new(bool))},
 		{"job.upgrade.ignore-pending-savepoint", "false", "Begins an upgrade while a savepoint is in progress", boolean(&p.overtake)},
@@ -130,6 +131,7 @@ func (p policy) under(c *config) policy {
 	}
 	applyKeys(c.f, c.field, settings, p.keys())
 	p.readinessIsExplicit = p.readinessIsExplicit || settings.First(operatorPrefix+readinessKey) != ""
+	p.fallBackIsExplicit = p.fallBackIsExplicit || settings.First(operatorPrefix+fallbackKey) != ""
 	return p
 }
 

@@ -154,6 +154,8 @@ func (g *guest) intent(timing model.Timing) model.Intent {
 	// The JobManager is the session cluster's to restore.
 	intent.Recovery.LeaveMissing = false
 	g.job.addTo(&intent, &g.policy, g.settings, g.host.release)
+	// The folders may be the session cluster's.
+	intent.Restore.NoStorage = intent.Restore.NoStorage && g.host.known
 
 	// The digests must not depend on the host, so the shape is that of a job on a cluster that can scale it.
 	plan := blueprint{
@@ -185,6 +187,9 @@ func (g *guest) sentSettings() dialects.Settings {
 		if g.settings.First(key) == "" {
 			sent[key] = value
 		}
+	}
+	if g.settings.LacksInterval() && sent[dialects.IntervalKey] == "" {
+		sent[dialects.IntervalKey] = dialects.DefaultInterval
 	}
 	if g.job.vertices != "" {
 		sent[verticesKey] = string(g.job.vertices)

@@ -44,6 +44,12 @@ func (c *cluster) settings(life model.Cluster) dialects.Settings {
 	if c.job != nil && c.job.vertices != "" {
 		settings[verticesKey] = string(c.job.vertices)
 	}
+	if c.job != nil {
+		settings.CheckpointByDefault()
+	}
+	if c.owner.Labels[sideLabel] != "" {
+		settings.NeverClaim()
+	}
 	settings.HastenScheduler()
 	settings.Backport(c.release)
 	return settings

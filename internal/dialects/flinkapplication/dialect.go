@@ -41,6 +41,8 @@ type application struct {
 	args                 []string
 	// processMemory is set for a Flink that is told its process size rather than its heap size.
 	processMemory bool
+	// fallsBack is set if the manifest itself gives the age of a checkpoint that may stand in for a savepoint.
+	fallsBack bool
 }
 
 func (d Dialect) read(f *dialects.Findings, r *kube.Resource) *application {
@@ -56,6 +58,8 @@ func (d Dialect) read(f *dialects.Findings, r *kube.Resource) *application {
 	}
 	a.validate(f)
 	a.readRollout(f)
+	a.FlinkConfig.CheckClaim(f, "spec.flinkConfig")
+	a.fallsBack = a.MaxCheckpointRestoreAgeSeconds != nil
 	a.applyDefaults()
 	a.validateWithDefaults(f)
 	return a
@@ -125,6 +129,9 @@ func (a *application) intent() model.Intent {
 			From:             cmp.Or(a.SavepointPath, a.SavepointInfo.SavepointLocation),
 			Stateless:        a.SavepointDisabled,
 			AllowEmpty:       a.FallbackWithoutState,
+			Fallback:         a.fallsBack,
+			NoStorage:        !a.FlinkConfig.NamesStorage(),
+			OnRecreate:       a.directives.Recreate,
 			AllowUnclaimed:   a.AllowNonRestoredState,
 			MaxCheckpointAge: time.Duration(*a.MaxCheckpointRestoreAgeSeconds) * time.Second,
 		},
@@ -137,6 +144,7 @@ func (a *application) intent() model.Intent {
 			RestoreFrom:      "spec.savepointPath",
 			AllowEmpty:       "spec.fallbackWithoutState",
 			MaxCheckpointAge: "spec.maxCheckpointRestoreAgeSeconds",
+			Fallback:         "spec.maxCheckpointRestoreAgeSeconds",
 			DeleteWithCancel: "spec.deleteMode to ForceCancel",
 			Rollout:          "spec.deploymentMode",
 			Abort:            "spec.forceRollback",

@@ -29,6 +29,7 @@ var fields = model.Fields{
 	Redeploy:         fromSavepointField,
 	MaxCheckpointAge: maxStateAgeField,
 	SavepointOnly:    "an unset " + maxStateAgeField,
+	Fallback:         maxStateAgeField,
 	AllowEmpty:       dialects.AllowEmptyKey + " in " + propertiesField,
 	AwaitStrangers:   dialects.AwaitJobsKey + " in " + propertiesField,
 }
@@ -63,6 +64,7 @@ func (c *cluster) intent(timing model.Timing) model.Intent {
 		restore := &intent.Restore
 		restore.SavepointOnly, restore.PreferCheckpoint, restore.OlderSavepoint = true, false, false
 		restore.NoSavepoints, restore.AllowEmpty, restore.AllowUnclaimed = false, false, false
+		restore.Fallback, restore.NoStorage = false, false
 		intent.CleanUp = model.CleanUp{Finished: model.SweepNothing, Failed: model.SweepNothing, Cancelled: model.SweepNothing}
 	}
 	return intent
@@ -83,7 +85,10 @@ func (c *cluster) addJob(intent *model.Intent, job *JobSpec) {
 		PreferCheckpoint: job.skipsSavepoint() && !c.suspended(),
 		SavepointOnly:    maxAge == nil && !job.skipsSavepoint(),
 		OlderSavepoint:   maxAge != nil || intent.Recovery.RestartFailed,
+		Fallback:         maxAge != nil || job.skipsSavepoint(),
 		NoSavepoints:     job.SavepointsDir == "",
+		NoStorage:        job.SavepointsDir == "" && !c.flink.NamesStorage(),
+		OnRecreate:       c.directives.Recreate,
 		AllowEmpty:       c.directives.AllowEmpty,
 		AllowUnclaimed:   job.AllowNonRestoredState,
 	}

@@ -36,6 +36,9 @@ func (c *cluster) settings() dialects.Settings {
 	if c.overlaps() {
 		settings[dialects.ClusterIDKey] = c.haIdentity(c.life)
 	}
+	if c.Job != nil {
+		settings.CheckpointByDefault()
+	}
 	settings.HastenScheduler()
 	settings.Backport(c.release)
 	return settings
@@ -108,6 +111,7 @@ func (c *cluster) readSettings() {
 		// Left among the settings, this would rewind every job.
 		c.take(&job.FromSavepoint, fromSavepointField, dialects.RestorePath)
 		c.validateSavepoints(job)
+		c.flink.CheckClaim(c.f, propertiesField)
 	}
 
 	imposed, size := c.imposedSettings(), 0

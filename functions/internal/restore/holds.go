@@ -1,0 +1,46 @@
+package restore
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+// HoldsState reports whether an empty start after these jobs could be a loss.
+func HoldsState(p model.RestorePolicy, jobs ...*model.Job) bool {
+	return slices.ContainsFunc(jobs, func(job *model.Job) bool {
+		return holdsState(p, job) && (job.Basis == model.Resumed || !job.AddedNothing())
+	})
+}
+
+// holdsState is false only where there is nothing to lose. What is not known counts as state.
+func holdsState(p model.RestorePolicy, job *model.Job) bool {
+	switch {
+	case job.Mode == model.Batch:
+		return false
+	case job.Left != nil || !job.Launched():
+		return job.Newest().Path != ""
+	default:
+		return !p.NoStorage || job.From.Path+job.LastSavepoint+job.Counters.Checkpoint.Path != "" || job.StopAsked
+	}
+}
+
+// storesNothing reports a job of which no search would find anything, or whose JobManager never came up.
+func storesNothing(job *model.Job) bool {
+	inMemory := job.Counters.Checkpoint.Exists() && job.Counters.Checkpoint.Path == ""
+	return job.Crash != "" || inMemory || takesNoCheckpoints(job) && !job.StopAsked
+}
+
+func takesNoCheckpoints(job *model.Job) bool {
+	return job.Checkpointing.Known && job.Checkpointing.Interval == 0
+}
+
+func checkpointOf(job *model.Job, point model.RestorePoint) bool {
+	return job != nil && point.Kind == model.FromCheckpoint && strings.Contains(point.Path, job.ID)
+}
+
+func tooOld(p model.RestorePolicy, taken, now time.Time) bool {
+	return p.MaxCheckpointAge > 0 && now.Sub(taken) > p.MaxCheckpointAge
+}

@@ -1,0 +1,168 @@
+package restore
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+const (
+	// clockSkew is how far the storage's clock may be behind those of Flink and Sluice.
+	clockSkew = time.Minute
+	// failedStart is the time after a launch within which a crash is taken for a job that never ran.
+	failedStart = time.Minute
+)
+
+// Evidence is what is known of an ended job beside its own record.
+type Evidence struct {
+	// HighAvailability means that an earlier leader may have completed checkpoints that the last one does not list.
+	HighAvailability bool
+	// MayHaveArrived marks a refusal that was not Flink's own, and may have been a timeout.
+	MayHaveArrived bool
+	// Search is the storage's answer, or nil.
+	Search *model.ObservedSearch
+}
+
+// Left returns the newest safe restore point of an ended job, for [model.Job.Left]. It goes by facts alone, and knows no policy.
+// It returns nil where it cannot tell and, if that is so in spite of a search, why.
+func Left(job *model.Job, e Evidence) (left *model.RestorePoint, problem string) {
+	checkpoint, finished := job.Counters.Checkpoint, job.Status == model.JobFinished
+	accounted := job.Audited && job.Checkpointing.Known
+	kept := job.Checkpointing.KeptOnCancel || job.Status == model.JobFailed && job.Checkpointing.KeptOnFailure
+	switch {
+	case job.WrongRestore != "", job.Refusal != "" && !job.Seen() && !e.MayHaveArrived:
+		return new(job.From), ""
+	case job.Mode == model.Batch:
+		return leftOfBatch(job, e.Search)
+	case accounted && !finished && kept && checkpoint.Path != "":
+		return &checkpoint, ""
+	case accounted && !checkpoint.Exists() && job.LastSavepoint == "" && (!e.HighAvailability || finished) && keepsItsStart(job):
+		return new(job.From), ""
+	case e.Search == nil:
+		return nil, ""
+	default:
+		return leftInStorage(job, e)
+	}
+}
+
+// leftOfBatch holds back the start of a batch job, which has no state, only while it may have done its work.
+func leftOfBatch(job *model.Job, search *model.ObservedSearch) (*model.RestorePoint, string) {
+	switch {
+	case job.End != model.EndLost, !job.CancelledAt.IsZero(), job.NeverRan, search != nil && search.End == model.JobRunning && !search.Unshared:
+		return new(job.From), ""
+	case search == nil:
+		return nil, ""
+	default:
+		return nil, "neither jobmanager.archive.fs.dir nor a job result store is there to tell"
+	}
+}
+
+// keepsItsStart reports whether the newest state of a job that has stored none is still the one that it started from.
+func keepsItsStart(job *model.Job) bool {
+	if job.Status == model.JobFinished {
+		// It has read all its input. A version that did so at once is better taken for a mistake.
+		return job.Brief || job.From.Path == "" && job.Checkpointing.Interval > 0
+	}
+	return !job.Ran || job.From.Path != "" || job.Checkpointing.Interval > 0
+}
+
+// NotBefore returns the time of the oldest state that can be the job's. Older files under its id are another job's.
+func NotBefore(job *model.Job) time.Time {
+	floor := job.LaunchedAt
+	switch known := job.Counters.Checkpoint.At; {
+	case !known.IsZero():
+		floor = known
+	case job.JobManager == model.UnknownJobManager, floor.IsZero():
+		return time.Time{}
+	case !job.StartedAt.IsZero() && job.StartedAt.Before(floor):
+		floor = job.StartedAt
+	}
+	return floor.Add(-clockSkew)
+}
+
+func leftInStorage(job *model.Job, e Evidence) (*model.RestorePoint, string) {
+	search, known, finished := e.Search, job.Counters.Checkpoint, job.Status == model.JobFinished
+	checkpoint, checkpointProblem := newest(job, search, model.FromCheckpoint)
+	savepoint, savepointProblem := newest(job, search, model.FromSavepoint)
+	stopped := *cmp.Or(savepoint.Stopped, new(job.StopAsked || finished))
+	mayHaveCheckpointed := !takesNoCheckpoints(job) && !neverRan(job) && (!job.Audited || e.HighAvailability)
+
+	switch {
+	case checkpointProblem != "":
+		return nil, checkpointProblem
+	case savepointProblem != "":
+		return nil, savepointProblem
+	case savepoint.Exists() && stopped && savepoint.Number > checkpoint.Number:
+		return &savepoint.RestorePoint, ""
+	case finished && job.Savepoint.ID != "" && !job.Audited:
+		return nil, "it was asked to stop with a savepoint and has finished, but none is in " + folders(search)
+	case finished && (known.Exists() || checkpoint.Exists() || !job.Audited && !job.Brief || !keepsItsStart(job)):
+		return nil, "it has finished, and Flink keeps no state of a finished job"
+	case checkpoint.Exists():
+		// Any later savepoint has committed nothing, and a restart since would have aborted the transactions in it.
+		return &checkpoint.RestorePoint, ""
+	case search.Unshared && mayHaveCheckpointed:
+		return nil, "its checkpoints were in the file system of its own pods"
+	case search.NoCheckpointFolder && job.Checkpointing.Interval > 0 && mayHaveCheckpointed:
+		return nil, "it takes checkpoints, but no setting names their folder"
+	}
+
+	// One that is on record may be in a folder that no setting names.
+	if recorded := job.LastSavepointAt; job.LastSavepoint != "" && !inFolders(job.LastSavepoint, search) && !recorded.Before(savepoint.At) && !recorded.Before(known.At) {
+		return &model.RestorePoint{Kind: model.FromSavepoint, Path: job.LastSavepoint, At: recorded}, ""
+	}
+	switch {
+	case savepoint.Exists():
+		return &savepoint.RestorePoint, ""
+	case known.Exists():
+		return nil, fmt.Sprintf("it had reached %s, but nothing as new is in %s", known, folders(search))
+	case !keepsItsStart(job):
+		return nil, "it takes no checkpoints, and no savepoint of it is in " + folders(search)
+	default:
+		return new(job.From), ""
+	}
+}
+
+func neverRan(job *model.Job) bool {
+	return job.NeverRan || job.Crash != "" && job.ForgottenAt.Sub(job.LaunchedAt) < failedStart
+}
+
+// newest returns the job's newest restore point of a kind, unless that is older than its last known checkpoint.
+func newest(job *model.Job, search *model.ObservedSearch, kind model.RestoreKind) (_ model.Stored, problem string) {
+	floor, known := NotBefore(job), job.Counters.Checkpoint
+	found := slices.DeleteFunc(slices.Clone(search.Found), func(p model.Stored) bool {
+		// Some file systems keep no times.
+		return p.Kind != kind || !p.At.IsZero() && p.At.Before(floor) && p.Path != known.Path
+	})
+	if len(found) == 0 {
+		return model.Stored{}, ""
+	}
+	highest := slices.MaxFunc(found, func(a, b model.Stored) int { return cmp.Compare(a.Number, b.Number) })
+	for _, other := range found {
+		if other.At.After(highest.At) {
+			return model.Stored{}, fmt.Sprintf("%s has the highest id, but %s was written later", highest.RestorePoint, other.RestorePoint)
+		}
+	}
+	if highest.Number < known.Number {
+		return model.Stored{}, ""
+	}
+	return highest, ""
+}
+
+// inFolders reports whether the search would have found the savepoint, were it still there.
+func inFolders(savepoint string, search *model.ObservedSearch) bool {
+	place := func(url string) string { return strings.Trim(url[strings.Index(url, ":")+1:], "/") }
+	parent := place(savepoint[:max(strings.LastIndex(savepoint, "/"), 0)])
+	return slices.ContainsFunc(search.Folders, func(folder string) bool { return place(folder) == parent })
+}
+
+func folders(search *model.ObservedSearch) string {
+	if len(search.Folders) == 0 {
+		return "any folder that the settings name"
+	}
+	return strings.Join(search.Folders, " or ")
+}

@@ -1,0 +1,114 @@
+package restore
+
+import (
+	"fmt"
+
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+// Condition is how a job that may be running is doing.
+type Condition string
+
+const (
+	// Down is a job that has not got going, is lost, or is being cancelled.
+	Down Condition = ""
+	// Sick is one that keeps restarting, or whose JobManager does not answer.
+	Sick Condition = "sick"
+	// Healthy is one that processes records, and so has newer state than any that is stored.
+	Healthy Condition = "healthy"
+)
+
+// Live describes a job that has to make way for the next.
+type Live struct {
+	Condition Condition
+	// Beside is set if it is to run on beside its successor.
+	Beside bool
+	// OtherFlink is set if the successor has another version of Flink, which takes a savepoint.
+	OtherFlink bool
+	// KeptByHA is set if its checkpoint outlives the removal of its cluster, though not a cancellation.
+	KeptByHA bool
+	// NoSavepoint says why it gives none, once it has had its chances. NoCheckpoint does the same for the fallback.
+	NoSavepoint, NoCheckpoint string
+}
+
+// makeWay decides how a job ends, given where its successor is to start.
+func (f Facts) makeWay(job *model.Job, d Decision) Decision {
+	p, live := f.Policy, f.Live
+	d.Job = job
+	saved := live.Beside && job.Savepoint.Taken.Exists()
+	switch requested := d.Basis == model.Requested && live.Condition == Healthy; {
+	case requested && d.From.Path != "" && !f.Checked && !live.Beside:
+		d.Next = Check
+	case requested && d.Loss != "" && !saved && !p.Stateless && !p.NoSavepoints && live.NoSavepoint == "":
+		d.Next = Savepoint
+	case d.Basis != model.Resumed && live.Beside:
+		if saved {
+			d.Keep = job.Savepoint.Taken
+		}
+	case d.Basis != model.Resumed, live.Condition == Down, job.Mode == model.Batch:
+		d.Next = Cancel
+	case p.PreferCheckpoint && job.Retained() && !tooOld(p, job.Counters.Checkpoint.At, f.Now) && !live.OtherFlink && live.NoSavepoint == "":
+		d.Next = Cancel
+	case saved:
+		d.Next, d.From = Start, job.Savepoint.Taken
+	case live.NoSavepoint == "":
+		d.Next = Savepoint
+	default:
+		return f.withoutSavepoint(job)
+	}
+	return d
+}
+
+func (f Facts) withoutSavepoint(job *model.Job) Decision {
+	p, live := f.Policy, f.Live
+	objection, remedy := f.objection(job)
+	fresh := job.Fallback.ID != "" && job.Counters.Checkpoint.Number > job.Fallback.After
+	if objection == "" && live.Condition == Healthy && !fresh && f.keepsCheckpoints(job) {
+		if live.NoCheckpoint == "" {
+			return Decision{Next: Checkpoint, Job: job}
+		}
+		objection = "no new checkpoint either: " + live.NoCheckpoint
+	}
+	usable := job.Retained() && !tooOld(p, job.Counters.Checkpoint.At, f.Now)
+	switch {
+	case objection != "" && !p.AllowEmpty:
+		return stall(model.StallSavepointFailed, job, fmt.Sprintf("job %s gives no savepoint (%s), and %s", job.ID, live.NoSavepoint, objection),
+			"Remove the cause, or set "+remedy)
+	case !live.Beside:
+		return Decision{Next: Cancel, Job: job}
+	case objection == "" || usable:
+		return Decision{Next: Start, Job: job, From: job.Newest()}
+	default:
+		return f.giveUp(model.Dropped, model.RestorePoint{}, "as it gives no savepoint, and the manifest allows that")
+	}
+}
+
+// keepsCheckpoints reports whether one that the job takes now would outlive it.
+func (f Facts) keepsCheckpoints(job *model.Job) bool {
+	firstToCome := !job.Counters.Checkpoint.Exists() && job.Checkpointing.Interval > 0 && job.Checkpointing.KeptOnCancel && !f.Policy.NoStorage
+	return job.Retained() || f.Live.KeptByHA || firstToCome
+}
+
+// objection says why nothing may stand in for the job's savepoint, and what would allow the job to end.
+func (f Facts) objection(job *model.Job) (objection, remedy string) {
+	p, checkpoint, healthy := f.Policy, job.Counters.Checkpoint, f.Live.Condition == Healthy
+	// With no folder for savepoints, a suspension can only mean a checkpoint.
+	asked := p.Fallback || p.PreferCheckpoint || p.AllowEmpty || p.NoSavepoints && f.Occasion == Suspend
+	recentSavepoint := job.LastSavepoint != "" && p.MaxCheckpointAge > 0 && !tooOld(p, job.LastSavepointAt, f.Now)
+	switch remedy = f.Fields.AllowEmpty; {
+	case !checkpoint.Exists() && !healthy && job.Counters.Failures > 0:
+		// Each of its restarts already goes back to the state that it was given.
+	case p.OlderSavepoint && recentSavepoint:
+	case !checkpoint.Exists() && (!healthy || !f.keepsCheckpoints(job)):
+		objection = "it has no checkpoint"
+	case !f.keepsCheckpoints(job):
+		objection = "its checkpoints are not retained on cancellation"
+	case p.SavepointOnly && !asked:
+		objection = f.Fields.SavepointOnly + " lets no checkpoint stand in for it"
+	case healthy && !asked:
+		objection, remedy = "the manifest asks for no fallback on a checkpoint", f.Fields.Fallback
+	case !healthy && tooOld(p, checkpoint.At, f.Now) && (!p.PreferCheckpoint || p.OlderSavepoint):
+		objection = fmt.Sprintf("its last checkpoint is older than %s (%s)", f.Fields.MaxCheckpointAge, p.MaxCheckpointAge)
+	}
+	return objection, remedy
+}

@@ -1,0 +1,51 @@
+package dialects
+
+import "strings"
+
+const (
+	// IntervalKey turns periodic checkpoints on.
+	IntervalKey = "execution.checkpointing.interval"
+	// DefaultInterval is that of a job whose manifest names a folder for checkpoints, and no interval.
+	DefaultInterval = "1 min"
+
+	retentionKey         = "execution.checkpointing.externalized-checkpoint-retention"
+	retainOnCancellation = "RETAIN_ON_CANCELLATION"
+)
+
+// ClaimMode says whether a job takes the state that it starts from for its own.
+var ClaimMode = Renamed{"execution.state-recovery.claim-mode", "execution.savepoint-restore-mode", Flink1_20}
+
+// NamesStorage reports whether the settings name a place for state.
+func (s Settings) NamesStorage() bool { return s.checkpointFolder()+SavepointFolder.In(s) != "" }
+
+func (s Settings) checkpointFolder() string {
+	return s.First(CheckpointFolder.Key, CheckpointFolder.OldKey, "state.backend.fs.checkpointdir")
+}
+
+// LacksInterval reports a stream that has a folder for checkpoints, and would take none.
+func (s Settings) LacksInterval() bool {
+	return s.checkpointFolder() != "" && s.First(IntervalKey) == "" && !strings.EqualFold(s.First("execution.runtime-mode"), "BATCH")
+}
+
+// CheckpointByDefault turns checkpoints on wherever a folder is named for them.
+// It is for the settings that Flink is told. Among the defaults that a revision leaves out, it would change revisions.
+func (s Settings) CheckpointByDefault() {
+	if s.LacksInterval() {
+		s[IntervalKey] = DefaultInterval
+	}
+}
+
+// CheckClaim refuses the settings, which stand at the given field, with which Flink deletes a job's only state.
+func (s Settings) CheckClaim(f *Findings, field string) {
+	retention := s.First(retentionKey)
+	if strings.EqualFold(ClaimMode.In(s), "CLAIM") && retention != "" && !strings.EqualFold(retention, retainOnCancellation) {
+		f.Refuse(field+Step(retentionKey), "must be %s under the claim mode CLAIM, or cancelling a job deletes the savepoint that it started from", retainOnCancellation)
+	}
+}
+
+// NeverClaim is for a job that starts beside the one whose state it is given.
+func (s Settings) NeverClaim() {
+	if ClaimMode.In(s) != "" {
+		s[ClaimMode.Key], s[ClaimMode.OldKey] = "NO_CLAIM", "NO_CLAIM"
+	}
+}

@@ -1,0 +1,66 @@
+package model
+
+import (
+	"encoding/json"
+	"slices"
+	"time"
+)
+
+const (
+	// LastStateFormat is the version of the JSON form of [LastState].
+	LastStateFormat = 1
+	// LastStateLifetime is how long the record outlives its resource.
+	LastStateLifetime = 30 * 24 * time.Hour
+)
+
+// LastState is the record of a resource's state that outlives it, so that a successor of its name does not start empty.
+// It is kept current while the resource exists, since a finalizer can be removed by force.
+type LastState struct {
+	Format int    `json:"format,omitempty"`
+	UID    string `json:"uid,omitempty"`
+	// Jobs are those that may hold its newest state, the latest first. With none, nothing is known but that it Ran.
+	Jobs []*Job `json:"jobs,omitempty"`
+	Ran  bool   `json:"ran,omitempty"`
+	// Cluster is the place on a session cluster where the first of them may still be running.
+	Cluster Cluster `json:"cluster,omitzero"`
+	// Stateless marks a record that is kept only for that.
+	Stateless        bool   `json:"stateless,omitempty"`
+	CheckpointFolder string `json:"checkpointFolder,omitempty"`
+	Spent            Spent  `json:"spent,omitempty"`
+}
+
+// Digest tells records apart. It is empty for none.
+func (l *LastState) Digest() string {
+	if l == nil {
+		return ""
+	}
+	encoded, _ := json.Marshal(l) // Nothing in it can fail to encode.
+	return Digest(16, string(encoded))
+}
+
+// LastRun returns when the latest of its jobs that ran was launched, or the zero time.
+func (l *LastState) LastRun() time.Time {
+	if i := slices.IndexFunc(l.Jobs, func(job *Job) bool { return job.Ran }); i >= 0 {
+		return l.Jobs[i].LaunchedAt
+	}
+	return time.Time{}
+}
+
+func (l *LastState) clone() *LastState {
+	c := clone(l)
+	if c != nil {
+		c.Spent, c.Jobs = slices.Clone(c.Spent), slices.Clone(c.Jobs)
+		for i, job := range c.Jobs {
+			c.Jobs[i] = job.clone()
+		}
+	}
+	return c
+}
+
+// ObservedLastState is the record under a resource's name. The zero value is that there is none.
+type ObservedLastState struct {
+	Digest string `json:"digest,omitempty"`
+	UID    string `json:"uid,omitempty"`
+	// Record is given only to a resource that has not begun. For a pair it is that of the side which ran last.
+	Record *LastState `json:"record,omitempty"`
+}

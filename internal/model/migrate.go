@@ -1,0 +1,38 @@
+package model
+
+// Migrate brings a state that was stored in format 1 up to [StateFormat]. It changes no revision, and asks for no rollout.
+func (s *State) Migrate() {
+	if s.Format != 1 {
+		return
+	}
+	s.Format = StateFormat
+	s.Spent = s.Spent.With(FromManifest, s.RestoreFrom).With(FromRedeploy, s.Nonces.Redeploy).With(FromChoice, s.Nonces.Choice)
+	// Format 1 did not tell a default from a mode that was spelt out. The next valid manifest does.
+	if policy := &s.Policy.Restore; policy.Stateless {
+		policy.Stateless, policy.Unspecified = false, true
+	}
+
+	// Restore also held what a target had left when it was given up.
+	if left := s.Restore; left != nil && !left.Requested() {
+		if s.Restore = nil; left.Path != "" {
+			s.Replaced = &Version{
+				Cluster: Cluster{Retired: true},
+				Job:     &Job{Attempt: s.Attempt, JobManager: UnknownJobManager, Ran: true, End: EndStopped, Left: left},
+			}
+		}
+	}
+	// A request was forgotten as soon as a job had been given it.
+	for _, v := range s.Versions() {
+		if job := v.Job; job != nil && !job.Ran && job.From.Requested() && s.Restore == nil && (v == s.Target || !s.Ran) {
+			job.Basis, s.Restore = Requested, new(job.From)
+		}
+	}
+	for _, side := range s.Pair.Sides() {
+		if !s.Ran && s.Restore == nil && side.From != "" {
+			s.Restore = &RestorePoint{Kind: FromManifest, Path: side.From}
+		}
+	}
+	if s.Target != nil && s.Target.Job != nil {
+		s.Target.Job.Attempt = s.Attempt
+	}
+}

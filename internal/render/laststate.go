@@ -1,0 +1,21 @@
+package render
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/sluice-operator/sluice/internal/kube"
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+// LastStateName names the record of the last state of whichever resource has that kind and name.
+func LastStateName(ref model.Ref) string {
+	return childName(&kube.Resource{ObjectMeta: metav1.ObjectMeta{Name: ref.Name}}, "last-state-"+model.Digest(5, ref.Kind, ref.Name))
+}
+
+// LastState returns the ConfigMap for that record. Nothing owns it, since it is to outlive the resource.
+func LastState(owner *kube.Resource, data map[string]string) *corev1.ConfigMap {
+	meta := Meta(owner, LastStateName(owner.Ref()), RoleLastState)
+	meta.OwnerReferences = nil
+	return &corev1.ConfigMap{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "ConfigMap"}, ObjectMeta: meta, Data: data}
+}
