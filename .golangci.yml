@@ -41,6 +41,7 @@ linters:
           list-mode: lax
           allow:
             - github.com/sluice-operator/sluice/internal/model$
+            - github.com/sluice-operator/sluice/functions/internal/
             - net/url$
           deny:
             - pkg: github.com/sluice-operator/sluice/

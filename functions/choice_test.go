@@ -8,12 +8,12 @@ import (
 
 func TestChosenState(t *testing.T) {
 	const path = "s3://s/chosen"
-	chosen := model.RestorePoint{Kind: model.FromChoice, Path: path}
+	chosen := model.RestorePoint{Kind: model.FromChoice, Path: path, At: now}
 	choose := func(s *scene) { s.Spec.Nonces.Choice = model.RestoreRequest("1", path) }
 	heard := func(s *scene) {
 		choose(s)
 		s.State.Nonces, s.State.Restore = s.Spec.Nonces, &chosen
-		s.target().Nonces = s.Spec.Nonces
+		s.target().Nonces, s.State.Check = s.Spec.Nonces, model.Check{Of: chosen, Passed: true}
 	}
 	fromBackup := func(model.Phase) *scene {
 		s := blank("")
@@ -27,7 +27,7 @@ func TestChosenState(t *testing.T) {
 		{name: "once", scene: steady, given: func(s *scene) { choose(s); s.State.Nonces, s.old().Nonces = s.Spec.Nonces, s.Spec.Nonces }},
 	})
 	decide(t, model.ClusterStarting, []row{
-		{name: "takes no savepoint", scene: upgrading, given: func(s *scene) { heard(s); s.Spec.Preflight = model.PreflightNone }, next: model.Cancelling},
+		{name: "S4: stops a healthy job with a savepoint", scene: upgrading, given: func(s *scene) { heard(s); s.Spec.Preflight = model.PreflightNone }, next: model.Savepointing},
 		{
 			name: "lapses if its rollout fails while the job runs on", scene: upgrading, given: func(s *scene) { heard(s); s.Spec.Abort = true },
 			next: model.DeployFailed, does: does("Dismantle new"), also: func(s model.State) bool { return s.Restore == nil },
@@ -57,18 +57,18 @@ func TestChosenState(t *testing.T) {
 			s.searched(s.old(), model.ObservedSearch{Problem: "the storage does not answer"})
 			s.Spec.Restore.Stateless = true
 		},
-		next: model.SubmittingJob, does: does("Route new"), from: &chosen,
+		next: model.SubmittingJob, does: does("EndSearch", "Route new"), from: &chosen,
 	}})
 	decide(t, model.New, []row{
 		{name: "does not count if it came with a backup", scene: fromBackup, stall: model.StallUnknownHistory},
 		{
 			name: "but does afterwards", scene: fromBackup, next: model.Updating, also: func(s model.State) bool { return *s.Restore == chosen },
-			given: func(s *scene) { s.State = model.State{Format: 1, Phase: model.New} },
+			given: func(s *scene) { s.State = model.State{Format: model.StateFormat, Phase: model.New} },
 		},
 		{
 			name: "lapses while workloads of others run", scene: fromBackup, stall: model.StallUnknownHistory, also: func(s model.State) bool { return s.Restore == nil },
 			given: func(s *scene) {
-				s.State, s.Observed.Foreign = model.State{Format: 1, Phase: model.New}, []string{"Deployment app-jm"}
+				s.State, s.Observed.Foreign = model.State{Format: model.StateFormat, Phase: model.New}, []string{"Deployment app-jm"}
 			},
 		},
 		{name: "nor is it passed over in silence", scene: fromBackup, given: func(s *scene) { s.Observed.Held = false }, stall: model.StallUnknownHistory},

@@ -27,6 +27,9 @@ func Decide(in model.Input) model.Decision {
 	m := machines[t.state.Machine]
 	v := t.judge(m)
 	m.keepHouse(t, v.next)
+	if record, owed := t.recordEffect(); owed {
+		t.do(record)
+	}
 	return t.conclude(t.backOff(v))
 }
 

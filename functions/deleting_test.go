@@ -22,7 +22,7 @@ func TestDeleting(t *testing.T) {
 		{name: "the job is stopped with a savepoint", scene: deleted(steady), does: does("Stop old-job")},
 		{name: "or cancelled", scene: deleted(steady), given: policy(model.DeleteWithCancel), does: does("Cancel old-job")},
 		{name: "or loses its cluster", scene: deleted(steady), given: policy(model.DeleteAbruptly), does: does("Dismantle old")},
-		{name: "on both sides of a pair", scene: deleted(paired), does: does("Stop old-job", "Stop new-job")},
+		{name: "on both sides of a pair", scene: deleted(paired), does: does("Stop old-job", "TakeSavepoint new-job")},
 		{name: "in the middle of a rollout too", scene: deleted(upgrading), does: does("Stop old-job", "Dismantle new")},
 		{
 			name: "a job that owes a savepoint gets its TaskManagers back", scene: deleted(steady),

@@ -83,6 +83,7 @@ func TestTheAgeOfOlderStateIsBounded(t *testing.T) {
 			stale.At = ago(time.Hour)
 			s.run(s.old(), empty, stale)
 			s.old().Job.Savepoint.Try = model.Try{Failures: model.MaxTries, Cause: "no room", At: now}
+			s.old().Job.TroubledSince, s.job(s.old()).Status = ago(time.Hour), model.JobRestarting
 		},
 		stall: model.StallSavepointFailed, says: "older than",
 	}})

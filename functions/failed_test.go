@@ -41,7 +41,7 @@ func TestRestartingAFailedJob(t *testing.T) {
 			with: func(e model.Effect) bool { return e.Path == checkpoint7.Path },
 		},
 		{
-			name: "after a pause, if it never ran", scene: broken, given: func(s *scene) { s.old().Job.Ran = false }, says: "trying again shortly",
+			name: "after a pause, if it never ran", scene: broken, given: func(s *scene) { s.old().Job.Ran, s.old().Job.From = false, checkpoint7 }, says: "trying again shortly",
 			from: &checkpoint7,
 		},
 	})

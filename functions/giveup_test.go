@@ -10,6 +10,9 @@ import (
 func TestGivingUpOnAJobThatFails(t *testing.T) {
 	crashed := but(onProbation, func(s *scene) { s.ended(s.target(), model.JobFailed, model.EndFailed) })
 	otherFlink := func(s *scene) { s.old().Flink, s.target().Flink = "1.20", "2.1" }
+	redeployed := func(s *scene) {
+		s.target().Job.From, s.target().Job.Basis = model.RestorePoint{Kind: model.FromRedeploy, Path: requested.Path}, model.Requested
+	}
 	keptWith := func(point model.RestorePoint) func(model.State) bool {
 		return func(s model.State) bool {
 			return s.Target == nil && s.Current.Revision == "new" && s.Current.Job.Newest().Path == point.Path
@@ -21,14 +24,12 @@ func TestGivingUpOnAJobThatFails(t *testing.T) {
 			name: "without rollback it stays failed, with the state that it was given", scene: crashed, given: func(s *scene) { s.Spec.NoRollback = true },
 			next: model.Failed, does: does("Dismantle old"), also: keptWith(savepoint8),
 		},
+		{name: "a redeploy that has run is never rolled back", scene: but(crashed, redeployed), next: model.Failed, does: does("Dismantle old"), also: keptWith(requested)},
 		{
-			name: "a redeploy is never rolled back", scene: crashed,
-			given: func(s *scene) {
-				s.target().Job.From = model.RestorePoint{Kind: model.FromRedeploy, Path: requested.Path}
-			},
-			next: model.Failed, does: does("Dismantle old"), also: keptWith(requested),
+			name: "S4: one that has not is, whatever the policy", scene: but(crashed, redeployed), next: model.RollingBackJob,
+			given: func(s *scene) { s.target().Job.Ran, s.Spec.NoRollback = false, true },
 		},
-		{name: "nor is a job that has run on another Flink", scene: crashed, given: otherFlink, next: model.Failed, does: does("Dismantle old")},
+		{name: "a job that has run on another Flink is not", scene: crashed, given: otherFlink, next: model.Failed, does: does("Dismantle old")},
 		{
 			name: "a guest's refused submission is still watched for", scene: but(handedOver, (*scene).seated),
 			given: func(s *scene) {
@@ -53,7 +54,7 @@ func TestGivingUpOnAVersionThatIsLate(t *testing.T) {
 		{
 			name: "then the old version gets the state back", scene: late,
 			next: model.RollingBackJob, says: "not ready within 1m", does: does("Dismantle new", "Route old"),
-			also: func(s model.State) bool { return s.Target == nil && *s.Restore == savepoint8 },
+			also: func(s model.State) bool { return s.Target == nil && s.Jobs()[0].Newest() == savepoint8 },
 		},
 		{name: "without rollback it is waited for", scene: late, given: func(s *scene) { s.Spec.NoRollback = true }, says: "does not answer"},
 		{
@@ -74,6 +75,7 @@ func TestGivingUpOnAFirstDeploy(t *testing.T) {
 			name: "the state that the manifest names passes to the next, also of a stateless job", scene: firstDeploy,
 			given: func(s *scene) {
 				s.target().Job, s.Spec.Revision = &model.Job{ID: "new-job", From: requested, Basis: model.Requested}, "newer"
+				s.Spec.Restore.From, s.State.RestoreFrom, s.State.Restore = requested.Path, requested.Path, new(requested)
 			},
 			next: model.Updating, does: does("Dismantle new"), also: func(s model.State) bool { return *s.Restore == requested },
 		},

@@ -73,7 +73,7 @@ func TestAGuestIsFenced(t *testing.T) {
 	forgotten := func(since time.Duration) func(*scene) {
 		return func(s *scene) {
 			s.restart(s.old())
-			s.old().Cluster.HighAvailability, s.old().Job.ForgottenAt = true, ago(since)
+			s.old().Cluster.HighAvailability, s.old().Job.ForgottenAt, s.old().Job.UnlistedAt = true, ago(since), ago(newLeader)
 		}
 	}
 	watchedFor := func(s model.State) bool { return s.Forsook("old-job") }
@@ -142,10 +142,12 @@ func TestAGuestLeavesAClusterThatDrains(t *testing.T) {
 		{name: "before it hears of its own new revision", scene: evicted, given: (*scene).edit, does: does("Stop old-job")},
 		{name: "a stateless job is cancelled", scene: evicted, given: (*scene).stateless, does: does("Cancel old-job")},
 		{name: "as is a batch job", scene: evicted, given: func(s *scene) { s.old().Job.Mode = model.Batch }, does: does("Cancel old-job")},
-		{name: "and one that gives no savepoint, but has a checkpoint", scene: evicted, given: spent, does: does("Cancel old-job")},
 		{
-			name: "with neither it stays, and names the way out", scene: evicted, given: func(s *scene) { s.run(s.old(), empty, empty); spent(s) },
-			stall: model.StallSavepointFailed, says: "<allowEmpty>",
+			name: "S15: one that gives no savepoint takes a checkpoint, if its manifest asks for that", scene: but(evicted, spent),
+			given: func(s *scene) { s.Spec.Restore.Fallback = true }, does: does("TakeCheckpoint old-job"),
+		},
+		{
+			name: "otherwise it stays, and names the remedy", scene: evicted, given: spent, stall: model.StallSavepointFailed, says: "<fallback>",
 		},
 		{
 			name: "once stopped it is owed a new job, from that savepoint", scene: evicted,

@@ -68,12 +68,12 @@ func TestAPathForTheFirstDeployOnly(t *testing.T) {
 	})
 	decide(t, model.Recovering, []row{
 		{
-			name: "so the way out of lost state is the nonce", scene: but(steady, named),
+			name: "so the remedy for lost state is another", scene: but(steady, named),
 			given: func(s *scene) {
 				s.searched(s.old(), model.ObservedSearch{Problem: "denied"})
 				s.old().Job.Search.Failures = model.MaxTries
 			},
-			stall: model.StallStateNotFound, says: "a new <redeploy> and <from>", does: does("EndSearch"),
+			stall: model.StallStateNotFound, says: "sluice restore", does: does("EndSearch"),
 		},
 	})
 }

@@ -34,9 +34,6 @@ func (t *turn) keepHouse(next model.Phase) {
 		}
 		t.entrust(v)
 	}
-	if record, owed := t.recordEffect(); owed {
-		t.do(record)
-	}
 	t.cancelLateJobs()
 	t.cancelRevenant()
 	t.keepSnapshots(next)

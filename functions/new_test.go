@@ -24,13 +24,13 @@ func TestNew(t *testing.T) {
 			stall: model.StallUnknownHistory, says: "Deployment app-jm",
 		},
 		{
-			name: "nor is a resource from a backup", scene: unknown, given: func(s *scene) { s.Observed.Held = true },
-			stall: model.StallUnknownHistory, says: "<from>",
+			name: "a resource from a backup goes to the gate with a past", scene: unknown, given: func(s *scene) { s.Observed.Held = true },
+			next: model.Updating, also: func(s model.State) bool { return s.Predecessor != nil },
 		},
 		{
 			name: "F08 the requested state is noted with the first write", scene: unknown,
 			given: func(s *scene) { s.Spec.Restore.From = requested.Path },
-			next:  model.Updating, also: func(s model.State) bool { return *s.Restore == requested },
+			next:  model.Updating, also: func(s model.State) bool { return s.Restore.Path == requested.Path },
 		},
 	})
 }

@@ -54,8 +54,15 @@ func TestPairUpdating(t *testing.T) {
 			next: model.SubmittingJob, does: does("Assign blue"),
 		},
 		{
-			name: "a redeploy switches sides from the requested state", scene: blueActive, given: redeploy,
-			next: model.SubmittingJob, does: does("Assign green"), also: begins(model.Green, requested.Path),
+			name: "S4: a redeploy begins with a savepoint too", scene: blueActive, given: redeploy, next: model.Savepointing,
+		},
+		{
+			name: "S1: but waits while the pair is suspended", scene: but(blueActive, redeploy), given: func(s *scene) { s.Spec.Suspend = true },
+			next: model.Running,
+		},
+		{
+			name: "S12: an edit with no upgrade mode waits", scene: edited, given: func(s *scene) { s.Spec.Restore.Unspecified = true },
+			stall: model.StallModeRequired,
 		},
 		{
 			name: "with a suspension, the active side gets the revision", scene: edited, given: func(s *scene) { s.Spec.Suspend = true },
@@ -74,7 +81,7 @@ func TestPairUpdating(t *testing.T) {
 		{name: "as is a status that is behind", scene: edited, given: func(s *scene) { blue(s).Phase = "" }, says: "waiting for the status"},
 		{
 			name: "a side that was deleted is not followed by an empty one", scene: edited, given: gone, stall: model.StallStateNotFound,
-			says: "<redeploy> and <from>",
+			says: "sluice restore",
 		},
 		{name: "unless it is stateless", scene: but(edited, gone), given: (*scene).stateless, next: model.SubmittingJob, does: does("Assign green")},
 		{
@@ -98,6 +105,17 @@ func TestPairSavepointing(t *testing.T) {
 		{
 			name: "the other side starts from this one", scene: asking, given: answer(model.SavepointRequest{Token: "token", Path: savepoint8.Path}),
 			next: model.SubmittingJob, does: does("Assign green"), also: begins(model.Green, savepoint8.Path),
+		},
+		{
+			name: "S4: or from requested state, and this one is kept", scene: asking,
+			given: func(s *scene) {
+				answer(model.SavepointRequest{Token: "token", Path: savepoint8.Path})(s)
+				s.Spec.Nonces.Redeploy, s.Spec.Restore.From = "1", requested.Path
+			},
+			next: model.SubmittingJob, does: does("Assign green"), warns: reasonStateDropped,
+			also: func(s model.State) bool {
+				return begins(model.Green, requested.Path)(s) && s.Kept[0].Path == savepoint8.Path
+			},
 		},
 		{
 			name: "a failure leaves the active side alone", scene: asking, given: answer(model.SavepointRequest{Token: "token", Failure: "disk full"}),

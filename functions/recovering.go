@@ -15,6 +15,11 @@ func recovering(t *turn) verdict {
 		return t.rest()
 	}
 
+	if working(s.Current) && !t.interrupted(s.Current) {
+		// It has come to run after all, and so is owed a savepoint.
+		t.dropTarget()
+		return t.update()
+	}
 	if pending := t.settle(s.Current); pending != nil {
 		return *pending
 	}

@@ -8,13 +8,10 @@ import (
 )
 
 func TestRecoveringFromAFailedSavepoint(t *testing.T) {
-	checkpointIs := func(point model.RestorePoint) func(*scene) {
-		return func(s *scene) { s.old().Job.Counters.Checkpoint, s.job(s.old()).Checkpoints.Latest = point, point }
-	}
-	stale := checkpoint7
-	stale.At = ago(2 * time.Hour)
+	cancelled := but(upgrading, func(s *scene) { s.old().Job.CancelledAt = now })
 	decide(t, model.Recovering, []row{
-		{name: "a job with a retained checkpoint is cancelled", scene: upgrading, does: does("Cancel old-job")},
+		{name: "a job that the gate has given up is cancelled", scene: cancelled, does: does("Cancel old-job")},
+		{name: "one that has come to run after all is not", scene: upgrading, next: model.Updating, does: does("Dismantle new")},
 		{
 			name: "statistics that could be from a cache are not trusted", scene: upgrading,
 			given: func(s *scene) { s.ended(s.old(), model.JobCanceled, model.EndStopped); s.old().Job.EndedAt = now },
@@ -27,20 +24,6 @@ func TestRecoveringFromAFailedSavepoint(t *testing.T) {
 				s.job(s.old()).Checkpoints.Latest = checkpoint9
 			},
 			next: model.SubmittingJob, from: &checkpoint9, does: does("Submit new", "Route new"),
-		},
-		{name: "one without a checkpoint runs on", scene: upgrading, given: checkpointIs(empty), next: model.DeployFailed, says: "no checkpoint", does: does("Dismantle new")},
-		{name: "as does one whose checkpoint is too old", scene: upgrading, given: checkpointIs(stale), next: model.DeployFailed, says: "older than", does: does("Dismantle new")},
-		{
-			name: "or would be deleted with it", scene: upgrading, given: func(s *scene) { s.old().Job.Checkpointing.KeptOnCancel = false },
-			next: model.DeployFailed, says: "not retained", does: does("Dismantle new"),
-		},
-		{
-			name: "unless the manifest allows an empty start", scene: upgrading,
-			given: func(s *scene) { checkpointIs(empty)(s); s.Spec.Restore.AllowEmpty = true }, next: model.Cancelling,
-		},
-		{
-			name: "blue/green starts from the checkpoint, and cancels nothing", scene: upgrading, given: (*scene).blueGreen,
-			next: model.SubmittingJob, from: &checkpoint7,
 		},
 	})
 }

@@ -34,8 +34,13 @@ func TestRollingBackJob(t *testing.T) {
 		{name: "F18 the old version resumes from its savepoint", scene: failing(onProbation), given: cancelled(empty), does: resumes, also: resumesFrom(savepoint8)},
 		{name: "or from what the new one committed", scene: failing(onProbation), given: cancelled(newer), does: resumes, also: resumesFrom(newer)},
 		{
-			name: "with a warning if that may lack what the new one did not claim", scene: failing(onProbation),
-			given: func(s *scene) { cancelled(newer)(s); s.target().AllowUnclaimed = true }, does: resumes, warns: reasonStateDropped,
+			name: "S18: ignoring what that has added", scene: failing(onProbation), given: cancelled(newer), does: resumes,
+			with: func(e model.Effect) bool { return e.Action == model.Submit && e.AllowUnclaimed },
+		},
+		{
+			name: "S19: but not if it may lack what the new one did not claim", scene: failing(onProbation),
+			given: func(s *scene) { cancelled(newer)(s); s.target().AllowUnclaimed = true },
+			stall: model.StallStateNotFound, says: savepoint8.Path, does: does("Dismantle new", "Route old"),
 		},
 		{
 			name: "which is saved first if cancelling would delete it", scene: failing(onProbation),

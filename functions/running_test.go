@@ -35,8 +35,15 @@ func TestRunning(t *testing.T) {
 			says: "is running",
 		},
 		{
-			name: "unless the new leader does not list it", scene: steady,
-			given: func(s *scene) { s.old().Cluster.HighAvailability = true; s.restart(s.old()) }, next: model.Recovering,
+			name: "S26: a new leader has time to recover it", scene: steady,
+			given: func(s *scene) { s.old().Cluster.HighAvailability = true; s.restart(s.old()) }, says: "is not at work",
+		},
+		{
+			name: "after which it is lost", scene: steady, next: model.Recovering,
+			given: func(s *scene) {
+				s.old().Cluster.HighAvailability, s.old().Job.UnlistedAt = true, ago(newLeader)
+				s.restart(s.old())
+			},
 		},
 		{
 			name: "a missed heartbeat shows", scene: steady, given: func(s *scene) { s.cluster(s.old()).Flink.Capacity.HealthyTaskManagers = 0 },

@@ -44,19 +44,17 @@ func TestSavepointing(t *testing.T) {
 		},
 		{name: "a failure is retried after a pause", scene: upgrading, given: answer(&model.ObservedSavepoint{Failure: "disk full"}), says: "disk full"},
 		{
-			name: "the third gives way to recovery", scene: upgrading,
-			given: func(s *scene) {
-				answer(&model.ObservedSavepoint{Failure: "disk full"})(s)
-				s.old().Job.Savepoint.Failures = 2
-			},
-			next: model.Recovering, says: "disk full",
-		},
-		{
-			name: "so does a JobManager that dies before the poll", scene: upgrading, given: func(s *scene) { answer(nil)(s); s.restart(s.old()) },
+			name: "a JobManager that dies before the poll gives way to recovery", scene: upgrading, given: func(s *scene) { answer(nil)(s); s.restart(s.old()) },
 			next: model.Recovering,
 		},
 		{
-			name: "or never answers", scene: upgrading, given: func(s *scene) { answer(nil)(s); s.overdue(); s.old().Job.Savepoint.At = ago(time.Hour) },
+			name: "so does one that never answers", scene: upgrading,
+			given: func(s *scene) {
+				answer(nil)(s)
+				s.overdue()
+				s.silent(s.old(), time.Hour)
+				s.old().Job.Savepoint.At, s.old().Job.TroubledSince = ago(time.Hour), ago(time.Hour)
+			},
 			next: model.Recovering, says: "does not answer",
 		},
 		{
@@ -74,17 +72,42 @@ func TestSavepointing(t *testing.T) {
 	})
 }
 
-func TestSavepointingWithPatience(t *testing.T) {
-	spent := but(upgrading, func(s *scene) {
-		s.Spec.Restore.Patient, s.old().Job.Savepoint.Try = true, model.Try{Failures: model.MaxTries, Cause: "disk full", At: ago(time.Hour)}
-	})
-	savepointOnly := but(spent, func(s *scene) { s.Spec.Restore.SavepointOnly = true })
+func TestAStopThatCouldFailTheJob(t *testing.T) {
+	uncheckpointed := but(upgrading, func(s *scene) { s.run(s.old(), empty, empty) })
 	decide(t, model.Savepointing, []row{
-		{name: "a checkpoint still stands in where it may", scene: spent, next: model.Recovering},
+		{name: "S7: a job with no checkpoint takes a plain savepoint first", scene: uncheckpointed, does: does("TakeSavepoint old-job")},
 		{
-			name: "otherwise it keeps trying, and names the way out", scene: savepointOnly, stall: model.StallSavepointFailed, says: "<allowEmpty>",
-			does: does("Stop old-job"),
+			name: "and is stopped once it has", scene: uncheckpointed, does: does("Stop old-job"),
+			given: func(s *scene) { s.triggered(s.old(), false, &model.ObservedSavepoint{Path: savepoint8.Path}) },
 		},
-		{name: "which ends the wait", scene: savepointOnly, given: (*scene).stateless, next: model.Recovering},
+		{
+			name: "so does one whose stop has failed", scene: upgrading, does: does("TakeSavepoint old-job"),
+			given: func(s *scene) {
+				s.old().Job.Savepoint.Try = model.Try{Failures: 1, Cause: "disk full", At: ago(time.Hour)}
+			},
+		},
+	})
+}
+
+func TestSavepointsThatKeepFailing(t *testing.T) {
+	spent := but(upgrading, func(s *scene) {
+		s.old().Job.Savepoint.Try = model.Try{Failures: model.MaxTries, Cause: "disk full", At: ago(time.Hour)}
+	})
+	patient := but(spent, func(s *scene) { s.Spec.Restore.Patient = true })
+	fallsBack := but(spent, func(s *scene) { s.Spec.Restore.Fallback = true })
+	checkpointed := func(s *scene) {
+		s.old().Job.Fallback = model.Fallback{Try: model.Try{ID: "trigger", At: now}, After: checkpoint7.Number}
+		s.job(s.old()).Checkpoints.Latest = checkpoint9
+	}
+	decide(t, model.Savepointing, []row{
+		{name: "S15: fail the deploy, and the job runs on", scene: spent, next: model.DeployFailed, says: "disk full", does: does("Dismantle new")},
+		{name: "S15: or stall it, and are tried again", scene: patient, stall: model.StallSavepointFailed, does: does("TakeSavepoint old-job")},
+		{name: "until the manifest does without state", scene: patient, given: (*scene).stateless, next: model.Recovering},
+		{name: "S15: a fallback takes a new checkpoint first", scene: fallsBack, does: does("TakeCheckpoint old-job")},
+		{name: "and then cancels the job", scene: fallsBack, given: checkpointed, next: model.Recovering},
+		{
+			name: "or, beside it, starts from that checkpoint", scene: but(fallsBack, (*scene).blueGreen), given: checkpointed,
+			next: model.SubmittingJob, from: &checkpoint9,
+		},
 	})
 }

@@ -36,7 +36,7 @@ func blank(phase model.Phase) *scene {
 			Rollout: model.Overlap, Preflight: model.PreflightPlan, OnDelete: model.DeleteWithSavepoint,
 			Restore: model.RestorePolicy{MaxCheckpointAge: time.Hour}, Timing: model.DefaultTiming(),
 			Fields: model.Fields{
-				RestoreFrom: "<from>", AllowEmpty: "<allowEmpty>", DeleteWithCancel: "<cancel>", Abort: "<abort>", Job: "<job>", Flink: "<flink>",
+				RestoreFrom: "<from>", AllowEmpty: "<allowEmpty>", DeleteWithCancel: "<cancel>", Fallback: "<fallback>", Abort: "<abort>", Job: "<job>", Flink: "<flink>",
 				Restart: "<restart>", Redeploy: "<redeploy>", AwaitGuests: "<awaitGuests>", AwaitStrangers: "<awaitStrangers>",
 			},
 		},
@@ -67,7 +67,7 @@ func handedOver(phase model.Phase) *scene {
 	s := upgrading(phase)
 	s.ended(s.old(), model.JobFinished, model.EndStopped)
 	s.old().Job.Audited, s.old().Job.Left = true, new(savepoint8)
-	s.target().Job = &model.Job{ID: "new-job", From: savepoint8}
+	s.target().Job = &model.Job{ID: "new-job", Attempt: 2, From: savepoint8}
 	s.routeTo(s.target())
 	return s
 }
@@ -127,7 +127,7 @@ func (s *scene) run(v *model.Version, from, checkpoint model.RestorePoint) {
 	s.State.Ran = true
 	tasks, started := model.Tasks{Total: 2, Running: 2}, ago(time.Minute)
 	v.Job = &model.Job{
-		ID: v.Revision + "-job", From: from, JobManager: v.Revision + "-jm", LaunchedAt: started, StartedAt: started,
+		ID: v.Revision + "-job", Attempt: v.Cluster.Incarnation, From: from, JobManager: v.Revision + "-jm", LaunchedAt: started, StartedAt: started,
 		Status: model.JobRunning, Mode: model.Streaming, Health: model.Healthy, Ran: true, Checkpointing: retaining,
 		Counters: model.JobCounters{Tasks: tasks, Checkpoint: checkpoint},
 	}

@@ -85,7 +85,7 @@ func TestAJobWhoseSubmitterHasFailedMayStillArrive(t *testing.T) {
 		s.Spec.Suspend, s.State.Target = true, &model.Version{Suspend: true, Cluster: model.Cluster{Retired: true}}
 	}
 	decide(t, model.Updating, []row{{
-		name: "so even a rewind fences it", scene: givenUp, next: model.Recovering, says: "may still reach",
+		name: "so even a rewind fences it", scene: givenUp, next: model.Recovering, says: "may still run it",
 		given: func(s *scene) { s.State.Restore = &model.RestorePoint{Kind: model.FromRedeploy, Path: requested.Path} },
 	}})
 	decide(t, model.Recovering, []row{

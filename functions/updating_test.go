@@ -57,7 +57,7 @@ func TestUpdatingByReplacement(t *testing.T) {
 	redeploy := func(s *scene) { s.Spec.Nonces.Redeploy, s.Spec.Restore.From = "1", requested.Path }
 	decide(t, model.Updating, []row{
 		{name: "a stateless job is cancelled", scene: edited, given: (*scene).stateless, next: model.Cancelling},
-		{name: "as is one whose state a redeploy drops", scene: edited, given: redeploy, next: model.Cancelling},
+		{name: "S4: one whose state a redeploy drops runs on until the path is checked", scene: edited, given: redeploy, does: does("CheckState new")},
 		{name: "a job that prefers its checkpoint takes no savepoint", scene: lastState, next: model.Recovering, says: "from its last checkpoint"},
 		{name: "unless it has none", scene: lastState, given: func(s *scene) { s.run(s.old(), empty, empty) }, next: model.Savepointing},
 		{name: "or that is not retained", scene: lastState, given: func(s *scene) { s.old().Job.Checkpointing.KeptOnCancel = false }, next: model.Savepointing},
