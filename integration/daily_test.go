@@ -65,6 +65,9 @@ func TestDeploysByCommand(t *testing.T) {
 	s.says(0, "list -o yaml", "name: ledger", "phase: Running")
 	s.says(0, "diff -f "+first, "nothing")
 	s.says(1, "diff -f "+second, "upgrade", `because  spec.image: "ledger" → "ledger:2"`, "changes  spec.deleteMode", "a new savepoint")
+	stateless := s.manifestFile(`{"spec": {"image": "ledger:2", "savepointDisabled": true}}`)
+	s.says(3, "diff -f "+stateless, "upgrade", "\n  loss     ")
+	s.says(3, "diff -o json -f "+stateless, `"loss": "`)
 	s.says(1, "retry ledger", "nothing to try again")
 
 	s.kubectlApply(second)

@@ -26,16 +26,24 @@ func Main() int {
 	}
 	servePlugin(root, os.Args)
 	began := noteBeginning(root)
-	if err := root.Execute(); errors.Is(err, errFinding) {
-		return 1
-	} else if err != nil {
+	err := root.Execute()
+	if err != nil && !errors.Is(err, errFinding) && !errors.Is(err, errLoss) {
 		fmt.Fprintln(os.Stderr, "error:", strings.Join(harmlessLines(credentials.ReplaceAllString(err.Error(), "$1$3***$2")), "\n"))
-		if !*began || errors.As(err, new(trouble)) {
-			return 2
-		}
+	}
+	return exitCode(err, *began)
+}
+
+func exitCode(err error, began bool) int {
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, errLoss):
+		return 3
+	case !began || errors.As(err, new(trouble)):
+		return 2
+	default:
 		return 1
 	}
-	return 0
 }
 
 // noteBeginning tells a command's own errors from those of its command line, which a pipeline must not take for a finding.
@@ -55,6 +63,9 @@ func noteBeginning(root *cobra.Command) *bool {
 
 // errFinding is the exit code 1 of a command that has said all there is to say.
 var errFinding = errors.New("there are differences")
+
+// errLoss is the same for the exit code 3.
+var errLoss = errors.New("state would be lost")
 
 // trouble is an error of a command that, like diff, keeps the exit code 1 for its finding.
 type trouble struct{ error }

@@ -47,29 +47,39 @@ func diffCommand() *cobra.Command {
 		Short: "Tell what applying manifests would do, because of which fields, and from which state",
 		Long: `Tell what applying manifests would do, because of which fields, and from which state. It changes nothing.
 
-As kubectl diff does, it exits with 1 if anything would change, and with 2 if it cannot tell or a manifest would be refused.`,
+As kubectl diff does, it exits with 1 if anything would change, and with 2 if it cannot tell, a manifest would be refused or an upgrade would wait.
+It exits with 3 if any change would lose state.`,
 		Example: "  sluice diff -f orders.yaml\n  helm template ./chart | sluice diff -n shop -f -",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			effects, err := name.foreseeAll(cmd, paths, args)
 			if err == nil {
 				err = show(cmd.OutOrStdout(), output, items[effect]{effects}, screen.effects)
 			}
-			switch {
-			case err != nil:
+			if err != nil {
 				return trouble{err}
-			case slices.ContainsFunc(effects, func(e effect) bool { return e.Action == "refuse" || e.Action == "unknown" }):
-				return trouble{errors.New("not every manifest is sure to be deployed")}
-			case slices.ContainsFunc(effects, func(e effect) bool { return e.Action != "nothing" || len(e.Fields) > 0 }):
-				return errFinding
-			default:
-				return nil
 			}
+			return judgeEffects(effects)
 		},
 	}
 	name.registerCompleted(cmd)
 	cmd.Flags().StringArrayVarP(&paths, "filename", "f", nil, "`file` or folder of manifests, or - for standard input; can be repeated")
 	output.register(cmd)
 	return cmd
+}
+
+// judgeEffects puts a loss first, since that alone cannot be made good by another apply.
+func judgeEffects(effects []effect) error {
+	held := func(e effect) bool { return e.Action == "refuse" || e.Action == "wait" }
+	switch {
+	case slices.ContainsFunc(effects, func(e effect) bool { return e.Loss != "" && !held(e) }):
+		return errLoss
+	case slices.ContainsFunc(effects, func(e effect) bool { return held(e) || e.Action == "unknown" }):
+		return trouble{errors.New("not every manifest is sure to be deployed")}
+	case slices.ContainsFunc(effects, func(e effect) bool { return e.Action != "nothing" || len(e.Fields) > 0 }):
+		return errFinding
+	default:
+		return nil
+	}
 }
 
 func (f *nameFlags) foreseeAll(cmd *cobra.Command, paths, args []string) ([]effect, error) {
@@ -208,6 +218,7 @@ func (s screen) effects(all items[effect]) {
 		}
 		detail("how", e.How)
 		detail("state", e.From)
+		detail("loss", e.Loss)
 		for _, note := range e.Notes {
 			detail("note", note)
 		}

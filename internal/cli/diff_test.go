@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sluice-operator/sluice/functions"
 	"github.com/sluice-operator/sluice/internal/dialects"
 	"github.com/sluice-operator/sluice/internal/kube"
 	"github.com/sluice-operator/sluice/internal/manifest"
@@ -48,6 +49,35 @@ func TestS40DiffTranslatesNoMoreOftenForMoreFields(t *testing.T) {
 	}
 	if notes := groupNotes(fields); len(notes) != 1 {
 		t.Errorf("the notes are %q", notes)
+	}
+}
+
+func TestDiffHasAnExitCodeForALoss(t *testing.T) {
+	loses := functions.Forecast{Action: "upgrade", From: "empty state", Loss: "the state of job a1"}
+	for _, row := range []struct {
+		forecasts []functions.Forecast
+		want      int
+	}{
+		{[]functions.Forecast{{Action: "nothing"}}, 0},
+		{[]functions.Forecast{{Action: "upgrade"}}, 1},
+		{[]functions.Forecast{{Action: "upgrade"}, {Action: "wait"}}, 2},
+		{[]functions.Forecast{{Action: "refuse"}}, 2},
+		{[]functions.Forecast{{Action: "unknown"}}, 2},
+		{[]functions.Forecast{{Action: "wait", Loss: loses.Loss}}, 2},
+		{[]functions.Forecast{loses}, 3},
+		{[]functions.Forecast{{Action: "refuse"}, loses}, 3},
+	} {
+		var effects []effect
+		for _, forecast := range row.forecasts {
+			effects = append(effects, effect{Forecast: forecast})
+		}
+		if got := exitCode(judgeEffects(effects), true); got != row.want {
+			t.Errorf("%+v: got %d", row, got)
+		}
+	}
+	var out strings.Builder
+	if (screen{out: &out}).effects(items[effect]{[]effect{{Forecast: loses}}}); !strings.Contains(out.String(), "\n  loss     the state of job a1\n") {
+		t.Error(out.String())
 	}
 }
 
