@@ -62,13 +62,16 @@ func TestOrdersWarnWhereUpgradesCarryNoState(t *testing.T) {
 		kind, now, earlier string
 		warns              bool
 	}{
-		{"FlinkDeployment", `{}`, `{}`, true},
+		// A mode that is left out gives up no state.
+		{"FlinkDeployment", `{}`, `{}`, false},
 		{"FlinkDeployment", `{"job": {"upgradeMode": "last-state"}}`, `{}`, false},
 		// A rollback keeps the present mode.
 		{"FlinkDeployment", stateless, stateful, true},
 		{"FlinkDeployment", stateful, stateless, false},
-		{"FlinkSessionJob", `{}`, `{}`, true},
-		{"FlinkBlueGreenDeployment", `{}`, `{}`, true},
+		{"FlinkSessionJob", `{}`, `{}`, false},
+		{"FlinkSessionJob", stateless, `{}`, true},
+		{"FlinkBlueGreenDeployment", `{}`, `{}`, false},
+		{"FlinkBlueGreenDeployment", inTemplate(stateless), `{}`, true},
 		{"FlinkBlueGreenDeployment", inTemplate(stateful), `{}`, false},
 		{"FlinkApplication", `{}`, `{}`, false},
 		{"FlinkApplication", `{"savepointDisabled": true}`, `{}`, true},

@@ -146,7 +146,7 @@ func TestRestoreAsks(t *testing.T) {
 	for keys, want := range map[string]int32{"y\n": 1, "YES \n": 1, "n\n": 0, "\n": 0, "yesterday\n": 0, ctrlD: 0, ctrlC: 0} {
 		kubeconfig, patches := serveEditable(t, running("FlinkApplication", []byte(editable["FlinkApplication"].spec)), nil)
 		c := onTerminal(t, process(t, kubeconfig, "restore orders --from s3://state/a --wait=false"), 200, 24)
-		c.await("Job a1 will be cancelled without a savepoint")
+		c.await("Job a1 will be stopped, with a savepoint if it can take one, and its state given up")
 		c.await("Go on? [y/N] ")
 		c.press(keys)
 		if code := c.end(); patches.Load() != want || (code == 0) != (want == 1) ||
