@@ -74,6 +74,7 @@ func (s *step) await(ctx context.Context, effect model.Effect, spec model.Spec) 
 		Parallelism: spec.Intent.Parallelism, Settings: spec.Program.Settings,
 	}
 	if !effect.Cluster.Borrowed() {
+		program.Jar, program.Title = s.jarOn(effect.Cluster, spec.Program), spec.Program.Jar
 		return s.runMain(ctx, jobManager, effect, program)
 	}
 

@@ -167,11 +167,13 @@ func (s *step) setFinalizers(ctx context.Context, finalizers []string) error {
 func (s *step) layout(ctx context.Context, c model.Cluster, name string) (render.Cluster, error) {
 	cluster := render.Cluster{Owner: s.resource, Cluster: c}
 	revision, err := s.revision(ctx, name)
-	switch {
-	case err != nil:
-	case c.Borrowed():
+	if err != nil {
+		return cluster, err
+	}
+	cluster.Secrets, cluster.Key, cluster.Exposed = revision.spec.Secrets, s.keyOf(c), s.children != nil && s.children.Exposed(c)
+	if c.Borrowed() {
 		cluster.Layout, err = s.borrowedLayout(ctx, c, revision.spec.Program)
-	default:
+	} else {
 		cluster.Layout = revision.spec.Layout(c)
 	}
 	return cluster, err

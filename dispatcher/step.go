@@ -75,6 +75,7 @@ func (s *step) run(ctx context.Context) (again time.Duration, next *events.Event
 	if input.Observed, err = s.observe(ctx, input.Now); err != nil {
 		return 0, nil, err
 	}
+	s.restoreSecrets(ctx)
 	if again, next, err = s.act(ctx, input); err == nil && next == nil && s.lingerOverStop(ctx, &input) {
 		return s.act(ctx, input)
 	}

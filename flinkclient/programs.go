@@ -1,12 +1,18 @@
 package flinkclient
 
-import "context"
+import (
+	"context"
+	"errors"
+	"regexp"
+)
 
 // Program is a main() to be run by the JobManager. Zero values leave the
 // choice to the jar's manifest and the cluster's settings.
 type Program struct {
 	// Jar is the name of a file in the JobManager's upload folder: a [Jar]'s ID.
-	Jar        string `json:"-"`
+	Jar string `json:"-"`
+	// Title, if set, takes the place of that file in errors, for a jar whose name is not to be known.
+	Title      string `json:"-"`
 	EntryClass string `json:"entryClass,omitempty"`
 	// Args reach main() as they are, without splitting or unquoting.
 	Args        []string `json:"programArgsList,omitempty"`
@@ -52,7 +58,7 @@ func (c *Client) Plan(ctx context.Context, program Program) error {
 func (c *Client) PlanVertices(ctx context.Context, program Program) ([]Vertex, error) {
 	reply, err := post[planReply](ctx, c, "/jars/"+segment(program.Jar)+"/plan", program)
 	if err != nil {
-		return nil, err
+		return nil, program.titled(err)
 	}
 	return reply.Plan.Nodes, nil
 }
@@ -68,5 +74,12 @@ func (r runReply) fromFlink() bool { return r.JobID != "" }
 // gives ErrRefused and spends the job id, which is then listed as failed.
 func (c *Client) Run(ctx context.Context, submission Submission) error {
 	_, err := post[runReply](ctx, c, "/jars/"+segment(submission.Jar)+"/run", submission)
+	return submission.titled(err)
+}
+
+func (p Program) titled(err error) error {
+	if reply, ok := errors.AsType[*Error](err); ok && p.Title != "" && p.Title != p.Jar {
+		reply.Cause = regexp.MustCompile(`[^\s'"]*`+regexp.QuoteMeta(p.Jar)).ReplaceAllLiteralString(reply.Cause, p.Title)
+	}
 	return err
 }

@@ -23,6 +23,7 @@ import (
 	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 
 	"github.com/sluice-operator/sluice/internal/kube"
+	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/internal/render"
 	"github.com/sluice-operator/sluice/internal/sim/flink"
 )
@@ -132,8 +133,17 @@ func (k *kubelet) advance(ctx context.Context, pod *corev1.Pod) error {
 	}
 }
 
-// jars are those of every image. The second is the name under which an overlapping rollout offers one.
-var jars = map[string]string{"ledger.jar": "LedgerJob", "job.jar": "LedgerJob"}
+// jarsOf returns the jar of every image, under the name that the pod's Secret may give it.
+func jarsOf(pod *corev1.Pod) (map[string]string, error) {
+	if !render.HidesJar(pod) {
+		return map[string]string{"ledger.jar": "LedgerJob"}, nil
+	}
+	secret, err := shared.client.CoreV1().Secrets(pod.Namespace).Get(context.Background(), pod.Annotations[render.SecretAnnotation], metav1.GetOptions{})
+	if err != nil {
+		return nil, err
+	}
+	return map[string]string{string(secret.Data[model.JarNameVariable]) + ".jar": "LedgerJob"}, nil
+}
 
 func (k *kubelet) start(pod *corev1.Pod) (_ *container, err error) {
 	if c := k.containers[pod.UID]; c != nil {
@@ -144,7 +154,11 @@ func (k *kubelet) start(pod *corev1.Pod) (_ *container, err error) {
 		err = (*foreign)(c)
 	} else if c.is(render.RoleJobManager) {
 		owner, _ := render.OwnerOf(pod)
-		if c.jobManager, err = k.world.StartJobManager(flink.Config{Name: owner.Name, Settings: settingsOf(pod), Jars: jars}); err != nil {
+		own, err := jarsOf(pod)
+		if err != nil {
+			return nil, err
+		}
+		if c.jobManager, err = k.world.StartJobManager(flink.Config{Name: owner.Name, Settings: settingsOf(pod), Jars: own}); err != nil {
 			return nil, err
 		}
 		listener := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -154,7 +168,9 @@ func (k *kubelet) start(pod *corev1.Pod) (_ *container, err error) {
 			c.jobManager.ServeHTTP(w, r)
 		}))
 		k.listeners = append(k.listeners, listener)
-		_, c.port, err = net.SplitHostPort(listener.Listener.Addr().String())
+		if _, c.port, err = net.SplitHostPort(listener.Listener.Addr().String()); err != nil {
+			return nil, err
+		}
 	}
 	k.containers[pod.UID] = c
 	return c, err

@@ -167,6 +167,9 @@ rules:
     resources: [configmaps]
     verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [""]
+    resources: [secrets]
+    verbs: [create]
+  - apiGroups: [""]
     resources: [events]
     verbs: [create, patch]
 ---

@@ -39,6 +39,11 @@ func (s *Set) Provision(ctx context.Context, c render.Cluster, serving string, t
 	if err := s.provisionService(ctx, c, serving); err != nil {
 		return err
 	}
+	if len(of(s.workloads, c.Cluster, render.RoleJobManager)) == 0 || !c.Style.Native && len(of(s.workloads, c.Cluster, render.RoleTaskManager)) == 0 {
+		if err := s.ProvideSecret(ctx, c); err != nil {
+			return err
+		}
+	}
 	for _, config := range c.ConfigMaps() {
 		if slices.ContainsFunc(of(s.configs, c.Cluster, render.RoleConfig), func(seen *corev1.ConfigMap) bool { return seen.Name == config.Name }) {
 			continue
@@ -58,7 +63,11 @@ func (s *Set) provisionService(ctx context.Context, c render.Cluster, serving st
 	if len(seen) == 0 {
 		service := c.Service()
 		service.Labels = labels.Merge(service.Labels, c.Serving(serving))
-		return createAnchored(ctx, s, s.api.Services, service)
+		created, err := anchored(ctx, s, s.api.Services, service)
+		if err == nil {
+			s.services = append(s.services, created)
+		}
+		return err
 	}
 	if seen[0].Labels[render.RevisionLabel] == serving {
 		return nil
@@ -86,13 +95,17 @@ func (s *Set) Trim(ctx context.Context, c model.Cluster) error {
 }
 
 func createAnchored[T metav1.Object](ctx context.Context, s *Set, client kube.Objects[T], child T) error {
+	_, err := anchored(ctx, s, client, child)
+	return err
+}
+
+func anchored[T metav1.Object](ctx context.Context, s *Set, client kube.Objects[T], child T) (created T, err error) {
 	anchor, err := s.Anchor(ctx)
 	if err != nil {
-		return err
+		return created, err
 	}
 	child.SetOwnerReferences(append(child.GetOwnerReferences(), anchor))
-	_, err = client.Create(ctx, child)
-	return err
+	return client.Create(ctx, child)
 }
 
 // Dismantle removes a cluster's workloads and, once their pods are gone, the rest.
@@ -113,11 +126,28 @@ func (s *Set) Dismantle(ctx context.Context, c model.Cluster) error {
 
 // Search starts the pod that looks for a job's newest state.
 func (s *Set) Search(ctx context.Context, c render.Cluster, id string, request search.Request) error {
-	_, err := s.api.Pods.Create(ctx, c.Search(id, request))
+	wanted, secret := c.Search(id, request)
+	pod, err := s.api.Pods.Create(ctx, wanted)
 	if apierrors.IsAlreadyExists(err) {
 		return nil
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	// The pod comes first, as it owns the Secret. Left without one, it would only wait.
+	if err = s.createSecret(ctx, secret, "Pod", pod); err != nil {
+		return errors.Join(err, s.removeSearch(ctx, pod))
+	}
+	return nil
+}
+
+// removeSearch reads the pod again, since the scheduler has changed it by now.
+func (s *Set) removeSearch(ctx context.Context, pod *corev1.Pod) error {
+	pods, err := s.api.Pods.List(ctx, pod.Namespace, labels.Merge(s.family, labels.Set{render.SearchLabel: pod.Labels[render.SearchLabel]}))
+	if err != nil {
+		return err
+	}
+	return remove(ctx, s.api.Pods, pods)
 }
 
 // EndSearch removes that pod.

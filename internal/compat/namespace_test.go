@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -31,6 +32,7 @@ import (
 type namespace struct {
 	*recording
 	engine  *dispatcher.Dispatcher
+	secrets []*corev1.Secret
 	changes []string
 }
 
@@ -43,7 +45,7 @@ func serve(t *testing.T, r *recording) *namespace {
 			Resources:   resources{tableOf(n, &r.Resources), r.Accessories},
 			Deployments: tableOf(n, &r.Deployments), StatefulSets: tableOf(n, &r.StatefulSets), Jobs: tableOf(n, &r.Jobs),
 			Pods: tableOf(n, &r.Pods), Services: tableOf(n, &r.Services), Ingresses: tableOf(n, &r.Ingresses),
-			ConfigMaps: tableOf(n, &r.ConfigMaps), Revisions: tableOf(n, &r.Revisions),
+			ConfigMaps: tableOf(n, &r.ConfigMaps), Revisions: tableOf(n, &r.Revisions), Secrets: tableOf(n, &n.secrets),
 		},
 		Flink: func(pod *corev1.Pod, _ int) *flinkclient.Client {
 			return flinkclient.New("http://"+pod.Name, &http.Client{Transport: n})
@@ -66,6 +68,10 @@ func (n *namespace) step(t *testing.T) {
 			}
 		}
 	}
+}
+
+func (n *namespace) changesBeyondRevisions() []string {
+	return slices.DeleteFunc(slices.Clone(n.changes), func(change string) bool { return strings.Contains(change, " ControllerRevision ") })
 }
 
 func (*namespace) Lock(context.Context, string) (func(), error) { return func() {}, nil }

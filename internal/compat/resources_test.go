@@ -134,7 +134,7 @@ func leavesAlone(t *testing.T, r *recording) {
 	if after := standing(t, r); !slices.Equal(before, after) {
 		t.Errorf("it was\n%s\nand is\n%s", strings.Join(before, "\n"), strings.Join(after, "\n"))
 	}
-	if changes := slices.DeleteFunc(n.changes, func(change string) bool { return strings.Contains(change, " ControllerRevision ") }); len(changes) > 0 {
+	if changes := n.changesBeyondRevisions(); len(changes) > 0 {
 		t.Errorf("the steps made changes: %q", changes)
 	}
 }

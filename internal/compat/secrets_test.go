@@ -3,7 +3,10 @@ package compat_test
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"testing"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sluice-operator/sluice/internal/render"
 	"github.com/sluice-operator/sluice/store"
@@ -43,4 +46,22 @@ func TestS31StoredRevisionsAreEncryptedAndStillOpen(t *testing.T) {
 			t.Error("the status says that some remain unencrypted")
 		}
 	})
+}
+
+func TestS32AnEarlierClusterGetsItsConfigMapBackAsItsPodsExpectIt(t *testing.T) {
+	for _, name := range []string{"flinkdeployment-native", "flinkcluster-detached"} {
+		r := named(t, name)
+		at := slices.IndexFunc(r.ConfigMaps, func(c *corev1.ConfigMap) bool { return c.Data["flink-conf.yaml"] != "" })
+		lost := r.ConfigMaps[at]
+		r.ConfigMaps = slices.Delete(r.ConfigMaps, at, at+1)
+		n := serve(t, r)
+		n.step(t)
+		restored, err := n.engine.Kubernetes.ConfigMaps.Get(t.Context(), lost.Namespace, lost.Name)
+		if err != nil || !strings.Contains(restored.Data["flink-conf.yaml"], "s3.secret-key: hunter2") {
+			t.Errorf("%s: restored %v: %v", name, restored, err)
+		}
+		if changes := n.changesBeyondRevisions(); !slices.Equal(changes, []string{"create ConfigMap " + lost.Name}) {
+			t.Errorf("%s: the steps made the changes %q", name, changes)
+		}
+	}
 }

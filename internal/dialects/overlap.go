@@ -18,8 +18,10 @@ const (
 	// UploadFolderKey names the parent of the only folder from which Flink runs a jar over REST.
 	UploadFolderKey = "web.upload.dir"
 	UploadFolder    = "/sluice/jars"
-	// OfferedJar is the job's jar in there.
+	// OfferedJar is what a job's jar is called in messages, and in there on a JobManager without [model.JarNameVariable].
 	OfferedJar = "job.jar"
+	// SubmitKey turns the part of Flink's REST API on and off that takes and runs jars.
+	SubmitKey = "web.submit.enable"
 
 	// UserLibFolder has the jars that application mode puts on the job's class path.
 	UserLibFolder = "/opt/flink/usrlib"
@@ -38,17 +40,35 @@ type JarOffer struct {
 	ClassPath []string
 }
 
-// AddTo has the pod start a session cluster's JobManager that has [OfferedJar]. The jar is linked
+// AddTo has the pod start a session cluster's JobManager that has the jar. The jar is linked
 // as the container starts, after its init containers and its entrypoint, either of which may fetch it.
 func (o JarOffer) AddTo(pod *corev1.PodTemplateSpec) {
-	const volume, folder = "sluice-jars", UploadFolder + "/flink-web-upload"
-	pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{Name: volume, VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}})
-	flink := &pod.Spec.Containers[0]
-	flink.VolumeMounts = append(flink.VolumeMounts, corev1.VolumeMount{Name: volume, MountPath: folder})
+	flink := guardUploads(pod)
 	flink.Args = []string{
 		"bash", "-c", Literal(jobManagerScript), "sluice-jobmanager",
-		folder + "/" + OfferedJar, Literal(o.Path), o.Library, Literal(JoinList(o.ClassPath)),
+		linkFolder + "/$(" + model.JarNameVariable + ").jar", Literal(o.Path), o.Library, Literal(JoinList(o.ClassPath)),
 	}
+}
+
+// OfferJarAt links the jar at a path without a change to how the container starts. The jar may get there later.
+func OfferJarAt(pod *corev1.PodTemplateSpec, jar string) {
+	guardUploads(pod).Lifecycle = &corev1.Lifecycle{PostStart: &corev1.LifecycleHandler{Exec: &corev1.ExecAction{
+		Command: []string{"sh", "-c", `ln -sfn "$1" "` + linkFolder + `/$` + model.JarNameVariable + `.jar"`, "sluice-jar", jar},
+	}}}
+}
+
+// linkFolder is the upload folder once more, where it can be written to.
+const linkFolder = "/sluice/offer"
+
+// guardUploads gives Flink an upload folder that it cannot write to. Its REST API then takes no jar and no job graph.
+func guardUploads(pod *corev1.PodTemplateSpec) (flink *corev1.Container) {
+	const volume = "sluice-jars"
+	pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{Name: volume, VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}})
+	flink = &pod.Spec.Containers[0]
+	flink.VolumeMounts = append(flink.VolumeMounts,
+		corev1.VolumeMount{Name: volume, MountPath: UploadFolder + "/flink-web-upload", ReadOnly: true}, corev1.VolumeMount{Name: volume, MountPath: linkFolder})
+	flink.Env = append(flink.Env, corev1.EnvVar{Name: model.JarNameVariable})
+	return flink
 }
 
 // Overlap turns the intent of such a kind into one for overlapping rollouts.
@@ -72,12 +92,12 @@ func (f *Findings) RefuseOverlap(field, reason string) {
 
 // CheckOverlap refuses the settings, which stand at the given field, that such a cluster cannot have.
 func (s Settings) CheckOverlap(f *Findings, field string) {
-	const modeKey, submitKey = "scheduler-mode", "web.submit.enable"
+	const modeKey = "scheduler-mode"
 	if strings.EqualFold(s.First(modeKey), "reactive") {
 		f.RefuseOverlap(field+Step(modeKey), "as Flink has reactive mode only in application mode; jobmanager.scheduler: adaptive works")
 	}
-	if strings.EqualFold(s.First(submitKey), "false") {
-		f.RefuseOverlap(field+Step(submitKey), "as the job is submitted over REST")
+	if strings.EqualFold(s.First(SubmitKey), "false") {
+		f.RefuseOverlap(field+Step(SubmitKey), "as the job is submitted over REST")
 	}
 }
 

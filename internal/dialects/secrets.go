@@ -15,8 +15,27 @@ const SensitiveWords = `passw|passphrase|pwd|[-_.]pass\b|secret|token|credential
 // sensitiveName also covers the other settings whose values Flink itself hides.
 var sensitiveName = regexp.MustCompile(`(?i)` + SensitiveWords + `|auth-params|basic-auth|jaas\.config|http-headers`)
 
+// pointer matches the settings that only say where credentials are.
+var pointer = regexp.MustCompile(`^kubernetes\.(secrets|env\.secretKeyRef|container\.image\.pull-secrets)$|credentials\.provider$`)
+
 // quoted finds the parts of a longer value, such as the password in a JAAS entry.
 var quoted = regexp.MustCompile(`"([^"]+)"|'([^']+)'`)
+
+// embedded finds a password in a value whose own name is harmless, such as a JDBC URL or Java's options.
+var embedded = regexp.MustCompile(`://[^/\s:@]*:([^/\s@]+)@|(?i:password|secret)=("[^"]*"|'[^']*'|[^\s&;,]+)`)
+
+func embeddedSecrets(value string) (secrets []string) {
+	// The pattern is slow on a long value, and most have neither.
+	if lower := strings.ToLower(value); !strings.Contains(value, "@") && !strings.Contains(lower, "password=") && !strings.Contains(lower, "secret=") {
+		return nil
+	}
+	for _, match := range embedded.FindAllStringSubmatch(value, -1) {
+		if inner := strings.Trim(match[1]+match[2], `"'`); !trivial(inner) {
+			secrets = append(secrets, inner)
+		}
+	}
+	return secrets
+}
 
 const shortestSecret = 4
 
@@ -29,7 +48,8 @@ func trivial(value string) bool {
 func Secrets(settings Settings, env []corev1.EnvVar, args []string) []string {
 	var secrets []string
 	consider := func(name, value string) {
-		if trivial(value) || !sensitiveName.MatchString(name) {
+		secrets = append(secrets, embeddedSecrets(value)...)
+		if trivial(value) || !sensitiveName.MatchString(name) || pointer.MatchString(name) {
 			return
 		}
 		secrets = append(secrets, value)
@@ -51,8 +71,10 @@ func Secrets(settings Settings, env []corev1.EnvVar, args []string) []string {
 		} else if strings.HasPrefix(arg, "-") && i+1 < len(args) && !strings.HasPrefix(args[i+1], "--") {
 			consider(arg, args[i+1])
 		}
+		secrets = append(secrets, embeddedSecrets(arg)...)
 	}
-	return secrets
+	slices.Sort(secrets)
+	return slices.Compact(secrets)
 }
 
 // RequestSecrets returns what may prove the right to fetch a URL: its user and query, and the headers sent with it.

@@ -28,6 +28,12 @@ type API struct {
 	Ingresses    Objects[*networkingv1.Ingress]
 	ConfigMaps   Objects[*corev1.ConfigMap]
 	Revisions    Objects[*appsv1.ControllerRevision]
+	Secrets      Creator[*corev1.Secret]
+}
+
+// Creator is a client for a kind that Sluice has no right to read.
+type Creator[T metav1.Object] interface {
+	Create(ctx context.Context, object T) (T, error)
 }
 
 // Objects is a client for one built-in kind. What it returns must not be changed.

@@ -30,6 +30,7 @@ func Connect(client kubernetes.Interface) API {
 		Services:     objectsOf(core.Services, metav1.DeletePropagationBackground),
 		Ingresses:    objectsOf(client.NetworkingV1().Ingresses, metav1.DeletePropagationBackground),
 		ConfigMaps:   objectsOf(core.ConfigMaps, metav1.DeletePropagationBackground),
+		Secrets:      objectsOf(core.Secrets, metav1.DeletePropagationBackground),
 		Revisions:    objectsOf(apps.ControllerRevisions, metav1.DeletePropagationBackground),
 	}
 }

@@ -19,6 +19,8 @@ import (
 const (
 	// legacyFile is not YAML: each line is a key and a value, up to any '#'.
 	legacyFile = "flink-conf.yaml"
+	// yamlFile is what Flink reads too from 1.19 on.
+	yamlFile = "config.yaml"
 	// TaskManagerTemplate is the file in which a native JobManager looks for the pod of its TaskManagers.
 	TaskManagerTemplate = "taskmanager-pod-template.yaml"
 )
@@ -29,20 +31,21 @@ var plainKey = regexp.MustCompile(`^[a-z][\w-]*(\.[\w-]+)+$`)
 // ConfigMaps returns those that the cluster's pods mount.
 func (c Cluster) ConfigMaps() []*corev1.ConfigMap {
 	var all []*corev1.ConfigMap
+	v := c.ownVault()
 	add := func(wanted *model.ConfigMap, name, text string) {
-		all = append(all, &corev1.ConfigMap{
+		config := &corev1.ConfigMap{
 			TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "ConfigMap"},
 			ObjectMeta: c.meta(wanted.Name, RoleConfig, wanted.Labels, nil),
 			Data:       labels.Merge(wanted.Files, labels.Set{name: text}),
-		})
+		}
+		v.markConcealed(&config.ObjectMeta)
+		all = append(all, config)
 	}
-	if pod := c.Layout.JobManager.Pod; c.Layout.Config != nil {
-		add(c.Layout.Config, path.Base(pod.SettingsFile), settingsFile(pod))
+	if pod := c.settingsPod(v, c.Layout.JobManager.Pod); c.Layout.Config != nil {
+		add(c.Layout.Config, path.Base(pod.SettingsFile), settingsFile(v.blanked(pod)))
 	}
 	if c.Layout.PodTemplate != nil {
-		// With the marks, the pods that Flink makes are seen and removed like any others.
-		template := *c.Layout.TaskManagers.Pod.Template.DeepCopy()
-		c.markPod(&template, RoleTaskManager)
+		template := c.nativeTaskManager(v)
 		pod := corev1.Pod{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Pod"}, ObjectMeta: template.ObjectMeta, Spec: template.Spec}
 		text, _ := json.MarshalIndent(pod, "", " ") // A pod always encodes.
 		add(c.Layout.PodTemplate, TaskManagerTemplate, string(text))
@@ -89,22 +92,15 @@ func fileOverrides(pod model.Pod) []string {
 	}
 	var args []string
 	for _, key := range slices.Sorted(maps.Keys(pod.Settings)) {
-		if value := strings.TrimSpace(pod.Settings[key]); strings.ContainsAny(value, "#\r\n") {
+		if value := strings.TrimSpace(pod.Settings[key]); cutByLegacyFile(value) {
 			args = append(args, "-D", literal(key+"="+value))
 		}
 	}
 	return args
 }
 
-// carrySettings puts the file into the pod itself, for one that no ConfigMap outlives.
-func carrySettings(template *corev1.PodTemplateSpec, pod model.Pod) {
-	const volume = "sluice-settings"
-	template.Annotations[SettingsAnnotation] = settingsFile(pod)
-	template.Spec.Volumes = append(template.Spec.Volumes, corev1.Volume{Name: volume, VolumeSource: corev1.VolumeSource{
-		DownwardAPI: &corev1.DownwardAPIVolumeSource{Items: annotationFile(path.Base(pod.SettingsFile), SettingsAnnotation)},
-	}})
-	flink := &template.Spec.Containers[0]
-	flink.VolumeMounts = append(flink.VolumeMounts, corev1.VolumeMount{Name: volume, MountPath: path.Dir(pod.SettingsFile)})
+func cutByLegacyFile(value string) bool {
+	return strings.ContainsAny(strings.TrimSpace(value), "#\r\n")
 }
 
 func annotationFile(name, annotation string) []corev1.DownwardAPIVolumeFile {

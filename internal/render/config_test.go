@@ -80,13 +80,13 @@ func TestNativeTaskManagersAreMarkedAsTheClusters(t *testing.T) {
 	}
 }
 
-func TestSearchPodCarriesItsOwnSettings(t *testing.T) {
-	pod := configured(legacyPath, map[string]string{"a": "b"}).Search("id", search.Request{JobID: "job"})
-	mount, file := pod.Spec.Containers[0].VolumeMounts[0], pod.Spec.Volumes[0].DownwardAPI.Items[0]
-	if got := mount.MountPath + "/" + file.Path; got != legacyPath || file.FieldRef.FieldPath != "metadata.annotations['sluice/settings']" {
-		t.Errorf("%s is mounted at %s", file.FieldRef.FieldPath, got)
+func TestSearchPodHasItsSettingsInASecretOfItsOwn(t *testing.T) {
+	pod, secret := configured(legacyPath, map[string]string{"a": "b"}).Search("id", search.Request{JobID: "job"})
+	mount, source := pod.Spec.Containers[0].VolumeMounts[0], pod.Spec.Volumes[0].Projected.Sources[0].Secret
+	if got := mount.MountPath + "/" + source.Items[0].Path; got != legacyPath || source.Name != secret.Name {
+		t.Errorf("the Secret %s is mounted at %s", source.Name, got)
 	}
-	if got, want := pod.Annotations[SettingsAnnotation], "a: b\n"; got != want {
+	if got, want := string(secret.Data[source.Items[0].Key]), "a: b\n"; got != want {
 		t.Errorf("the file is %q, want %q", got, want)
 	}
 }

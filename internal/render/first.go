@@ -28,7 +28,7 @@ func FirstDeploy(owner *kube.Resource, spec *model.Spec) []Object {
 			ID: intent.Revision, Revision: intent.Revision, Incarnation: 1, Colour: colour, NamedByID: intent.NamedByID,
 			HighAvailability: intent.HighAvailability, Style: intent.Style,
 		}
-		objects = Cluster{Owner: owner, Cluster: first, Layout: spec.Layout(first)}.objects(Order{
+		objects = Cluster{Owner: owner, Cluster: first, Layout: spec.Layout(first), Secrets: spec.Secrets}.objects(Order{
 			JobID: strings.Repeat("0", 32), Path: intent.Restore.From, AllowUnclaimed: intent.Restore.AllowUnclaimed,
 		})
 	}
@@ -43,6 +43,9 @@ func FirstDeploy(owner *kube.Resource, spec *model.Spec) []Object {
 
 func (c Cluster) objects(first Order) []Object {
 	var objects []Object
+	if secret := c.Secret(); secret != nil {
+		objects = append(objects, secret)
+	}
 	for _, config := range c.ConfigMaps() {
 		objects = append(objects, config)
 	}

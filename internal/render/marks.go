@@ -33,9 +33,10 @@ const (
 	RESTPortAnnotation   = "sluice/rest-port"
 	RESTSchemeAnnotation = "sluice/rest-scheme"
 	// OrderAnnotation gives a JobManager its job, and JobAnnotation names the job of a ConfigMap's standing order.
-	OrderAnnotation    = "sluice/order"
-	JobAnnotation      = "sluice/job"
-	SettingsAnnotation = "sluice/settings"
+	OrderAnnotation = "sluice/order"
+	JobAnnotation   = "sluice/job"
+	// SecretAnnotation names the Secret that has the credentials which an object lacks.
+	SecretAnnotation = "sluice/secret"
 	// TryAnnotation tells a submitter from the one before it.
 	TryAnnotation = "sluice/try"
 	// ConfigMapsAnnotation is the number of those of its cluster that a JobManager needs.
@@ -65,6 +66,7 @@ const (
 	RoleLastState   = "last-state"
 	RoleRevision    = "revision"
 	RoleConfig      = "config"
+	RoleSecret      = "secret"
 	RoleSubmitter   = "submitter"
 	RoleAccessory   = "accessory"
 	RoleSide        = "side"

@@ -49,6 +49,13 @@ type Cluster struct {
 	Owner *kube.Resource
 	model.Cluster
 	Layout model.Layout
+
+	// Secrets are the values that go into the cluster's Secret, and into no other object.
+	Secrets []string
+	// Key is known only to those who may read the owner, and differs from cluster to cluster.
+	Key string
+	// Exposed is set for a cluster that has its credentials in its ConfigMaps and workloads. What is restored of it has to fit the rest.
+	Exposed bool
 }
 
 // Serving returns the labels that say which revision the cluster serves.

@@ -1,6 +1,8 @@
 package render
 
 import (
+	"path"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -9,12 +11,14 @@ import (
 	"github.com/sluice-operator/sluice/internal/search"
 )
 
-// Search returns the pod that looks in the cluster's storage for a job's newest state.
-func (c Cluster) Search(id string, request search.Request) *corev1.Pod {
-	template := withSettings(c.Layout.Tool)
+// Search returns the pod that looks in the cluster's storage for a job's newest state, and the Secret that it needs, if any.
+func (c Cluster) Search(id string, request search.Request) (*corev1.Pod, *corev1.Secret) {
+	c.Exposed = false // The pod shares nothing with the cluster.
+	name := childName(c.Owner, "search-"+model.Digest(8, id))
+	template, v := withSettings(c.Layout.Tool), c.vault(name)
 	c.markPod(&template, RoleSearch)
-	if c.Layout.Tool.SettingsFile != "" {
-		carrySettings(&template, c.Layout.Tool)
+	if tool := c.Layout.Tool; tool.SettingsFile != "" {
+		mountAt(&template, path.Dir(tool.SettingsFile), corev1.VolumeSource{Projected: &corev1.ProjectedVolumeSource{Sources: []corev1.VolumeProjection{v.file(tool)}}})
 	}
 	template.Labels[SearchLabel] = id
 	template.Spec.RestartPolicy = corev1.RestartPolicyNever
@@ -28,12 +32,13 @@ func (c Cluster) Search(id string, request search.Request) *corev1.Pod {
 	}
 	flink.Args = append(flink.Args, options(c.Layout.Tool)...)
 	flink.Env = append(flink.Env, literalVariables(env)...)
+	v.conceal(&template)
 
 	return &corev1.Pod{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Pod"},
-		ObjectMeta: c.meta(childName(c.Owner, "search-"+model.Digest(8, id)), RoleSearch, template.Labels, template.Annotations),
+		ObjectMeta: c.meta(name, RoleSearch, template.Labels, template.Annotations),
 		Spec:       template.Spec,
-	}
+	}, c.secret(v)
 }
 
 // searchResources asks for little, so that the pod fits on a full node. It keeps

@@ -31,13 +31,15 @@ func (c Cluster) Workload(role string, replicas int32) Workload {
 	if role == RoleJobManager {
 		w = c.Layout.JobManager
 	}
-	template := c.pod(w.Pod, role, nil)
+	v := c.ownVault()
+	template := c.pod(v, w.Pod, role, nil)
 	// A user's label gives way to a mark of the same name, in the selector too.
 	selector := &metav1.LabelSelector{MatchLabels: map[string]string{}}
 	for key := range c.selector(w.Selector) {
 		selector.MatchLabels[key] = template.Labels[key]
 	}
 	meta := c.meta(w.Name, role, labels.Merge(w.Labels, c.Serving(c.Revision)), w.Annotations)
+	v.markConcealed(&meta)
 	if needed := len(c.ConfigMaps()); role == RoleJobManager && needed > 0 {
 		meta.Annotations[ConfigMapsAnnotation] = strconv.Itoa(needed)
 	}
@@ -63,7 +65,7 @@ func (c Cluster) Workload(role string, replicas int32) Workload {
 // Submitter returns the Job that runs main() for one try at an order. It is suspended, and is never run again.
 func (c Cluster) Submitter(try string, order Order) *batchv1.Job {
 	w := c.Layout.Submitter
-	template := c.pod(w.Pod, RoleSubmitter, c.options(order))
+	template := c.pod(c.ownVault(), w.Pod, RoleSubmitter, c.options(order))
 	template.Spec.RestartPolicy, template.Annotations[TryAnnotation] = corev1.RestartPolicyNever, try
 	return &batchv1.Job{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "batch/v1", Kind: "Job"},
@@ -72,7 +74,8 @@ func (c Cluster) Submitter(try string, order Order) *batchv1.Job {
 	}
 }
 
-func (c Cluster) pod(pod model.Pod, role string, order []string) corev1.PodTemplateSpec {
+func (c Cluster) pod(v *vault, pod model.Pod, role string, order []string) corev1.PodTemplateSpec {
+	pod = c.settingsPod(v, pod)
 	template := withSettings(pod)
 	flink := &template.Spec.Containers[0]
 	flink.Args = append(flink.Args, options(pod)...)
@@ -83,5 +86,7 @@ func (c Cluster) pod(pod model.Pod, role string, order []string) corev1.PodTempl
 		flink.Args = append(flink.Args, literal(argument))
 	}
 	c.markPod(&template, role)
+	c.mountSettings(v, &template)
+	v.conceal(&template)
 	return template
 }

@@ -36,6 +36,7 @@ type cluster struct {
 	services     table[corev1.Service, *corev1.Service]
 	ingresses    table[networkingv1.Ingress, *networkingv1.Ingress]
 	configMaps   table[corev1.ConfigMap, *corev1.ConfigMap]
+	secrets      table[corev1.Secret, *corev1.Secret]
 	revisions    table[appsv1.ControllerRevision, *appsv1.ControllerRevision]
 	version      int
 	reconciling  bool
@@ -58,6 +59,7 @@ func newCluster(w *world) *cluster {
 	c.services = newTable[corev1.Service](c, "Service", nil)
 	c.ingresses = newTable[networkingv1.Ingress](c, "Ingress", nil)
 	c.configMaps = newTable(c, "ConfigMap", c.configMapChanged)
+	c.secrets = newTable[corev1.Secret](c, "Secret", nil)
 	c.revisions = newTable[appsv1.ControllerRevision](c, "ControllerRevision", nil)
 	c.deployments.lingers, c.statefulSets.lingers, c.jobs.lingers, c.pods.lingers = true, true, true, true
 	return c
@@ -79,7 +81,7 @@ func newTable[T any, P object[T]](c *cluster, kind string, react func(P)) table[
 func (c *cluster) api() kube.API {
 	return kube.API{
 		Resources: &c.resources, Deployments: &c.deployments, StatefulSets: &c.statefulSets, Jobs: &c.jobs, Pods: &c.pods,
-		Services: &c.services, Ingresses: &c.ingresses, ConfigMaps: &c.configMaps, Revisions: &c.revisions,
+		Services: &c.services, Ingresses: &c.ingresses, ConfigMaps: &c.configMaps, Revisions: &c.revisions, Secrets: &c.secrets,
 	}
 }
 
@@ -119,6 +121,7 @@ func (c *cluster) collectGarbage() {
 	collected := collect(&c.deployments, solid) + collect(&c.statefulSets, solid) + collect(&c.jobs, solid) +
 		collect(&c.accessories, solid) + collect(&c.pods, solid) + collect(&c.services, solid) +
 		collect(&c.ingresses, solid) + collect(&c.revisions, solid) + collect(&c.configMaps, solid)
+	collect(&c.secrets, slices.Concat(uidsIn(&c.services), uidsIn(&c.pods)))
 	for _, side := range slices.Clone(c.resources.items) {
 		if len(side.OwnerReferences) > 0 && !ownedBy(side, solid...) {
 			c.resources.deleteNamed(side.Name)
@@ -157,7 +160,7 @@ func (c *cluster) configMapChanged(configMap *corev1.ConfigMap) {
 func (c *cluster) leftovers() []string {
 	return slices.Concat(namesIn(&c.deployments), namesIn(&c.statefulSets), namesIn(&c.jobs), namesIn(&c.accessories),
 		namesIn(&c.pods), namesIn(&c.services),
-		namesIn(&c.ingresses), namesIn(&c.revisions),
+		namesIn(&c.ingresses), namesIn(&c.revisions), namesIn(&c.secrets),
 		slices.DeleteFunc(namesIn(&c.configMaps), func(name string) bool { return strings.Contains(name, "-last-state-") }))
 }
 

@@ -108,7 +108,9 @@ func (c *cluster) spawnTaskManagers(jm *process) {
 
 func configName(pod *corev1.Pod) string {
 	for _, volume := range pod.Spec.Volumes {
-		if volume.Name == "flink-config-volume" {
+		if volume.Name == "flink-config-volume" && volume.Projected != nil {
+			return volume.Projected.Sources[1].ConfigMap.Name
+		} else if volume.Name == "flink-config-volume" {
 			return volume.ConfigMap.Name
 		}
 	}

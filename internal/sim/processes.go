@@ -17,6 +17,7 @@ import (
 	"github.com/sluice-operator/sluice/flinkclient"
 	"github.com/sluice-operator/sluice/internal/dialects"
 	"github.com/sluice-operator/sluice/internal/ledger"
+	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/internal/render"
 	"github.com/sluice-operator/sluice/internal/sim/flink"
 )
@@ -40,7 +41,7 @@ func (p *process) haID() string {
 
 // settingsOf returns nil while the ConfigMap that holds them is missing.
 func (c *cluster) settingsOf(pod *corev1.Pod) map[string]string {
-	text := cmp.Or(pod.Annotations[render.SettingsAnnotation], c.file(configName(pod), "flink-conf.yaml"))
+	text := c.settingsFile(pod)
 	for _, variable := range pod.Spec.Containers[0].Env {
 		if variable.Name == "FLINK_PROPERTIES" {
 			text = variable.Value
@@ -68,8 +69,11 @@ func (c *cluster) settingsOf(pod *corev1.Pod) map[string]string {
 func (c *cluster) startProcess(ct *container) {
 	p := &process{name: fmt.Sprintf("%s/%s/%d", ct.pod.Name, ct.pod.UID, ct.restarts), pod: ct.pod, settings: c.settingsOf(ct.pod)}
 	config := flink.Config{Name: p.name, Settings: p.settings}
-	if slices.Contains(ct.pod.Spec.Containers[0].Args, p.settings[dialects.UploadFolderKey]+"/flink-web-upload/"+dialects.OfferedJar) {
-		config.Jars = map[string]string{dialects.OfferedJar: ledger.Class}
+	if render.HidesJar(ct.pod) {
+		name := c.secretVariable(ct.pod, model.JarNameVariable)
+		if config.Jars = map[string]string{name + ".jar": ledger.Class}; name == "" {
+			p.settings = nil // It waits for its Secret.
+		}
 	}
 	var order []string
 	if awaitsOrder(ct.pod) && p.settings != nil {

@@ -34,7 +34,7 @@ func (c *cluster) layout(life model.Cluster) model.Layout {
 		layout.PodTemplate = &model.ConfigMap{Name: c.templateName(), Labels: c.family()}
 	}
 	for _, pod := range []*model.Pod{&layout.JobManager.Pod, &layout.TaskManagers.Pod, &layout.Tool} {
-		pod.Settings, pod.SettingsFile = settings, file
+		pod.Settings, pod.SettingsFile, pod.FlatFile = settings, file, c.release.Before(dialects.Flink1_19)
 	}
 	generation := strconv.FormatInt(c.owner.Generation, 10)
 	layout.JobManager.Annotations[generationAnnotation] = generation

@@ -88,7 +88,7 @@ func (d Dialect) Translate(r *kube.Resource) model.Spec {
 		Warnings:   f.Warnings,
 		Secrets:    a.secrets(),
 		Private:    dialects.Private(a.FlinkConfig, a.args),
-		Layout:     a.layout,
+		Layout:     a.guardedLayout,
 		Kin:        map[string]string{appLabel: a.name},
 		Ingress:    a.ingress,
 		HAIdentity: a.clusterName,

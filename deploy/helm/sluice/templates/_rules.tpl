@@ -65,6 +65,10 @@
 - apiGroups: [""]
   resources: [configmaps]
   verbs: [get, list, watch, create, patch, delete]
+{{- /* For the credentials of a manifest. Sluice reads no Secret, and the garbage collector deletes these. */}}
+- apiGroups: [""]
+  resources: [secrets]
+  verbs: [create]
 - apiGroups: [""]
   resources: [events]
   verbs: [create, patch]

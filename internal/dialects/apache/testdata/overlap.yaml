@@ -1,6 +1,30 @@
 ---
 apiVersion: v1
 data:
+  SLUICE_JAR_NAME: MDliODgwMWE2ZmQyZDE4MjgxZDllOTZhNzBlNzM0NmI=
+immutable: true
+kind: Secret
+metadata:
+  annotations:
+    sluice/owner: FlinkDeployment/shop
+  labels:
+    sluice/application: 38536934c4322470
+    sluice/cluster: 545670b6
+    sluice/incarnation: "1"
+    sluice/role: secret
+    sluice/uid: uid-1
+  name: shop-secret-a63b3c97
+  namespace: prod
+  ownerReferences:
+  - apiVersion: flink.apache.org/v1beta1
+    blockOwnerDeletion: true
+    controller: true
+    kind: FlinkDeployment
+    name: shop
+    uid: uid-1
+---
+apiVersion: v1
+data:
   flink-conf.yaml: |
     blob.server.port: 6124
     cluster.registration.error-delay: 500
@@ -109,6 +133,7 @@ spec:
         sluice/container: flink-main-container
         sluice/owner: FlinkDeployment/shop
         sluice/rest-port: "8081"
+        sluice/secret: shop-secret-a63b3c97
       labels:
         app: shop
         component: jobmanager
@@ -150,7 +175,7 @@ spec:
           [ -z "$path" ] || set -- "$@" -D "pipeline.classpaths=$path"
           exec "${FLINK_HOME:-/opt/flink}/bin/jobmanager.sh" start-foreground "$@"
         - sluice-jobmanager
-        - /sluice/jars/flink-web-upload/job.jar
+        - /sluice/offer/$(SLUICE_JAR_NAME).jar
         - /opt/shop.jar
         - /opt/flink/usrlib
         - ""
@@ -159,6 +184,11 @@ spec:
         command:
         - /docker-entrypoint.sh
         env:
+        - name: SLUICE_JAR_NAME
+          valueFrom:
+            secretKeyRef:
+              key: SLUICE_JAR_NAME
+              name: shop-secret-a63b3c97
         - name: _POD_IP_ADDRESS
           valueFrom:
             fieldRef:
@@ -191,6 +221,9 @@ spec:
         - mountPath: /opt/flink/conf
           name: flink-config-volume
         - mountPath: /sluice/jars/flink-web-upload
+          name: sluice-jars
+          readOnly: true
+        - mountPath: /sluice/offer
           name: sluice-jars
       serviceAccountName: flink
       volumes:

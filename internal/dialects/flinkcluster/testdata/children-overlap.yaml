@@ -1,6 +1,30 @@
 ---
 apiVersion: v1
 data:
+  SLUICE_JAR_NAME: MDliODgwMWE2ZmQyZDE4MjgxZDllOTZhNzBlNzM0NmI=
+immutable: true
+kind: Secret
+metadata:
+  annotations:
+    sluice/owner: FlinkCluster/shop
+  labels:
+    sluice/application: 78ef5ff8990fa1d7
+    sluice/cluster: dba479d9
+    sluice/incarnation: "1"
+    sluice/role: secret
+    sluice/uid: uid-1
+  name: shop-secret-5c285f7e
+  namespace: prod
+  ownerReferences:
+  - apiVersion: flinkoperator.k8s.io/v1beta1
+    blockOwnerDeletion: true
+    controller: true
+    kind: FlinkCluster
+    name: shop
+    uid: uid-1
+---
+apiVersion: v1
+data:
   flink-conf.yaml: |
     blob.server.port: 6124
     cluster.registration.error-delay: 500
@@ -144,6 +168,7 @@ spec:
         sluice/container: jobmanager
         sluice/owner: FlinkCluster/shop
         sluice/rest-port: "8081"
+        sluice/secret: shop-secret-5c285f7e
       labels:
         app: flink
         cluster: shop
@@ -185,7 +210,7 @@ spec:
           [ -z "$path" ] || set -- "$@" -D "pipeline.classpaths=$path"
           exec "${FLINK_HOME:-/opt/flink}/bin/jobmanager.sh" start-foreground "$@"
         - sluice-jobmanager
-        - /sluice/jars/flink-web-upload/job.jar
+        - /sluice/offer/$(SLUICE_JAR_NAME).jar
         - /jar/shop.jar
         - ""
         - ""
@@ -196,6 +221,11 @@ spec:
           valueFrom:
             fieldRef:
               fieldPath: status.podIP
+        - name: SLUICE_JAR_NAME
+          valueFrom:
+            secretKeyRef:
+              key: SLUICE_JAR_NAME
+              name: shop-secret-5c285f7e
         image: flink:1.20.0
         imagePullPolicy: Always
         livenessProbe:
@@ -236,6 +266,9 @@ spec:
         - mountPath: /jar
           name: jar
         - mountPath: /sluice/jars/flink-web-upload
+          name: sluice-jars
+          readOnly: true
+        - mountPath: /sluice/offer
           name: sluice-jars
       initContainers:
       - image: fetch

@@ -1,0 +1,61 @@
+package children
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/sluice-operator/sluice/internal/model"
+	"github.com/sluice-operator/sluice/internal/render"
+)
+
+// Sluice may create Secrets, and nothing else: it neither sees nor deletes one. Each goes with the object that owns it.
+
+// Exposed reports a cluster that was made with no Secret for its credentials. See [render.Cluster.Exposed].
+func (s *Set) Exposed(c model.Cluster) bool {
+	return slices.ContainsFunc(of(s.workloads, c, render.RoleJobManager, render.RoleTaskManager), unmarked) ||
+		slices.ContainsFunc(of(s.configs, c, render.RoleConfig), unmarked)
+}
+
+func unmarked[T metav1.Object](child T) bool {
+	return child.GetAnnotations()[render.SecretAnnotation] == ""
+}
+
+// ProvideSecret creates the cluster's Secret, if it has one. Its Service owns it, as the last of a cluster to go.
+func (s *Set) ProvideSecret(ctx context.Context, c render.Cluster) error {
+	services := of(s.services, c.Cluster, render.RoleService)
+	if len(services) == 0 {
+		return nil
+	}
+	return s.createSecret(ctx, c.Secret(), "Service", services[0])
+}
+
+func (s *Set) createSecret(ctx context.Context, secret *corev1.Secret, ownerKind string, owner metav1.Object) error {
+	if secret == nil {
+		return nil
+	}
+	secret.OwnerReferences = []metav1.OwnerReference{{APIVersion: "v1", Kind: ownerKind, Name: owner.GetName(), UID: owner.GetUID()}}
+	if _, err := s.api.Secrets.Create(ctx, secret); err != nil && !apierrors.IsAlreadyExists(err) {
+		return fmt.Errorf("creating Secret %s: %w", secret.Name, err)
+	}
+	return nil
+}
+
+// mountPatience is how long a pod's volumes may take before a missing Secret is suspected. The kubelet gives no cause in the status.
+const mountPatience = 30 * time.Second
+
+// AwaitsSecret reports a pod of the cluster that may be waiting for a Secret that was deleted.
+func (s *Set) AwaitsSecret(c model.Cluster, now time.Time) bool {
+	return slices.ContainsFunc(of(s.pods, c, render.RoleJobManager, render.RoleTaskManager, render.RoleSubmitter), func(pod *corev1.Pod) bool {
+		return !unmarked(pod) && slices.ContainsFunc(slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses), func(container corev1.ContainerStatus) bool {
+			waiting := container.State.Waiting
+			return waiting != nil && (waiting.Reason == "CreateContainerConfigError" ||
+				(waiting.Reason == "ContainerCreating" || waiting.Reason == "PodInitializing") && now.Sub(pod.CreationTimestamp.Time) > mountPatience)
+		})
+	})
+}
