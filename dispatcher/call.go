@@ -111,6 +111,10 @@ func (s *step) runMain(ctx context.Context, j jobManager, effect model.Effect, p
 	})
 	if errors.Is(err, flinkclient.ErrDuplicateJob) {
 		err = nil
+	} else if err == nil && effect.Action == model.Submit {
+		ctx, cancel := context.WithTimeout(ctx, flinkTimeout)
+		defer cancel()
+		err = j.CheckSingleJob(ctx, effect.JobID)
 	}
 	return s.classify(effect, err)
 }

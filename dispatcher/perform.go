@@ -158,7 +158,7 @@ func (s *step) classify(effect model.Effect, err error) model.Outcome {
 	}
 	text := err.Error()
 	if reply, replied := errors.AsType[*flinkclient.Error](err); replied && errors.Is(err, flinkclient.ErrRefused) {
-		text = reply.Cause
+		text, outcome.InMain = reply.Cause, reply.InMain
 	}
 	outcome.Error = s.redact(text)
 	outcome.Refused = errors.Is(err, flinkclient.ErrRefused) || apierrors.IsInvalid(err) || apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause) ||

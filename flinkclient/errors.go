@@ -20,7 +20,7 @@ var (
 	ErrDuplicateJob = errors.New("the job id is taken")
 	// ErrJobEnded means that the job to be cancelled has finished or failed.
 	ErrJobEnded = errors.New("the job has ended")
-	// ErrRefused means that Flink understood the call and will not carry it out.
+	// ErrRefused means that Flink understood the call and will not carry it out, or no more of it: see [Error.InMain].
 	ErrRefused = errors.New("refused by Flink")
 	// ErrUnavailable means that there is no telling: the call may have taken
 	// effect, and may yet.
@@ -37,6 +37,8 @@ type Error struct {
 	// Cause is the root cause in Flink's stack trace: one line of at most
 	// 1 KiB. It can quote whatever the job's own code threw.
 	Cause string
+	// InMain marks a refusal that came out of the program's main(). That may have started a job before.
+	InMain bool
 
 	kind error
 }
@@ -61,7 +63,8 @@ func replyError(status int, body []byte) *Error {
 		return foreignReply(status)
 	}
 	trace := parseTrace(strings.Join(reply.Errors, "\n"))
-	return &Error{Status: status, Cause: trace.rootCause(), kind: classify(status, trace)}
+	kind := classify(status, trace)
+	return &Error{Status: status, Cause: trace.rootCause(), InMain: errors.Is(kind, ErrRefused) && trace.mentions("The main method caused an error"), kind: kind}
 }
 
 // classify errs towards ErrUnavailable, the only kind that claims nothing.

@@ -38,6 +38,8 @@ func (t *turn) watch() verdict {
 		return move(model.Recovering, reasonRecovering, "job %s was stopped for a rollout that did not happen", job.ID).asWarning()
 	case t.troubled(job) && t.overruled(current):
 		return move(model.Recovering, reasonRecovering, "job %s is replaced by one from %s", job.ID, t.state.Restore)
+	case t.mainFailed(current) != nil:
+		return *t.mainFailed(current)
 	case job.End == model.EndFinished:
 		return move(model.Finished, reasonJobFinished, "job %s has finished", job.ID)
 	case job.End == model.EndSuspended:

@@ -15,7 +15,8 @@ const restartLoop = 3
 func submittingJob(t *turn) verdict {
 	target := t.state.Target
 	job := target.Job
-	if job.End == model.EndFinished {
+	halfRun := t.mainFailed(target)
+	if job.End == model.EndFinished && halfRun == nil {
 		return t.succeed()
 	}
 	// A job at work sits out its window, and then hands over by savepoint like any other.
@@ -30,6 +31,8 @@ func submittingJob(t *turn) verdict {
 		t.release(target)
 		t.state.Target = nil
 		return t.update()
+	case halfRun != nil:
+		return t.orFail(halfRun)
 	case refused(job) && job.Refusal != "":
 		return t.failJob(job)
 	case job.End == model.EndFailed || job.End == model.EndCancelled:

@@ -26,6 +26,7 @@ func (t *turn) track(v *model.Version) {
 		return
 	}
 	t.trackSubmitter(v)
+	t.mainFailed(v)
 	if seen := flink.Job(job.ID); seen != nil && !job.Audited {
 		t.trackStatus(job, seen)
 		job.Brief = job.Brief || job.End == model.EndFinished && v == t.state.Target && t.state.Phase != model.DualRunning

@@ -39,6 +39,7 @@ import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
  * --extra-state true   adds a second stateful operator
  * --fail-after N       fails it once N checkpoints have completed since it last started
  * --restore-from PATH  makes main() set its own restore path
+ * --second-job E       starts another job after it, in the "same" environment or an "other"
  * </pre>
  *
  * Any other argument fails main(), so that one which an operator adds is noticed.
@@ -46,7 +47,7 @@ import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 public class LedgerJob {
     private static final Set<String> FLAGS = Set.of(
             "--ledger", "--records", "--batch", "--fail-if", "--uid", "--main-millis", "--note", "--ballast-mib",
-            "--extra-state", "--fail-after", "--restore-from");
+            "--extra-state", "--fail-after", "--restore-from", "--second-job");
 
     public static void main(String[] args) throws Exception {
         Map<String, String> flags = new HashMap<>();
@@ -91,6 +92,13 @@ public class LedgerJob {
         }
         counts.sinkTo(new DiscardingSink<>());
         env.execute("ledger");
+        if (flags.containsKey("--second-job")) {
+            if (flags.get("--second-job").equals("other")) {
+                env = StreamExecutionEnvironment.getExecutionEnvironment();
+            }
+            env.fromSequence(1, 10).sinkTo(new DiscardingSink<>());
+            env.execute("second");
+        }
     }
 
     static class Count extends RichMapFunction<Long, Long> implements CheckpointListener {

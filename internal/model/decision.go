@@ -158,7 +158,9 @@ type Outcome struct {
 	// Error is empty on success.
 	Error string `json:"error,omitempty"`
 	// Refused means that the effect certainly did not happen, and that repeating it will not help.
-	Refused  bool      `json:"refused,omitempty"`
+	Refused bool `json:"refused,omitempty"`
+	// InMain marks the refusal of a submission that came out of main(), which may have started the job before.
+	InMain   bool      `json:"inMain,omitempty"`
 	Failures int       `json:"failures,omitempty"`
 	At       time.Time `json:"at"`
 	// Vertices are what a [Survey] has found.
