@@ -43,6 +43,7 @@ func complete(r *kube.Resource, f *dialects.Findings, spec model.Spec) model.Spe
 	case model.Switcher:
 		intent.Inherited = dialects.Inherited[BlueGreenStatus](r)
 	}
+	dialects.CheckSize(f, r, intent)
 	intent.Invalid, spec.Problems, spec.Warnings = f.Summary(), f.Problems, f.Warnings
 	if intent.Invalid != "" {
 		// A default that stands in for a value that cannot be read must not cost anybody a savepoint.

@@ -86,7 +86,17 @@ func specRecord(spec json.RawMessage, first bool) string {
 	return readable(struct {
 		Spec     json.RawMessage `json:"spec"`
 		Metadata metadata        `json:"resource_metadata"`
-	}{spec, metadata{GroupVersion.String(), first}})
+	}{bounded(spec), metadata{GroupVersion.String(), first}})
+}
+
+// bounded puts a digest in place of a spec that is too large for the status. Tools can still tell whether two are the same.
+func bounded(spec json.RawMessage) json.RawMessage {
+	// In the status it is a string, in which its quotes take more room.
+	if len(spec) <= dialects.MaxEchoBytes/8 || len(encode(string(spec))) <= dialects.MaxEchoBytes {
+		return spec
+	}
+	digest, _ := dialects.Fingerprint(spec) // It has been read as JSON.
+	return encode(map[string]string{"tooLargeToRepeat": digest})
 }
 
 // millis is zero for the zero time.

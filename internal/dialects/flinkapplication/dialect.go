@@ -79,6 +79,7 @@ func (d Dialect) Translate(r *kube.Resource) model.Spec {
 	if a.FlinkConfig.Adaptive(0) && a.ScaleMode != "NewCluster" && (versionAtLeast(a.FlinkVersion, 1, 18) || !versionAtLeast(a.FlinkVersion, 1, 0)) {
 		intent.Outline = intent.Shape
 	}
+	dialects.CheckSize(&f, r, &intent)
 	intent.Generation, intent.Deleting, intent.Invalid = r.Generation, r.DeletionTimestamp != nil, f.Summary()
 
 	return model.Spec{

@@ -153,7 +153,8 @@ func (d Dialect) side(name string, v *model.Version, manifests dialects.Manifest
 	}
 	var program struct{ JarName, EntryClass, ProgramArgs string }
 	if manifest := manifests(v.Revision); manifest != nil && json.Unmarshal(manifest.Spec, &program) == nil {
-		side.JobStatus.JarName, side.JobStatus.EntryClass, side.JobStatus.ProgramArgs = program.JarName, program.EntryClass, program.ProgramArgs
+		side.JobStatus.JarName, side.JobStatus.EntryClass = dialects.Echo(program.JarName), dialects.Echo(program.EntryClass)
+		side.JobStatus.ProgramArgs = dialects.Echo(program.ProgramArgs)
 	}
 	return side
 }

@@ -41,6 +41,9 @@ func (Dialect) Kind() kube.Kind {
 func (d Dialect) Translate(r *kube.Resource) model.Spec {
 	c := read(r)
 	intent := c.intent(d.Timing)
+	if dialects.CheckSize(c.f, r, &intent); intent.Invalid != c.f.Summary() {
+		intent = c.intent(d.Timing)
+	}
 	var program model.Program
 	var args []string
 	if c.Job != nil {
