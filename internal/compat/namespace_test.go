@@ -70,8 +70,11 @@ func (n *namespace) step(t *testing.T) {
 	}
 }
 
-func (n *namespace) changesBeyondRevisions() []string {
-	return slices.DeleteFunc(slices.Clone(n.changes), func(change string) bool { return strings.Contains(change, " ControllerRevision ") })
+// changesBeyondRecords leaves out what Sluice keeps for itself: revisions, and the record of the last state.
+func (n *namespace) changesBeyondRecords() []string {
+	return slices.DeleteFunc(slices.Clone(n.changes), func(change string) bool {
+		return strings.Contains(change, " ControllerRevision ") || strings.Contains(change, "-last-state-")
+	})
 }
 
 func (*namespace) Lock(context.Context, string) (func(), error) { return func() {}, nil }

@@ -52,7 +52,8 @@ func leaves(t *testing.T, document []byte) map[string]string {
 }
 
 // superseded are the paths in a state whose values a migration changes on purpose.
-var superseded = []string{".format"}
+// Format 1 took a mode that was left out for "stateless", so neither that nor what followed from it counts as consent.
+var superseded = []string{".format", ".policy.restore.stateless", ".current.fresh", ".target.fresh"}
 
 func TestEveryStatusOpensWhole(t *testing.T) {
 	each(t, "phases/*", func(t *testing.T, r *recording) {
@@ -126,7 +127,7 @@ func standing(t *testing.T, r *recording) (lines []string) {
 	return lines
 }
 
-// leavesAlone makes steps, which may change nothing but statuses and the form in which revisions are stored.
+// leavesAlone makes steps, which may change nothing but statuses and Sluice's own records.
 func leavesAlone(t *testing.T, r *recording) {
 	t.Helper()
 	before, n := standing(t, r), serve(t, r)
@@ -134,7 +135,7 @@ func leavesAlone(t *testing.T, r *recording) {
 	if after := standing(t, r); !slices.Equal(before, after) {
 		t.Errorf("it was\n%s\nand is\n%s", strings.Join(before, "\n"), strings.Join(after, "\n"))
 	}
-	if changes := n.changesBeyondRevisions(); len(changes) > 0 {
+	if changes := n.changesBeyondRecords(); len(changes) > 0 {
 		t.Errorf("the steps made changes: %q", changes)
 	}
 }

@@ -60,7 +60,7 @@ func TestS32AnEarlierClusterGetsItsConfigMapBackAsItsPodsExpectIt(t *testing.T) 
 		if err != nil || !strings.Contains(restored.Data["flink-conf.yaml"], "s3.secret-key: hunter2") {
 			t.Errorf("%s: restored %v: %v", name, restored, err)
 		}
-		if changes := n.changesBeyondRevisions(); !slices.Equal(changes, []string{"create ConfigMap " + lost.Name}) {
+		if changes := n.changesBeyondRecords(); !slices.Equal(changes, []string{"create ConfigMap " + lost.Name}) {
 			t.Errorf("%s: the steps made the changes %q", name, changes)
 		}
 	}

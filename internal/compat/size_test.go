@@ -27,8 +27,15 @@ func (r *recording) inflate(t *testing.T, size int) {
 	r.patch(t, `{"metadata":{"generation":100},"spec":`+spec+`}`)
 }
 
+func eachKind(t *testing.T, test func(*testing.T, *recording)) {
+	t.Helper()
+	for _, name := range []string{"flinkapplication-helm", "flinkdeployment-native", "flinksessionjob", "flinkbluegreendeployment", "flinkcluster-detached"} {
+		each(t, "settled/"+name+".json", test)
+	}
+}
+
 func TestS36AStatusStaysSmallBesideALargeSpec(t *testing.T) {
-	each(t, "settled/*", func(t *testing.T, r *recording) {
+	eachKind(t, func(t *testing.T, r *recording) {
 		r.inflate(t, 570_000)
 		if invalid := intentOf(t, r).Invalid; invalid != "" {
 			t.Fatal(invalid)
@@ -43,14 +50,14 @@ func TestS36AStatusStaysSmallBesideALargeSpec(t *testing.T) {
 }
 
 func TestS36ASpecPastTheLimitIsRefusedAndItsJobRunsOn(t *testing.T) {
-	each(t, "settled/*", func(t *testing.T, r *recording) {
+	eachKind(t, func(t *testing.T, r *recording) {
 		r.inflate(t, dialects.MaxSpecBytes+100)
 		n := serve(t, r)
 		n.step(t)
 		if state := stateOf(t, r.subject()); !strings.Contains(state.Invalid, "may have at most 768 KiB") || len(r.subject().Status) > 16<<10 {
 			t.Errorf("the status has %d bytes, and the refusal %q", len(r.subject().Status), state.Invalid)
 		}
-		if changes := n.changesBeyondRevisions(); len(changes) > 0 {
+		if changes := n.changesBeyondRecords(); len(changes) > 0 {
 			t.Errorf("the steps made changes: %q", changes)
 		}
 	})
