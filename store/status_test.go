@@ -32,6 +32,9 @@ func TestFormat1StatusLosesNothing(t *testing.T) {
 	if json.Unmarshal(pinned, &want) != nil || json.Unmarshal(written, &got) != nil {
 		t.Fatal("one of the two is not a JSON object")
 	}
+	// The migration adds these, and takes nothing away.
+	want.Sluice["format"], want.Sluice["spent"] = 2.0, []any{"e7ea3d4b"}
+	want.Sluice["target"].(map[string]any)["job"].(map[string]any)["attempt"] = 7.0
 	if diff := cmp.Diff(want.Sluice, got); diff != "" {
 		t.Errorf("(-stored +read and written again)\n%s", diff)
 	}

@@ -28,10 +28,12 @@ func TestIntent(t *testing.T) {
 		ha:         func(i *intent) { i.HighAvailability = true },
 		overridden: func(i *intent) { i.Vertices = vertex + ":3" },
 
-		savepoint: func(i *intent) { i.Restore.Stateless = false },
-		savepoint + operator(`job.upgrade.last-state-fallback.enabled: false`): func(i *intent) { i.Restore.Stateless, i.Restore.SavepointOnly = false, true },
+		`job: {upgradeMode: stateless}`: func(i *intent) { i.Restore.Unspecified, i.Restore.Stateless = false, true },
+		savepoint:                       func(i *intent) { i.Restore.Unspecified = false },
+		savepoint + operator(`job.upgrade.last-state-fallback.enabled: true`):  func(i *intent) { i.Restore.Unspecified, i.Restore.Fallback = false, true },
+		savepoint + operator(`job.upgrade.last-state-fallback.enabled: false`): func(i *intent) { i.Restore.Unspecified, i.Restore.SavepointOnly = false, true },
 		lastState + operator(`job.upgrade.last-state.max.allowed.checkpoint.age: 2 d`): func(i *intent) {
-			i.Restore.Stateless, i.Restore.PreferCheckpoint, i.Restore.MaxCheckpointAge = false, true, 48*time.Hour
+			i.Restore.Unspecified, i.Restore.PreferCheckpoint, i.Restore.MaxCheckpointAge = false, true, 48*time.Hour
 		},
 		`job: {initialSavepointPath: /a}, ` + flinkKeys(`execution.savepoint.path: /b`): func(i *intent) { i.Restore.From = "/a" },
 		flinkKeys(`execution.state-recovery.path: /b`):                                  func(i *intent) { i.Restore.From = "/b" },
@@ -82,7 +84,7 @@ func TestIntent(t *testing.T) {
 			UID: "uid-1", Generation: 3, Revision: got.Revision, Shape: got.Shape, Fields: got.Fields, Timing: model.DefaultTiming(),
 			Parallelism: 2, Flink: "v1_20", Style: model.Style{Embedded: true, Native: true},
 			Rollout: model.Replace, Preflight: model.PreflightNone, OnDelete: model.DeleteWithCancel, NoRollback: true, Linger: 24 * time.Hour,
-			Restore: model.RestorePolicy{FirstOnly: true, Patient: true, Stateless: true},
+			Restore: model.RestorePolicy{FirstOnly: true, Patient: true, Unspecified: true},
 			Snapshots: model.SnapshotPolicy{
 				Record: model.InResources, MaxCount: 10, MaxAge: 24 * time.Hour,
 				Savepoints: model.Schedule{Grace: time.Minute}, Checkpoints: model.Schedule{Grace: time.Minute},

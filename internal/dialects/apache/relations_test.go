@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/sluice-operator/sluice/internal/dialects"
 	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/internal/render"
 )
@@ -28,7 +29,7 @@ func TestASessionJobInheritsFromItsHost(t *testing.T) {
 	equal(t, "findings", nil, slices.Concat(spec.Problems, spec.Warnings))
 	equal(t, "program", model.Program{
 		Jar: "https://me:two2@example.com/a.jar?sig=three%203", EntryClass: "M", Args: []string{"x"}, Headers: map[string]string{"A": "Bearer one1"},
-		Settings: map[string]string{"a": "b", jobNameKey: "shop", intervalKey: "5 min"},
+		Settings: map[string]string{"a": "b", jobNameKey: "shop", dialects.IntervalKey: "5 min"},
 	}, spec.Program)
 	equal(t, "secrets", []string{"Bearer one1", "me:two2", "one1", "three 3", "three%203", "two2"}, spec.Secrets)
 	equal(t, "labels", map[string]string{"target.session": "mall"}, spec.Labels(nil))

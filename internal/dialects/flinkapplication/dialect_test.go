@@ -26,7 +26,9 @@ func TestIntent(t *testing.T) {
 		`savepointDisabled: true`:                                      func(i *intent) { i.Restore.Stateless = true },
 		`allowNonRestoredState: true`:                                  func(i *intent) { i.Restore.AllowUnclaimed = true },
 		`fallbackWithoutState: true`:                                   func(i *intent) { i.Restore.AllowEmpty = true },
-		`maxCheckpointRestoreAgeSeconds: 60`:                           func(i *intent) { i.Restore.MaxCheckpointAge = time.Minute },
+		`maxCheckpointRestoreAgeSeconds: 60`:                           func(i *intent) { i.Restore.MaxCheckpointAge, i.Restore.Fallback = time.Minute, true },
+		`flinkConfig: {state.savepoints.dir: /s}`:                      func(i *intent) { i.Restore.NoStorage = false },
+		`flinkConfig: {sluice.on-recreate: resume}`:                    func(i *intent) { i.Restore.OnRecreate = model.RecreateResume },
 		`deploymentMode: Single`:                                       func(i *intent) { i.Rollout = model.Replace },
 		`deploymentMode: BlueGreen`:                                    func(i *intent) { i.Rollout = model.BlueGreen },
 		`flinkConfig: {sluice.rollout: replace}`:                       func(i *intent) { i.Rollout = model.Replace },
@@ -46,7 +48,7 @@ func TestIntent(t *testing.T) {
 		want := intent{
 			UID: "uid-1", Revision: got.Revision, Shape: got.Shape, Fields: got.Fields, Parallelism: 2, TaskManagers: 1,
 			Rollout: model.Overlap, Preflight: model.PreflightPlan, OnDelete: model.DeleteWithSavepoint,
-			Restore: model.RestorePolicy{MaxCheckpointAge: time.Hour},
+			Restore: model.RestorePolicy{MaxCheckpointAge: time.Hour, NoStorage: true},
 		}
 		change(&want)
 		equal(t, fields, want, got)

@@ -15,8 +15,10 @@ type cluster struct {
 	f     *dialects.Findings
 
 	// google is set for a manifest that has Google's defaults and rules, and not Spotify's.
-	google  bool
-	release dialects.Release
+	google bool
+	// speltAge is set if maxStateAgeToRestoreSeconds is the manifest's own. Google's default is nobody's consent to older state.
+	speltAge bool
+	release  dialects.Release
 	// flink holds the manifest's own settings that reach Flink.
 	flink      dialects.Settings
 	directives dialects.Directives

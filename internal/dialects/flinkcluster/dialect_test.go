@@ -21,7 +21,11 @@ func TestIntent(t *testing.T) {
 	}{
 		{"", ``, func(*model.Intent) {}},
 		{google, ``, func(i *model.Intent) {
-			i.Parallelism, i.Restore.MaxCheckpointAge, i.Restore.OlderSavepoint, i.Restore.SavepointOnly = 1, 5*time.Minute, true, false
+			i.Parallelism, i.Restore.MaxCheckpointAge, i.Restore.SavepointOnly = 1, 5*time.Minute, false
+		}},
+		{google, `job: {maxStateAgeToRestoreSeconds: 300}`, func(i *model.Intent) {
+			i.Parallelism = 1
+			i.Restore = model.RestorePolicy{FirstOnly: true, Patient: true, Fallback: true, OlderSavepoint: true, MaxCheckpointAge: 5 * time.Minute}
 		}},
 		{application, ``, func(i *model.Intent) { i.Style = model.Style{Embedded: true} }},
 		{withHA, ``, func(i *model.Intent) { i.HighAvailability = true }},
@@ -32,13 +36,13 @@ func TestIntent(t *testing.T) {
 		}},
 		{"", `flinkProperties: {execution.savepoint.path: a}`, func(i *model.Intent) { i.Restore.From, i.Nonces.Redeploy = "a", "a" }},
 		{"", `job: {takeSavepointOnUpgrade: false, maxStateAgeToRestoreSeconds: 0, restartPolicy: FromSavepointOnFailure}`, func(i *model.Intent) {
-			i.Restore = model.RestorePolicy{FirstOnly: true, Patient: true, PreferCheckpoint: true, OlderSavepoint: true, MaxCheckpointAge: 1}
+			i.Restore = model.RestorePolicy{FirstOnly: true, Patient: true, PreferCheckpoint: true, Fallback: true, OlderSavepoint: true, MaxCheckpointAge: 1}
 			i.Recovery.RestartFailed = true
 		}},
 		{"", `job: {takeSavepointOnUpgrade: false, maxStateAgeToRestoreSeconds: 1, cancelRequested: true}`, func(i *model.Intent) {
-			i.Suspend, i.Restore = true, model.RestorePolicy{FirstOnly: true, Patient: true, OlderSavepoint: true, MaxCheckpointAge: time.Second}
+			i.Suspend, i.Restore = true, model.RestorePolicy{FirstOnly: true, Patient: true, Fallback: true, OlderSavepoint: true, MaxCheckpointAge: time.Second}
 		}},
-		{"", `job: {savepointsDir: null}`, func(i *model.Intent) { i.Restore.NoSavepoints = true }},
+		{"", `job: {savepointsDir: null}`, func(i *model.Intent) { i.Restore.NoSavepoints, i.Restore.NoStorage = true, true }},
 		{"", `job: {savepointsDir: null}, flinkProperties: {execution.checkpointing.savepoint-dir: a}`, func(*model.Intent) {}},
 		{"", `job: {autoSavepointSeconds: 60, savepointGeneration: 4, savepointFormatType: NATIVE}`, func(i *model.Intent) {
 			i.Snapshots.Savepoints.Every, i.Snapshots.Savepoints.Nonce, i.Snapshots.Native = time.Minute, "4", true
