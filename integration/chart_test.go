@@ -78,7 +78,7 @@ func TestChartGrantsNoMoreThanIsUsed(t *testing.T) {
 	for values, want := range map[string]map[string]bool{
 		"shape=embedded": {
 			"patch flinkclusters *": true, "create flinkclusters *": false, "create tokenreviews *": false,
-			"get pods/proxy *": false, "get secrets *": false, "update leases sluice": true, "update leases *": false,
+			"get pods/proxy *": false, "get secrets *": false, "list secrets *": false, "delete secrets *": false, "update leases sluice": true, "update leases *": false,
 		},
 		"events.enabled=true": {"create flinkclusters *": true, "create tokenreviews *": true, "create subjectaccessreviews *": true},
 		"shape=bundled":       {"create flinkapplications *": false},
