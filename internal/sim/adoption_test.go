@@ -2,29 +2,18 @@ package sim
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/sluice-operator/sluice/internal/dialects"
 	"github.com/sluice-operator/sluice/internal/dialects/flinkcluster"
 	"github.com/sluice-operator/sluice/internal/kube"
 	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/internal/sim/flink"
 )
 
-// disinherit drops Sluice's state from every status, as another operator does that writes one.
-func (s story) disinherit() {
-	// A translation now depends on the status, so none can be remembered.
-	s.bus.dispatcher.Dialects = allDialects(s.bus.options)
-	for _, r := range s.cluster.resources.items {
-		s.cluster.resources.changeNamed(r.Name, func(r *kube.Resource) { r.Status = dialects.With[*struct{}](r.Status, "sluice", nil) })
-	}
-	if s.user.kind == lyftKind || s.user.kind == clusterKind {
-		// Sluice has made these clusters, and not quite as their own operators would have.
-		s.user.annotate(model.AdoptAnnotation, "true")
-	}
-}
+func (s story) disinherit() { s.user.disinherit(slices.Clone(s.cluster.resources.items)) }
 
 func tellOfEveryKind(t *testing.T, plot func(story)) {
 	t.Helper()
@@ -117,8 +106,7 @@ func TestChosenStateReplacesAJobOfEveryKindOnce(t *testing.T) {
 		s.user.annotate(model.SavepointAnnotation, "")
 		s.runFor(5 * time.Second)
 
-		s.user.lives[0].requested[path] = s.now
-		s.user.annotate(model.RestoreAnnotation, model.RestoreRequest("1", path))
+		s.user.choose(path)
 		s.until("another job runs", func() bool { return len(s.ran()) > 1 })
 		s.rests(model.Running)
 		s.expect(s.resumedFromSavepoint(2).From.Path == path, "it did not start from %s", path)

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sort"
 	"time"
+
+	"github.com/sluice-operator/sluice/internal/kube"
 )
 
 // agenda is the clock, with all that is planned on it, and the workers that it runs.
@@ -51,6 +53,8 @@ type task struct {
 	silent time.Time
 	// reads counts how often it has read the resource.
 	reads int
+	// app is the user's resource as it last read it.
+	app *kube.Resource
 }
 
 // worker is a coroutine. It is used again, since growing a stack costs more than a step.

@@ -19,6 +19,7 @@ import (
 
 const (
 	operatorKey = "kubernetes.operator."
+	fallbackKey = operatorKey + "job.upgrade.last-state-fallback.enabled"
 	jarURL      = "https://jars.example.com/ledger.jar"
 	missingJar  = "https://jars.example.com/missing.jar"
 )
@@ -27,6 +28,7 @@ const (
 type apacheOptions struct {
 	kind                  string
 	standalone, lastState bool
+	modeLeftOut           bool
 	// byVertex gives the parallelism as an override, which takes slots that only a native cluster makes by itself.
 	byVertex            bool
 	restarts, redeploys int64
@@ -42,16 +44,17 @@ func (m *manifest) chooseApacheOptions(w *world, kind string) {
 	if kind != deploymentKind {
 		delete(m.settings, dialects.PreflightKey)
 	}
-	if m.settings["execution.checkpointing.interval"] == "" {
-		m.lastState = false // It would bring an interval of its own.
-		delete(m.settings, "execution.checkpointing.interval")
+	m.modeLeftOut = !m.SavepointDisabled && w.chance(0.06)
+	if kind == guestKind && m.refused() {
+		delete(m.settings, claimKey) // It would be the session cluster's setting.
 	}
 	m.settings["high-availability.storageDir"], m.settings["taskmanager.numberOfTaskSlots"] = "file:/ha", "2"
 	m.chooseSettings(w, []option{
 		{0.6, operatorKey + "deployment.rollback.enabled", "true"},
 		{0.2, operatorKey + "deployment.readiness.timeout", "30s"},
 		{0.2, operatorKey + "job.restart.failed", "true"},
-		{0.1, operatorKey + "job.upgrade.last-state-fallback.enabled", "false"},
+		{0.4, fallbackKey, "true"},
+		{0.1, fallbackKey, "false"},
 		{0.2, operatorKey + "jm-deployment.shutdown-ttl", "20s"},
 		{0.25, operatorKey + "periodic.savepoint.interval", "20s"},
 		{0.1, operatorKey + "periodic.checkpoint.interval", "0/30 * * * * ?"},
@@ -67,6 +70,9 @@ func (m manifest) encodeApache() json.RawMessage {
 	if m.flaw == invalid {
 		own["sluice.no-such-key"] = "true"
 	}
+	if m.onRecreate != "" {
+		own[onRecreateKey] = m.onRecreate
+	}
 	if m.overlap {
 		own[dialects.RolloutKey] = string(model.Overlap)
 	}
@@ -76,6 +82,9 @@ func (m manifest) encodeApache() json.RawMessage {
 	own[operatorKey+"job.savepoint-on-deletion"] = m.DeleteMode == "Savepoint"
 
 	if m.kind == guestKind {
+		if fallback, set := m.settings[fallbackKey]; set {
+			own[fallbackKey] = fallback
+		}
 		if job.JarURI = jarURL; m.flaw == noImage {
 			job.JarURI = missingJar
 		}
@@ -93,21 +102,31 @@ func (m manifest) encodeApache() json.RawMessage {
 	})
 }
 
+// jobArgs adds the life to the arguments of Apache's kinds.
+func (m manifest) jobArgs() []string {
+	if m.kind == lyftKind || m.kind == clusterKind {
+		return m.args()
+	}
+	return append(m.args(), "--life", strconv.Itoa(m.life))
+}
+
 func (m manifest) job() *apache.JobSpec {
 	job := &apache.JobSpec{
-		JarURI: "local:///opt/flink/usrlib/ledger.jar", EntryClass: m.class(), Args: append(m.args(), "--life", strconv.Itoa(m.life)),
+		JarURI: "local:///opt/flink/usrlib/ledger.jar", EntryClass: m.class(), Args: m.jobArgs(),
 		Parallelism: m.parallelism, UpgradeMode: apache.Savepoint,
 		InitialSavepointPath: m.SavepointPath, AllowNonRestoredState: &m.AllowNonRestoredState,
 	}
 	if m.SavepointDisabled {
 		job.UpgradeMode = apache.Stateless
+	} else if m.modeLeftOut {
+		job.UpgradeMode = ""
 	} else if m.lastState {
 		job.UpgradeMode = apache.LastState
 	}
 	if m.suspend {
 		job.State = apache.Suspended
 	}
-	if m.SavepointPath != "" {
+	if m.request() != 0 {
 		job.SavepointRedeployNonce = &m.redeploys
 	}
 	return job

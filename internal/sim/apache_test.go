@@ -31,9 +31,7 @@ func keys(others dialects.Settings, pairs ...string) dialects.Settings {
 	return all
 }
 
-func (s story) failJob() {
-	s.toRunningJob(func(jm *flink.JobManager, run flink.Run) { jm.FailJob(run.JobID, "a bad record") })
-}
+func (s story) failJob() { s.throwInJob() }
 
 func (s story) stored(path string) bool {
 	_, there := s.flink.Storage().Lookup(path)
@@ -60,7 +58,7 @@ func TestAnEmbeddedJobIsNotRewoundByARestartOfItsContainer(t *testing.T) {
 func TestAnEmbeddedJobUnderHAComesBackByItself(t *testing.T) {
 	tellOf(t, native, withHA, func(s story) {
 		first := s.jobs(1)
-		s.cluster.deployments.dropAny()
+		s.dropDeployment()
 		s.runFor(5 * time.Second)
 		s.rests(model.Running)
 		s.expect(s.jobs(2).JobID == first.JobID, "another job runs")
@@ -181,7 +179,8 @@ func TestF22ASessionClusterAndItsJobsGoInEitherOrder(t *testing.T) {
 				s.runFor(20 * time.Second)
 			}
 			s.rests("")
-			s.expect(s.jobs(1).Outcome == flink.Stopped && len(s.cluster.leftovers()) == 0, "the job was %s, leaving %v", s.jobs(1).Outcome, s.cluster.leftovers())
+			left := slices.DeleteFunc(s.cluster.leftovers(), s.cluster.isRecord)
+			s.expect(s.jobs(1).Outcome == flink.Stopped && len(left) == 0, "the job was %s, leaving %v", s.jobs(1).Outcome, left)
 		})
 	}
 }
@@ -209,6 +208,7 @@ func TestF09ASubmissionThatReachesASessionClusterVeryLateIsCancelled(t *testing.
 	tellOf(t, guest, nil, func(s story) {
 		s.upgrade(endlessMain)
 		s.until("it is submitted", func() bool { return s.state().Target != nil && s.state().Target.Job.Launched() })
+		s.runFor(time.Second)
 		s.edit(func(u *user) { u.suspend = true })
 		s.reaches(model.Suspended)
 		s.runFor(time.Minute)
@@ -293,7 +293,7 @@ func TestF25AndF26AFinishedJobIsNotHealedAndStillHearsEdits(t *testing.T) {
 	tellOf(t, native, keys(withHA, "cluster.health-check.enabled", "true"), func(s story) {
 		s.edit(func(u *user) { u.newVersion(batch); u.SavepointDisabled = true })
 		s.until("it has finished", func() bool { return s.state().Phase == model.Finished })
-		s.cluster.deployments.dropAny()
+		s.dropDeployment()
 		s.runFor(time.Minute)
 		s.rests(model.Finished)
 		s.jobs(2)
@@ -324,7 +324,7 @@ func TestTheHealthCheckReplacesAJobThatKeepsRestartingOrStopsCheckpointing(t *te
 
 func TestAMissingJobManagerIsLeftIfTheManifestSaysSo(t *testing.T) {
 	tellOf(t, native, keys(nil, "jm-deployment-recovery.enabled", "false"), func(s story) {
-		s.cluster.deployments.dropAny()
+		s.dropDeployment()
 		s.stalls(model.StallClusterNotReady)
 		s.runFor(time.Minute)
 		s.expect(len(s.cluster.deployments.items) == 0, "it was restored")

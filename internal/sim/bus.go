@@ -13,7 +13,6 @@ import (
 	"github.com/sluice-operator/sluice/dispatcher"
 	"github.com/sluice-operator/sluice/events"
 	"github.com/sluice-operator/sluice/internal/dialects"
-	"github.com/sluice-operator/sluice/internal/kube"
 	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/internal/render"
 	"github.com/sluice-operator/sluice/store"
@@ -45,6 +44,8 @@ type bus struct {
 	unacked    []*message
 	published  int
 	lastStored time.Time
+	// down is above zero while no replica of Sluice takes messages.
+	down int
 	// noticed holds the changes that the watcher is about to report.
 	noticed []change
 
@@ -78,7 +79,7 @@ func newBus(w *world) *bus {
 	b.dispatcher = &dispatcher.Dispatcher{
 		Dialects:   remember(allDialects(b.options)),
 		Kubernetes: w.cluster.api(), Flink: w.cluster.flinkIn, Jars: jarServer{w}, Locks: b, Bus: b, Calls: b,
-		Notify: func(_ *kube.Resource, notice model.Notice) { w.coverage[Item{groupEvent, notice.Reason}]++ },
+		Notify: w.notify,
 		Now:    func() time.Time { return w.now },
 		Pause:  func(_ context.Context, duration time.Duration) { w.sleep(duration) },
 		Log:    zap.New(panicAlarm{w: w}), Metrics: metrics,
@@ -153,7 +154,11 @@ func (b *bus) redeliver(m *message, delay time.Duration) {
 	m.turn++
 	turn := m.turn
 	b.after(delay, func() {
-		if m.turn == turn && slices.Contains(b.unacked, m) {
+		switch {
+		case m.turn != turn || !slices.Contains(b.unacked, m):
+		case b.down > 0:
+			b.after(time.Second, func() { b.redeliver(m, 0) })
+		default:
 			b.deliver(m)
 			if b.suffers(eventDoubled, 1) {
 				b.deliver(m)

@@ -22,6 +22,8 @@ import (
 const (
 	namespace = "sim"
 	appName   = "app"
+	// The sides of a pair.
+	blueName, greenName = appName + "-blue", appName + "-green"
 )
 
 // cluster is Kubernetes: one namespace of an API server, with the workloads' controllers, the garbage collector and a kubelet.
@@ -40,6 +42,8 @@ type cluster struct {
 	revisions    table[appsv1.ControllerRevision, *appsv1.ControllerRevision]
 	version      int
 	reconciling  bool
+	// podsRefused keeps the workloads from making any, as a missing service account does.
+	podsRefused bool
 
 	kubelet
 	// statusWrites and actions count what Sluice has changed, or tried to.
@@ -160,8 +164,13 @@ func (c *cluster) configMapChanged(configMap *corev1.ConfigMap) {
 func (c *cluster) leftovers() []string {
 	return slices.Concat(namesIn(&c.deployments), namesIn(&c.statefulSets), namesIn(&c.jobs), namesIn(&c.accessories),
 		namesIn(&c.pods), namesIn(&c.services),
-		namesIn(&c.ingresses), namesIn(&c.revisions), namesIn(&c.secrets),
-		slices.DeleteFunc(namesIn(&c.configMaps), func(name string) bool { return strings.Contains(name, "-last-state-") }))
+		namesIn(&c.ingresses), namesIn(&c.configMaps), namesIn(&c.revisions), namesIn(&c.secrets))
+}
+
+// isRecord reports a leftover that is meant to outlive its resource: the record of its last state.
+func (c *cluster) isRecord(leftover string) bool {
+	configMap, _ := c.configMaps.find(strings.TrimPrefix(leftover, "ConfigMap "))
+	return configMap != nil && configMap.Labels[render.RoleLabel] == render.RoleLastState
 }
 
 func uidsIn[T any, P object[T]](t *table[T, P]) []types.UID {

@@ -1,11 +1,8 @@
 package sim
 
 import (
-	"slices"
-	"strings"
 	"time"
 
-	"github.com/sluice-operator/sluice/internal/kube"
 	"github.com/sluice-operator/sluice/internal/model"
 )
 
@@ -20,6 +17,7 @@ func (w *world) checkQuiet() {
 		return
 	}
 	writes, actions, published := w.cluster.statusWrites, w.cluster.actions, w.bus.published
+	waiting := len(w.bus.unacked)
 	w.runFor(watched)
 	writes, actions, published = w.cluster.statusWrites-writes, w.cluster.actions-actions, w.bus.published-published
 
@@ -36,10 +34,15 @@ func (w *world) checkQuiet() {
 			allowedWrites, allowedActions = allowedWrites+retrying, allowedActions+retrying
 		}
 	}
+	allowedMessages := max(len(resources), 1) + allowedActions/5
+	if w.user.resource() == nil || w.user.life > 0 || w.user.kind == pairKind {
+		// A message for a deleted resource sleeps until its record expires, even one that has been displaced.
+		allowedMessages = max(allowedMessages, waiting)
+	}
 	switch {
 	case writes > allowedWrites || actions > allowedActions || published > allowedActions:
 		w.violate("in %s at rest, Sluice wrote the status %d times, acted %d times and published %d events", watched, writes, actions, published)
-	case len(w.bus.unacked) > max(len(resources), 1)+allowedActions/5:
+	case len(w.bus.unacked) > allowedMessages:
 		w.violate("%d messages wait for an application at rest", len(w.bus.unacked))
 	}
 	w.coverage[Item{groupCheck, "at rest, only counters are written"}]++
@@ -55,14 +58,17 @@ func (w *world) checkRepair() {
 	if state := w.state(); u.kind == lyftKind && state.Current != nil && (state.Current.Rollout == model.BlueGreen) != (u.DeploymentMode == "BlueGreen") {
 		u.DeploymentMode = map[bool]string{true: "BlueGreen", false: "Dual"}[state.Current.Rollout == model.BlueGreen]
 	}
-	if u.suspend, u.ForceRollback, u.AllowNonRestoredState = false, false, true; u.kind != clusterKind {
-		u.MaxCheckpointRestoreAgeSeconds = nil
+	// What has not been adopted is not edited.
+	if u.awaitsAdoption() && u.followAdvice() {
+		w.settle()
 	}
-	u.newVersion(sound)
+	u.suspend, u.ForceRollback, u.AllowNonRestoredState = false, false, true
+	u.correct()
+	u.apply()
 
 	// Each round is a way out that the status names.
-	for range 5 {
-		if u.apply(); u.kind == guestKind {
+	for range 6 {
+		if u.kind == guestKind {
 			u.mendHost()
 		}
 		if w.settle(); w.violation != nil {
@@ -76,87 +82,18 @@ func (w *world) checkRepair() {
 		if !u.followWayOut(state) {
 			break
 		}
+		w.runFor(5 * time.Second)
 	}
 	state := w.state()
 	w.violate("a sound version does not come to run: %s: %s", state.Phase, state.Reason)
 }
 
-func (u *user) followWayOut(state model.State) bool {
-	_, requestedIsThere := u.flink.Storage().Lookup(u.SavepointPath)
-	switch {
-	case state.Phase == model.DualRunning:
-		u.nameSide(state, state.Current)
-	case state.Stall == model.StallUnknownHistory, state.Stall == model.StallClusterNotReady && u.forced:
-		u.clearAway()
-	case u.kind == clusterKind:
-		return u.followClusterWayOut(state, requestedIsThere)
-	case u.kind != lyftKind:
-		return u.followApacheWayOut(state, requestedIsThere)
-	case state.Stall == model.StallStateNotFound, strings.Contains(state.Reason, "gives no savepoint") && u.cannotRun(state.Current):
-		u.FallbackWithoutState = true
-	case strings.Contains(state.Reason, "FileNotFoundException") && u.SavepointPath != "" && !requestedIsThere:
-		u.SavepointPath = ""
-	case u.DeploymentMode == "BlueGreen" && strings.Contains(state.Reason, "FileNotFoundException"):
-		// A side that began from the other's checkpoint, and took none of its own, has outlived that checkpoint.
-		u.SavepointPath = u.newestStored().Path
-	default:
-		return false
-	}
-	return true
-}
-
-func (u *user) followApacheWayOut(state model.State, requestedIsThere bool) bool {
-	own := u.stateOf(u.application())
-	stuck := slices.ContainsFunc(own.Versions(), u.cannotRun)
-	unreadable := slices.ContainsFunc(own.Versions(), func(v *model.Version) bool { return v.Job != nil && v.Job.From.Exists() && u.cannotRun(v) })
-	switch {
-	case state.Stall == model.StallStateNotFound, stuck && strings.Contains(state.Reason, "gives no savepoint"), unreadable:
-		u.SavepointDisabled = true
-		if !requestedIsThere {
-			u.SavepointPath = ""
-		}
-	case u.kind == guestKind && u.hostIsAway():
-	case own.Current == nil && u.SavepointPath != "" && !requestedIsThere:
-		u.SavepointPath = u.newestStored().Path // The checkpoint that it was created with has been subsumed.
-	case strings.Contains(state.Reason, "not ready within"): // A slow start may go better the next time.
-	default:
-		return false
-	}
-	u.newVersion(sound)
-	return true
-}
-
-// clearAway follows the way out of an unknown history: remove what runs, name the state, and remove the finalizer.
-func (u *user) clearAway() {
-	c := u.cluster
-	for _, side := range slices.Clone(c.resources.items) {
-		if u.kind == pairKind && side.Kind == deploymentKind {
-			c.resources.changeNamed(side.Name, func(r *kube.Resource) { r.Finalizers = nil })
-			u.forced = true
-		}
-	}
-	deleteAll(&c.deployments)
-	deleteAll(&c.statefulSets)
-	deleteAll(&c.jobs)
-	u.runUntil(time.Minute, func() bool { return len(c.pods.items) == 0 })
-	u.annotate(model.RestoreAnnotation, "")
-	if u.amnesia {
-		u.SavepointPath = u.newestStored().Path
-		u.beginLife(u.resource())
-		u.apply()
-	}
-	for _, configMap := range slices.Clone(c.configMaps.items) {
-		if isHAData(configMap.Name) {
-			c.configMaps.remove(configMap.Name)
-		}
-	}
-	if u.amnesia {
-		u.amnesia = false
-		c.resources.change(func(r *kube.Resource) { r.Finalizers = nil })
+// correct leaves a manifest that is valid, with a sound version.
+func (u *user) correct() {
+	if u.newVersion(sound); u.refused() {
+		delete(u.settings, claimKey)
 	}
 }
-
-func isHAData(name string) bool { return strings.HasSuffix(name, "-cluster-config-map") }
 
 // checkDeletion fails unless a deletion ends and leaves nothing behind.
 func (w *world) checkDeletion() {
@@ -175,8 +112,8 @@ func (w *world) checkDeletion() {
 	w.runFor(3 * time.Second)
 	if w.settle(); u.resource() != nil && w.violation == nil {
 		// The policy of a manifest that is refused would not be heard.
-		if u.DeleteMode = "ForceCancel"; u.flaw == invalid {
-			u.newVersion(sound)
+		if u.DeleteMode = "ForceCancel"; u.refused() {
+			u.correct()
 		}
 		u.apply()
 		w.runUntil(settleBound, func() bool { return u.resource() == nil })

@@ -110,6 +110,7 @@ func TestF11ARecreatedResourceDoesNotBringTheOldJobBack(t *testing.T) {
 		s.edit(func(u *user) { u.DeleteMode = "None" })
 		s.user.delete()
 		s.rests("")
+		s.user.onRecreate = recreateEmpty
 		s.user.create()
 		s.rests(model.Running)
 		s.expect(!s.jobs(2).Recovered, "the old job was recovered")
@@ -119,6 +120,7 @@ func TestF11ARecreatedResourceDoesNotBringTheOldJobBack(t *testing.T) {
 func TestF13TheNewJobWaitsForTheOldOneToEnd(t *testing.T) {
 	tell(t, withHA, func(s story) {
 		s.cluster.setFlinkFaults(flink.Faults{SavepointsFail: true, CancelDelay: 40 * time.Second})
+		s.user.allowCheckpoint()
 		s.edit(func(u *user) { u.newVersion(sound); u.DeploymentMode = "Single" })
 		s.rests(model.Running)
 		s.expect(s.ran()[0].Outcome == flink.Canceled && !s.resumed(2, flink.Checkpoint).Recovered, "the old job did not end in good order")

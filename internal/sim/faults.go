@@ -7,7 +7,6 @@ import (
 
 	"github.com/sluice-operator/sluice/functions"
 	"github.com/sluice-operator/sluice/internal/model"
-	"github.com/sluice-operator/sluice/internal/sim/flink"
 )
 
 // The faults that can meet a single call or message.
@@ -39,8 +38,6 @@ type faults struct {
 	ambushed map[model.Phase]bool
 	// over is when the last fault that has begun will have ended.
 	over time.Time
-	// lastLoss is when a JobManager was last taken away.
-	lastLoss time.Time
 }
 
 func (w *world) chooseFaults() faults {
@@ -80,7 +77,11 @@ func (w *world) suffers(fault string, weight float64) bool {
 
 // lasting returns how long a fault lasts: mostly seconds, sometimes minutes.
 func (w *world) lasting() time.Duration {
-	duration := w.between(0, pick(w, []time.Duration{3 * time.Second, 10 * time.Second, 30 * time.Second, 3 * time.Minute}))
+	return w.last(w.between(0, pick(w, []time.Duration{3 * time.Second, 10 * time.Second, 30 * time.Second, 3 * time.Minute})))
+}
+
+// last holds the calm off for that long.
+func (w *world) last(duration time.Duration) time.Duration {
 	if end := w.now.Add(duration); end.After(w.faults.over) {
 		w.faults.over = end
 	}
@@ -139,109 +140,4 @@ func (w *world) awaitFlink(_ context.Context, duration time.Duration) error {
 	}
 	w.sleep(duration)
 	return nil
-}
-
-// flakyFile fails every job that was given it, for as long as it is there.
-const flakyFile = "/flaky"
-
-// strikes are the faults that come out of the blue. Each reports whether it found a victim.
-var strikes = []struct {
-	name   string
-	strike func(*world) bool
-}{
-	{"NATS wiped", func(w *world) bool { w.bus.wipe(); return true }},
-	{"Redis wiped", func(w *world) bool { w.bus.flushRedis(); return true }},
-	{"JobManager pod deleted", func(w *world) bool { return w.cluster.evict(jobManagerRole) }},
-	{"JobManager pod deleted", func(w *world) bool { return w.cluster.evict(jobManagerRole) }},
-	{"JobManager crashes", func(w *world) bool { return w.cluster.crashContainer(jobManagerRole) }},
-	{"JobManager crashes", func(w *world) bool { return w.cluster.crashContainer(jobManagerRole) }},
-	{"TaskManager pod deleted", func(w *world) bool { return w.cluster.evict(taskManagerRole) }},
-	{"TaskManager crashes", func(w *world) bool { return w.cluster.crashContainer(taskManagerRole) }},
-	{"Deployment deleted", func(w *world) bool { w.faults.lastLoss = w.now; return w.cluster.deployments.dropAny() }},
-	{"StatefulSet deleted", func(w *world) bool { return w.cluster.statefulSets.dropAny() }},
-	{submitterKilled, func(w *world) bool { return w.cluster.killSubmitter() }},
-	{"Service deleted", func(w *world) bool { return w.cluster.services.dropAny() }},
-	{"ConfigMap of settings deleted", func(w *world) bool { return w.cluster.dropConfig() }},
-	{"jars cannot be fetched", func(w *world) bool {
-		w.jarsAway++
-		w.after(w.lasting(), func() { w.jarsAway-- })
-		return w.user.kind == guestKind
-	}},
-	{"savepoints fail", troubling(flink.Faults{SavepointsFail: true})},
-	{"savepoints fail", troubling(flink.Faults{SavepointsFail: true})},
-	{"savepoints are slow", troubling(flink.Faults{SavepointDelay: 15 * time.Second})},
-	{"stops hang after their savepoint", troubling(flink.Faults{StopsHang: true})},
-	{"stops hang after their savepoint", troubling(flink.Faults{StopsHang: true})},
-	{"checkpoints fail", troubling(flink.Faults{CheckpointsFail: true})},
-	{"savepoints and checkpoints fail", troubling(flink.Faults{SavepointsFail: true, CheckpointsFail: true})},
-	{"cancelling is slow", troubling(flink.Faults{CancelDelay: 70 * time.Second})},
-	{"jobs are slow to initialise", troubling(flink.Faults{InitializationDelay: 8 * time.Second})},
-	{"JobManagers do not answer", troubling(flink.Faults{Leaderless: true})},
-	{"savepoints are forgotten", func(w *world) bool { return w.repeatedly((*flink.JobManager).ForgetSavepoints) }},
-	{"storage cannot be searched", func(w *world) bool {
-		w.cluster.unsearchable++
-		w.after(w.lasting(), func() { w.cluster.unsearchable-- })
-		return true
-	}},
-	{"job throws", func(w *world) bool {
-		return w.toRunningJob(func(jm *flink.JobManager, run flink.Run) { jm.FailJob(run.JobID, "a bad record") })
-	}},
-	{"job loops", func(w *world) bool {
-		w.flink.Storage().Touch(flakyFile)
-		w.after(w.lasting(), func() { w.flink.Storage().Remove(flakyFile) })
-		return true
-	}},
-}
-
-func (w *world) strike() {
-	if s := pick(w, strikes); s.strike(w) {
-		w.happen(groupFault, s.name)
-	}
-}
-
-// troubling gives every JobManager the faults for a while, also those that start meanwhile.
-func troubling(faults flink.Faults) func(*world) bool {
-	return func(w *world) bool {
-		w.cluster.setFlinkFaults(faults)
-		w.after(w.lasting(), func() { w.cluster.setFlinkFaults(flink.Faults{}) })
-		// What began under a delay goes on for that long.
-		w.faults.over = w.faults.over.Add(faults.SavepointDelay + faults.InitializationDelay)
-		return true
-	}
-}
-
-// repeatedly does something to every JobManager, often enough to come between an effect and its observation.
-func (w *world) repeatedly(do func(*flink.JobManager)) bool {
-	const interval = 150 * time.Millisecond
-	end := w.now.Add(min(w.lasting(), 30*time.Second))
-	var again func()
-	again = func() {
-		w.cluster.eachJobManager(do)
-		if w.now.Add(interval).Before(end) {
-			w.after(interval, again)
-		}
-	}
-	again()
-	return true
-}
-
-// toRunningJob does something to one of the jobs that are processing records, if there is one.
-func (w *world) toRunningJob(do func(*flink.JobManager, flink.Run)) bool {
-	running := w.runningJobs()
-	if len(running) == 0 {
-		return false
-	}
-	run := pick(w, running)
-	do(w.cluster.processes[run.JobManager].jobManager, run)
-	return true
-}
-
-func (w *world) runningJobs() []flink.Run {
-	var running []flink.Run
-	for _, run := range w.flink.Runs() {
-		if run.Processing() && run.Outcome == "" && ownerOf(run) == appName {
-			running = append(running, run)
-		}
-	}
-	return running
 }

@@ -3,9 +3,7 @@ package sim
 import (
 	"encoding/json"
 	"maps"
-	"slices"
 	"strconv"
-	"strings"
 
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -15,7 +13,6 @@ import (
 	"github.com/sluice-operator/sluice/internal/dialects/flinkcluster"
 	"github.com/sluice-operator/sluice/internal/kube"
 	"github.com/sluice-operator/sluice/internal/model"
-	"github.com/sluice-operator/sluice/internal/sim/flink"
 )
 
 const jarFile = "/opt/flink/usrlib/ledger.jar"
@@ -47,6 +44,9 @@ func (m *manifest) chooseClusterOptions(w *world) {
 	}
 	if w.chance(0.1) {
 		delete(m.settings, savepointFolderKey)
+	}
+	if w.chance(0.08) {
+		delete(m.settings, checkpointFolderKey)
 	}
 	m.settings["high-availability.storageDir"], m.settings["taskmanager.numberOfTaskSlots"] = "file:/ha", "2"
 }
@@ -86,6 +86,9 @@ func (m manifest) encodeCluster() json.RawMessage {
 		CleanupPolicy: m.cleanUp, CancelRequested: m.suspend,
 	}
 	spec.FlinkProperties[dialects.AllowEmptyKey] = strconv.FormatBool(m.FallbackWithoutState)
+	if m.onRecreate != "" {
+		spec.FlinkProperties[onRecreateKey] = m.onRecreate
+	}
 	if m.overlap {
 		spec.FlinkProperties[dialects.RolloutKey] = string(model.Overlap)
 	}
@@ -135,7 +138,7 @@ func (w *world) objectionToCluster(state model.State) string {
 	}
 	action := flinkcluster.KeepCluster
 	switch {
-	case asked.flaw == invalid:
+	case asked.refused():
 		return ""
 	case state.Phase == model.Finished:
 		action = asked.cleanUp.AfterJobSucceeds
@@ -155,41 +158,4 @@ func (w *world) objectionToCluster(state model.State) string {
 	default:
 		return ""
 	}
-}
-
-// mayGoBack allows a job's last savepoint, or failing that its start, in place of a checkpoint
-// that Flink has deleted, if the manifest accepts older state.
-func (w *world) mayGoBack(predecessor, run flink.Run) bool {
-	accepts := func(m manifest) bool {
-		return m.kind == clusterKind && (m.google || m.restartOnFailure || m.MaxCheckpointRestoreAgeSeconds != nil)
-	}
-	if !w.leftNothing(predecessor) || !w.user.asked(predecessor.Submitted, run.Submitted, accepts) {
-		return false
-	}
-	for _, other := range slices.Backward(w.flink.Runs()) {
-		for _, snapshot := range slices.Backward(other.Snapshots) {
-			if other.JobID == predecessor.JobID && snapshot.Kind != flink.Checkpoint {
-				return run.From != nil && run.From.Path == snapshot.Path
-			}
-		}
-	}
-	restarts := func(m manifest) bool { return m.restartOnFailure }
-	return sameStart(w.submissionOf(predecessor), run) && w.user.asked(predecessor.Submitted, run.Submitted, restarts)
-}
-
-func (u *user) followClusterWayOut(state model.State, requestedIsThere bool) bool {
-	stuck := slices.ContainsFunc(state.Versions(), u.cannotRun)
-	unsaved := (stuck || u.settings[savepointFolderKey] == "") && strings.Contains(state.Reason, "gives no savepoint")
-	switch newest := u.newestStored().Path; {
-	case !u.FallbackWithoutState && (state.Stall == model.StallStateNotFound || unsaved):
-		u.FallbackWithoutState = true
-	case stuck && newest != "" && newest != u.SavepointPath, state.Current == nil && u.SavepointPath != "" && !requestedIsThere:
-		u.SavepointPath = newest
-	case u.halted(state): // The control had waited for the resource to be served.
-	case strings.Contains(state.Reason, "not ready within"): // A slow start may go better the next time.
-	default:
-		return false
-	}
-	u.newVersion(sound)
-	return true
 }

@@ -132,6 +132,7 @@ func TestF11ARecreatedFlinkClusterRecoversNoOldJob(t *testing.T) {
 		s.user.delete()
 		s.settle()
 		s.user.newVersion(sound)
+		s.user.onRecreate = recreateEmpty
 		s.user.create()
 		s.rests(model.Running)
 		s.expect(!s.jobs(2).Recovered, "the old job is back")

@@ -2,7 +2,6 @@ package sim
 
 import (
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -52,8 +51,9 @@ func TestStorageThatCannotBeSearchedStallsUntilItCan(t *testing.T) {
 }
 
 func TestTheSavepointForAnUpgradeKeepsFailing(t *testing.T) {
-	t.Run("a retained checkpoint stands in", func(t *testing.T) {
+	t.Run("a retained checkpoint stands in, if the manifest says so", func(t *testing.T) {
 		tell(t, nil, func(s story) {
+			s.user.allowCheckpoint()
 			s.cluster.setFlinkFaults(flink.Faults{SavepointsFail: true})
 			s.upgrade(sound)
 			s.rests(model.Running)
@@ -61,7 +61,8 @@ func TestTheSavepointForAnUpgradeKeepsFailing(t *testing.T) {
 		})
 	})
 	t.Run("with none, the old job runs on", func(t *testing.T) {
-		tell(t, map[string]string{"execution.checkpointing.interval": ""}, func(s story) {
+		tell(t, withoutCheckpoints, func(s story) {
+			s.user.allowCheckpoint()
 			s.cluster.setFlinkFaults(flink.Faults{SavepointsFail: true})
 			s.upgrade(sound)
 			s.rests(model.DeployFailed)
@@ -85,13 +86,11 @@ func TestTheNewVersionFailsAfterTheOldJobStopped(t *testing.T) {
 			s.expect(back.From != nil && back.From.JobID == young.JobID && s.user.versionOf(back).version == 0, "%s", describe(back))
 		})
 	})
-	t.Run("or stalls if it cannot read that", func(t *testing.T) {
+	t.Run("or stalls if that may lack its state", func(t *testing.T) {
 		tell(t, nil, func(s story) {
 			s.user.AllowNonRestoredState = true
 			committed(s, renamed)
-			s.stalls(model.StallJobNotRunning)
-			s.expect(strings.Contains(s.state().Reason, "Cannot map"), "the reason is: %s", s.state().Reason)
-			s.jobs(2)
+			s.staysStalled(model.StallStateNotFound, 2)
 		})
 	})
 }
@@ -155,27 +154,17 @@ func TestAStopThatHangsIsFenced(t *testing.T) {
 }
 
 func TestAJobThatFinishesDoesNotDropItsStateSilently(t *testing.T) {
-	finishAfter := func(s story, records int) {
-		s.edit(func(u *user) { u.newVersion(finite); u.records = int(s.jobs(1).Count()) + records })
-		s.reaches(model.Finished)
-		s.upgrade(sound)
-	}
-	t.Run("a version that ends at once leaves the state it was given", func(t *testing.T) {
+	for _, records := range []int{0, 5000} {
 		tell(t, nil, func(s story) {
-			finishAfter(s, 0)
-			s.rests(model.Running)
-			s.resumed(3, flink.StopSavepoint)
-		})
-	})
-	t.Run("after one that ran long, the user has to choose", func(t *testing.T) {
-		tell(t, nil, func(s story) {
-			finishAfter(s, 5000)
+			s.edit(func(u *user) { u.newVersion(finite); u.records = int(s.jobs(1).Count()) + records })
+			s.reaches(model.Finished)
+			s.upgrade(sound)
 			s.stalls(model.StallStateNotFound)
 			s.edit(func(u *user) { u.FallbackWithoutState = true })
 			s.rests(model.Running)
 			s.expect(s.jobs(3).From == nil, "%s", describe(s.jobs(3)))
 		})
-	})
+	}
 }
 
 func TestAChangedPathIsTheWayOutOfARestartLoop(t *testing.T) {

@@ -146,6 +146,40 @@ func (c *cluster) crashContainer(role string) bool {
 	return ct != nil
 }
 
+// freezeTaskManager stops one for longer than its JobManager waits for a heartbeat.
+func (c *cluster) freezeTaskManager() bool {
+	ct := c.victim(taskManagerRole)
+	if ct == nil || ct.process.frozen {
+		return false
+	}
+	timeout, _ := time.ParseDuration(ct.process.settings["heartbeat.timeout"]) // Every seed's manifest has it in that form.
+	c.freeze(ct, c.last(timeout+2*time.Second+c.lasting())-time.Second)
+	return true
+}
+
+func (c *cluster) freeze(ct *container, during time.Duration) {
+	p := ct.process
+	var thaws []func()
+	for _, jm := range p.joined {
+		thaws = append(thaws, jm.FreezeTaskManager(p.name))
+	}
+	p.frozen = true
+	c.after(during, func() {
+		if ct.process != p {
+			return
+		}
+		c.tell("cluster", "%s thaws", p.name)
+		for _, thaw := range thaws {
+			thaw()
+		}
+		// It registers anew once it has cancelled its tasks.
+		c.after(time.Second, func() {
+			p.frozen, p.joined = false, nil
+			c.connectTaskManagers()
+		})
+	})
+}
+
 // crash ends a process without a word. The kubelet notices a moment later, and starts it again in the same pod.
 func (c *cluster) crash(ct *container) {
 	c.noteLoss(ct)
@@ -168,7 +202,7 @@ func (c *cluster) noteLoss(ct *container) {
 	if ct.role() != jobManagerRole {
 		return
 	}
-	if c.faults.lastLoss = c.now; ct.process.haID() == "" {
+	if c.losses = append(c.losses, c.now); ct.process.haID() == "" {
 		c.happen(groupFault, "JobManager lost without HA")
 	} else {
 		c.happen(groupFault, "JobManager lost with HA")

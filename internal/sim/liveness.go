@@ -51,13 +51,24 @@ func (w *world) objection() string {
 	switch resource, others := w.cluster.resources.current(), cmp.Or(w.objectionToSession(), w.objectionToSnapshots()); {
 	case others != "":
 		return others
+	case w.user.past == clearing:
+		return "the user is still at work"
 	case resource == nil:
 		return w.objectionToDeleted()
+	case !w.choiceIsHeard(resource):
+		return "the choice of state is not heard"
 	case resource.Kind == pairKind:
 		return w.objectionToPair(resource)
 	default:
 		return w.objectionToApplication(resource, false)
 	}
+}
+
+func (w *world) choiceIsHeard(r *kube.Resource) bool {
+	choice := r.Annotations[model.RestoreAnnotation]
+	return choice == "" || r.DeletionTimestamp != nil || slices.ContainsFunc(w.writes, func(write *statusWrite) bool {
+		return write.resource.UID == r.UID && write.resource.Annotations[model.RestoreAnnotation] == choice
+	})
 }
 
 // objectionToApplication takes it as given, if declined is set, that another version runs than was asked for.
@@ -85,7 +96,7 @@ func (w *world) objectionToDeleted() string {
 		return ""
 	}
 	left := slices.DeleteFunc(w.cluster.leftovers(), func(name string) bool {
-		return strings.Contains(name, hostName) && w.cluster.resources.named(hostName) != nil ||
+		return w.cluster.isRecord(name) || strings.Contains(name, hostName) && w.cluster.resources.named(hostName) != nil ||
 			strings.Contains(name, bystanderName) && w.cluster.resources.named(bystanderName) != nil
 	})
 	// Flink's HA data has no owner, so it outlives a resource that has lost its finalizer or its status.
@@ -142,12 +153,15 @@ func (w *world) objectionToRest(state model.State, declined bool) string {
 			return "revision " + v.Revision + " has no job, and should have"
 		}
 	}
+	if slices.ContainsFunc(running, setsOwnPath) {
+		return "a job runs on other state than it was given, and nothing says so"
+	}
 	if len(running) > len(state.Versions()) || w.cluster.workloads() > 2*len(state.Versions()) && w.user.ownsPods() {
 		return "more is running than the status says"
 	}
 
 	switch tornDown := state.Declined != nil && state.Declined.Key == ""; {
-	case state.Phase == model.DualRunning, state.Phase == model.DeployFailed, asked.flaw == invalid, declined:
+	case state.Phase == model.DualRunning, state.Phase == model.DeployFailed, asked.refused(), declined:
 	case state.Phase == model.Suspended && (!asked.suspend || len(running) > 0 || len(w.cluster.pods.items) > 0 && w.user.ownsPods() && asked.kind != clusterKind):
 		return "it is suspended, and the manifest or the pods say otherwise"
 	case state.Phase != model.Suspended && asked.suspend && len(running) > 0:
@@ -179,71 +193,4 @@ func (w *world) objectionToRoutes(running []flink.Run) string {
 		}
 	}
 	return ""
-}
-
-// objectionToStall accepts a stall only if the world holds its cause.
-func (w *world) objectionToStall(state model.State) string {
-	var justified bool
-	switch state.Stall {
-	case model.StallInvalidSpec:
-		justified = w.user.flaw == invalid
-	case model.StallUnknownHistory:
-		justified = w.user.amnesia || w.user.forced && slices.ContainsFunc(w.cluster.leftovers(), isHAData)
-	case model.StallClusterNotReady:
-		justified = slices.ContainsFunc(state.Versions(), w.lacksJar) || len(w.runningJobs()) == 0 && (w.pullsInVain() || w.user.forced && slices.ContainsFunc(w.cluster.leftovers(), isHAData))
-	case model.StallJobNotRunning, model.StallSavepointFailed:
-		folderless := state.Stall == model.StallSavepointFailed && w.user.settings[savepointFolderKey] == ""
-		justified = folderless || slices.ContainsFunc(state.Versions(), w.cannotRun)
-	case model.StallStateNotFound:
-		justified = slices.ContainsFunc(state.Versions(), w.stateIsGone)
-	case model.StallHostNotReady:
-		justified = w.hostIsAway()
-	case model.StallUnknownJob, model.StallPodsRemain, model.StallActionFailed, model.StallJobsRemain:
-	}
-	if justified {
-		return ""
-	}
-	return "nothing justifies the stall " + string(state.Stall)
-}
-
-func (w *world) pullsInVain() bool {
-	for _, pod := range w.cluster.pods.items {
-		if pod.Spec.Containers[0].Image == missingImage {
-			return true
-		}
-	}
-	return false
-}
-
-func (w *world) manifestOf(v *model.Version) manifest {
-	return w.user.history[slices.IndexFunc(w.user.history, func(m manifest) bool { return m.revision == v.Revision })]
-}
-
-func (w *world) lacksJar(v *model.Version) bool {
-	return v.Cluster.Borrowed() && w.manifestOf(v).flaw == noImage
-}
-
-// cannotRun reports a version that fails on every record, or whose code cannot start from the state that is due.
-func (w *world) cannotRun(v *model.Version) bool {
-	if v.Job == nil {
-		return false
-	}
-	version := w.manifestOf(v)
-	from, stored := w.flink.Storage().Lookup(v.Job.From.Path)
-	unfit := v.Job.From.Exists() && (!stored || from.Operator != version.operator && !v.AllowUnclaimed)
-	return version.flaw == poisoned || version.flaw == endlessMain || version.flaw == noClass && version.kind != lyftKind || unfit
-}
-
-// stateIsGone is false if Sluice itself destroyed the state, by cancelling a job that could have saved it.
-func (w *world) stateIsGone(v *model.Version) bool {
-	for _, run := range slices.Backward(w.flink.Runs()) {
-		if v.Job == nil || run.JobID != v.Job.ID || newestOf(run) == nil {
-			continue
-		}
-		atWork := len(run.Executions) == 1 && run.Executions[0].End.Equal(run.Ended) && run.Ended.Sub(run.Executions[0].Start) > timing.Poll
-		careless := run.Outcome == flink.Canceled && atWork && !w.hindered() && !slices.Contains(w.user.endedByHand, run.JobID) &&
-			!w.user.asked(run.Submitted, run.Ended, func(m manifest) bool { return m.SavepointDisabled })
-		return w.leftNothing(run) && !careless
-	}
-	return false
 }

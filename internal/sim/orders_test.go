@@ -40,7 +40,7 @@ func (s story) send(order requests.Order) func(want events.Type, words string) r
 		order.Resource = s.user.resource().Ref()
 	}
 	if order.Type == requests.Restore {
-		s.user.lives[0].requested[order.From] = s.now
+		s.user.noteChoice(order.From)
 	}
 
 	var ticket requests.Ticket
@@ -192,11 +192,7 @@ func TestDeletingASessionClusterThatIsNotAdoptedSparesItsJobs(t *testing.T) {
 
 func TestASessionClusterThatIsNotAdoptedIsStartedAnewByAnEmptyRestore(t *testing.T) {
 	tellOfUnadoptedHost(t, func(s story) {
-		for _, workload := range slices.Clone(s.cluster.deployments.items) {
-			s.perform(func() {
-				s.expect(s.cluster.api().Deployments.Delete(s.bus.context, workload) == nil, "%s stays", workload.Name)
-			})
-		}
+		s.user.deleteClusters()
 		s.runFor(2 * time.Minute)
 		host := s.cluster.resources.named(hostName).Ref()
 		s.order(requests.Order{Type: requests.Restore, Resource: host, From: "file:/savepoints/any"}, events.Refused, "--empty")
@@ -277,14 +273,18 @@ func TestOneEditStartsASideAndTearsTheOtherDown(t *testing.T) {
 	})
 }
 
-func TestARestoreOvertakesASavepointThatHangs(t *testing.T) {
+func TestARestoreWaitsOutASavepointThatHangs(t *testing.T) {
 	tell(t, nil, func(s story) {
 		path := s.oldSavepoint()
 		s.cluster.setFlinkFaults(flink.Faults{SavepointDelay: time.Hour})
 		awaitSavepoint := s.send(requests.Order{Type: events.Savepoint})
 		s.stalls(model.StallSavepointFailed)
-		s.order(requests.Order{Type: requests.Restore, From: path}, events.Succeeded, "")
+		s.order(requests.Order{Type: requests.Restore, From: path}, events.Failed, "still stands")
 		awaitSavepoint(events.Failed, "state was given up")
+		s.runsOn()
+
+		s.cluster.setFlinkFaults(flink.Faults{})
+		s.startsFrom(2, path)
 	})
 }
 

@@ -27,13 +27,15 @@ func (w *world) objectionToPair(r *kube.Resource) string {
 		return "the last edit is not heard"
 	case r.DeletionTimestamp != nil:
 		return "the deletion does not end"
-	case state.Stall == model.StallInvalidSpec:
+	case state.Stall == model.StallUnknownHistory && w.objectionToOrphans() == "":
+		return ""
+	case slices.Contains([]model.Stall{
+		model.StallInvalidSpec, model.StallUnknownHistory, model.StallNotAdopted, model.StallStateNotFound, model.StallStateMismatch, model.StallModeRequired,
+	}, state.Stall):
 		return w.objectionToStall(state)
-	case state.Stall == model.StallUnknownHistory:
-		return w.objectionToOrphans()
 	case !state.Phase.Settled() || state.Unsettled:
 		return "it is still reconciling"
-	case child == nil && (state.Pair.Active == nil && w.user.flaw == invalid || state.Phase == model.DeployFailed):
+	case child == nil && (state.Pair.Active == nil && w.user.refused() || state.Phase == model.DeployFailed):
 		return ""
 	case child == nil:
 		return "it has no active side"
@@ -46,7 +48,7 @@ func (w *world) objectionToPair(r *kube.Resource) string {
 			return side.Name + " is neither active nor suspended"
 		}
 	}
-	if ingress, _ := w.cluster.ingresses.find(appName); w.user.flaw != invalid &&
+	if ingress, _ := w.cluster.ingresses.find(appName); !w.user.refused() &&
 		(ingress == nil || ingress.Spec.Rules[0].HTTP.Paths[0].Backend.Service.Name != child.Name+"-rest") {
 		return "the Ingress does not lead to the active side"
 	}

@@ -1,12 +1,9 @@
 package sim
 
 import (
-	"strconv"
 	"strings"
 	"testing"
 	"time"
-
-	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/sluice-operator/sluice/dispatcher/requests"
 	"github.com/sluice-operator/sluice/events"
@@ -14,16 +11,6 @@ import (
 	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/internal/sim/flink"
 )
-
-const blueName, greenName = appName + "-blue", appName + "-green"
-
-func (s story) setPause(on bool, names ...string) {
-	for _, name := range names {
-		s.cluster.resources.changeNamed(name, func(r *kube.Resource) {
-			r.Annotations = labels.Merge(r.Annotations, labels.Set{model.PauseAnnotation: strconv.FormatBool(on)})
-		})
-	}
-}
 
 // paused covers the sides of a pair, as the command does.
 func (s story) paused(during time.Duration, meanwhile ...func()) {
@@ -94,6 +81,7 @@ func TestAPausedBlueGreenRolloutGivesUpTheCheckpointThatStoodIn(t *testing.T) {
 	options.DeploymentMode = "BlueGreen"
 	tellFrom(t, options, map[string]string{"execution.checkpointing.interval": "60s"}, func(s story) {
 		s.runFor(70 * time.Second)
+		s.user.allowCheckpoint()
 		s.cluster.setFlinkFaults(flink.Faults{SavepointsFail: true})
 		s.upgrade(sound)
 		s.lookEvery(time.Millisecond, "the job is to be launched", func() bool { return s.state().Phase == model.SubmittingJob })

@@ -30,6 +30,7 @@ type process struct {
 	// jobManager is nil in a TaskManager, which instead has those that it registered with.
 	jobManager *flink.JobManager
 	joined     []*flink.JobManager
+	frozen     bool
 }
 
 func (p *process) haID() string {
@@ -149,7 +150,7 @@ func (c *cluster) connectTaskManagers() {
 		for _, candidate := range jobManagers {
 			jm := candidate.process
 			found := tm.haID() != "" && tm.haID() == jm.haID() || service != nil && !candidate.ending && hasLabels(jm.pod, service.Spec.Selector)
-			if found && !slices.Contains(tm.joined, jm.jobManager) {
+			if found && !tm.frozen && !slices.Contains(tm.joined, jm.jobManager) {
 				slots, _ := strconv.Atoi(tm.settings["taskmanager.numberOfTaskSlots"])
 				jm.jobManager.AddTaskManager(tm.name, slots)
 				tm.joined = append(tm.joined, jm.jobManager)

@@ -114,7 +114,7 @@ func (p producer) deploy(flaw flaw) events.RequestID {
 	p.user.newVersion(flaw)
 	p.user.apply()
 	p.user.resource().Spec = spec
-	return p.send(events.Deploy, events.RequestData{Args: p.user.args()})
+	return p.send(events.Deploy, events.RequestData{Args: p.user.jobArgs()})
 }
 
 // runs checks that the newest job is at work, with the arguments, at the very moment that a success is reported.

@@ -73,7 +73,10 @@ func (r *resources) Get(ctx context.Context, _ kube.Kind, namespace, name string
 	t := r.working
 	resource, err := r.table.Get(ctx, namespace, name)
 	if t.reads++; t.reads == 1 && err == nil && r.suffers(staleRead, 0.5) {
-		return pick(r.world, r.earlier[name]), nil
+		resource = pick(r.world, r.earlier[name])
+	}
+	if err == nil && name == appName {
+		t.app = resource
 	}
 	return resource, err
 }
@@ -91,8 +94,12 @@ func (r *resources) Create(ctx context.Context, kind kube.Kind, wanted *kube.Res
 		_, err := r.accessories.Create(ctx, wanted)
 		return err
 	}
+	t := r.working
 	return r.write("create", wanted, func() error {
 		_, err := r.add(wanted)
+		if err == nil {
+			r.noteTold(wanted.Name, t)
+		}
 		return err
 	})
 }
@@ -101,6 +108,7 @@ func (r *resources) Update(ctx context.Context, kind kube.Kind, seen, changed *k
 	if kind.Kind == r.accessories.kind {
 		return r.accessories.Update(ctx, seen, changed)
 	}
+	t := r.working
 	return r.write("update", seen, func() error {
 		err := r.stillAs(seen)
 		if err == nil {
@@ -109,9 +117,19 @@ func (r *resources) Update(ctx context.Context, kind kube.Kind, seen, changed *k
 					resource.Generation++
 				}
 			})
+			r.noteTold(seen.Name, t)
 		}
 		return err
 	})
+}
+
+// noteTold keeps what a pair's step had read when it gave a side its spec.
+func (r *resources) noteTold(name string, writer *task) {
+	if side := r.named(name); side != nil && (name == blueName || name == greenName) {
+		if spec := (sideSpec{string(side.UID), side.Generation}); r.told[spec] == nil {
+			r.told[spec] = writer.app
+		}
+	}
 }
 
 func (r *resources) Delete(ctx context.Context, kind kube.Kind, seen *kube.Resource) error {
@@ -128,6 +146,7 @@ func (r *resources) Delete(ctx context.Context, kind kube.Kind, seen *kube.Resou
 }
 
 func (r *resources) SetStatus(_ context.Context, _ kube.Kind, seen *kube.Resource, status json.RawMessage) (written *kube.Resource, err error) {
+	returned := false
 	err = r.call(true, func() error {
 		if r.suffers(writeConflict, 1) {
 			r.edit(seen.Name, func(*kube.Resource) {})
@@ -138,6 +157,12 @@ func (r *resources) SetStatus(_ context.Context, _ kube.Kind, seen *kube.Resourc
 		before := r.named(seen.Name)
 		written = r.edit(seen.Name, func(resource *kube.Resource) { resource.Status = status })
 		r.statusWrites++
+		if written.Name != hostName && written.Name != bystanderName {
+			r.writes = append(r.writes, &statusWrite{at: r.now, resource: written, app: r.current()})
+		}
+		if returned {
+			r.unconfirmed = append(r.unconfirmed, r.now)
+		}
 		r.checkEdge(model.Machine(stateField(status, "machine")), phaseIn(before.Status), phaseIn(status))
 		if bytes.Contains(status, []byte(`"forsaken"`)) {
 			r.noteForsaken(r.stateOf(written))
@@ -147,6 +172,9 @@ func (r *resources) SetStatus(_ context.Context, _ kube.Kind, seen *kube.Resourc
 		}
 		return nil
 	})
+	if returned = true; err != nil && written != nil {
+		r.unconfirmed = append(r.unconfirmed, r.now)
+	}
 	return written, err
 }
 

@@ -1,8 +1,6 @@
 package sim
 
 import (
-	"context"
-	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,7 +8,6 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/sluice-operator/sluice/flinkclient"
 	"github.com/sluice-operator/sluice/internal/dialects/apache"
 	"github.com/sluice-operator/sluice/internal/kube"
 	"github.com/sluice-operator/sluice/internal/model"
@@ -33,6 +30,7 @@ func (u *user) openSession() {
 	job := &apache.JobSpec{JarURI: jarURL, Args: []string{"--note", bystanderName}, Parallelism: 1, UpgradeMode: apache.Savepoint}
 	u.add(guestKind, bystanderName, encode(apache.SessionJobSpec{DeploymentName: hostName, Job: job, FlinkConfiguration: apache.Configuration{
 		"execution.checkpointing.interval": "5s", "execution.checkpointing.externalized-checkpoint-retention": "RETAIN_ON_CANCELLATION",
+		checkpointFolderKey:     checkpointFolder,
 		"restart-strategy.type": "exponential-delay", operatorKey + "periodic.savepoint.interval": "", operatorKey + "periodic.checkpoint.interval": "",
 		operatorKey + "job.upgrade.last-state-fallback.enabled": true, operatorKey + "deployment.rollback.enabled": false,
 	}}))
@@ -108,16 +106,24 @@ func (w *world) cameLate(run flink.Run) bool {
 	return forsaken && !run.Submitted.Before(since)
 }
 
-// cancelStrays plays the user who finds such a job after its resource has gone.
+// cancelStrays plays the user who finds such a job, or any other, after its resource has gone.
 func (w *world) cancelStrays() {
 	for _, run := range w.flink.Runs() {
-		owner := w.stateOf(w.cluster.resources.named(ownerOf(run)))
-		if run.Outcome == "" && w.cameLate(run) && !owner.Forsook(run.JobID) {
-			client := flinkclient.New("http://pod", &http.Client{Transport: w.cluster.processes[run.JobManager].jobManager})
-			_ = client.Cancel(context.Background(), run.JobID) // It is tried again in a moment.
+		switch {
+		case run.Outcome != "":
+		case w.cameLate(run) && !w.forsook(run):
+			w.cancelByHand(run)
+		case ownerOf(run) == appName && w.lifeOf(run).abandoned:
+			w.user.endedByHand = append(w.user.endedByHand, run.JobID)
+			w.cancelByHand(run)
 		}
 	}
 	w.after(2*time.Second, w.cancelStrays)
+}
+
+func (w *world) forsook(run flink.Run) bool {
+	owner := w.stateOf(w.cluster.resources.named(ownerOf(run)))
+	return owner.Forsook(run.JobID)
 }
 
 // hostIsAway reports that the user has not asked for a session cluster that can run, or that a job holds it up.
@@ -135,7 +141,7 @@ func (w *world) objectionToSession() string {
 		case state.Generation != r.Generation:
 			return "the last edit of the session cluster is not heard"
 		case state.Stall == model.StallClusterNotReady && w.pullsInVain():
-		case state.Stall == model.StallJobsRemain && (held || w.state().Stall == model.StallSavepointFailed):
+		case state.Stall == model.StallJobsRemain && (held || w.state().Stall == model.StallSavepointFailed || w.state().Stall == model.StallNotAdopted):
 		case state.Stall != "", !state.Phase.Settled(), state.Unsettled, state.Draining, len(state.Retired) > 0:
 			return "the session cluster is in " + string(state.Phase) + ": " + state.Reason
 		case (state.Phase == model.DeployFailed) != w.user.host.broken && !strings.Contains(state.Reason, "not ready within"):

@@ -38,6 +38,7 @@ type Result struct {
 // world is one run.
 type world struct {
 	agenda
+	record
 	random   *rand.Rand
 	timeline io.Writer
 	coverage Coverage
@@ -52,6 +53,11 @@ type world struct {
 	// jarsAway is above zero while no jar can be fetched.
 	jarsAway int
 	forsaken map[string]time.Time
+	// losses holds the times at which a JobManager was taken away by others than Sluice, and struckAt that of the last strike.
+	losses   []time.Time
+	struckAt time.Time
+	// haunted holds the ids of the jobs under whose name old files lie.
+	haunted []string
 
 	// lastRead saves decoding a status that has not changed.
 	lastRead map[string]reading
@@ -73,6 +79,7 @@ func Run(seed uint64, timeline io.Writer) Result {
 func newWorld(seed uint64, kind string, timeline io.Writer) *world {
 	w := &world{agenda: agenda{now: epoch}, random: rand.New(rand.NewPCG(seed, 0x51)), timeline: timeline, coverage: Coverage{}}
 	w.forsaken, w.lastRead = map[string]time.Time{}, map[string]reading{}
+	w.told, w.warnings = map[sideSpec]*kube.Resource{}, map[string][]time.Time{}
 	w.flink = flink.NewWorld(flink.Options{Now: func() time.Time { return w.now }, Wait: w.awaitFlink, Seed: seed})
 	w.cluster = newCluster(w)
 	w.bus = newBus(w)
@@ -82,12 +89,20 @@ func newWorld(seed uint64, kind string, timeline io.Writer) *world {
 
 // play tells the story of every run: turmoil, then calm, then a user who puts things right.
 func (w *world) play() {
+	if w.chance(0.3) {
+		w.bus.dispatcher.Upgrades = &queue{world: w}
+	}
 	w.user.begin()
 	// Most of what can go wrong takes a job that has state.
 	if w.chance(0.7) {
 		w.runFor(w.between(10*time.Second, 25*time.Second))
+		// A rewind takes a savepoint to go back to.
+		if w.chance(0.4) && (w.user.requestSavepoint() || w.user.orderSnapshot()) {
+			w.runFor(w.between(3*time.Second, 10*time.Second))
+		}
 	}
 	w.faults = w.chooseFaults()
+	w.user.chooseHabits()
 	turmoil := w.between(30*time.Second, 100*time.Second)
 	for range 2 + w.random.IntN(6) {
 		w.after(w.between(0, turmoil), w.user.act)
@@ -96,7 +111,7 @@ func (w *world) play() {
 		w.after(w.between(0, turmoil), w.strike)
 	}
 	if w.chance(0.2) {
-		w.cluster.setFlinkFaults(flink.Faults{SavepointsFail: true, CheckpointsFail: w.chance(0.3)})
+		w.cluster.setFlinkFaults(flink.Faults{SavepointsFail: true, CheckpointsFail: w.chance(0.3), StopsFailJob: w.chance(0.3)})
 		w.after(turmoil, func() { w.cluster.setFlinkFaults(flink.Faults{}) })
 		w.happen(groupFault, "savepoints fail")
 	}
@@ -104,6 +119,9 @@ func (w *world) play() {
 	w.calmDown()
 
 	w.settle()
+	if w.violation == nil && w.chance(0.5) && w.user.followAdvice() {
+		w.settle()
+	}
 	if w.chance(0.25) {
 		w.checkQuiet()
 	}

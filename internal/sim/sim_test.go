@@ -1,9 +1,22 @@
 package sim
 
 import (
+	"runtime/debug"
 	"strings"
 	"testing"
 )
+
+// A run keeps next to nothing, so at the default pace the collector would take most of the time.
+func TestMain(m *testing.M) {
+	debug.SetGCPercent(800)
+	m.Run()
+}
+
+func BenchmarkSeed(b *testing.B) {
+	for seed := uint64(1); b.Loop(); seed++ {
+		Run(seed, nil)
+	}
+}
 
 // `make sim` plays far more.
 func TestSeeds(t *testing.T) {

@@ -17,7 +17,7 @@ func (u *user) orderSnapshot() bool {
 	}
 	spec := apache.SnapshotSpec{JobReference: &apache.JobReference{Kind: subject.Kind, Name: subject.Name}, BackoffLimit: new(int32(1))}
 	if u.chance(0.8) {
-		spec.Savepoint = &apache.SavepointSpec{}
+		spec.Savepoint = &apache.SavepointSpec{Path: pick(u.world, []string{"", "", otherFolder})}
 	} else {
 		spec.Checkpoint = &apache.CheckpointSpec{}
 	}

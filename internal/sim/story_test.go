@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"maps"
 	"strings"
 	"testing"
@@ -34,7 +35,7 @@ func tellFrom(t *testing.T, options manifest, settings dialects.Settings, plot f
 		s := story{newWorld(seed, options.kind, &timeline)}
 		s.bus.sluggishness = 0
 		s.user.manifest = options
-		s.user.flaw, s.user.operator, s.user.parallelism = sound, "count", 1
+		s.user.flaw, s.user.operator, s.user.parallelism = cmp.Or(options.flaw, sound), "count", 1
 		s.user.settings = dialects.Settings{
 			savepointFolderKey: "file:/savepoints", checkpointFolderKey: "file:/checkpoints", "execution.checkpointing.interval": "2s",
 		}
@@ -42,6 +43,10 @@ func tellFrom(t *testing.T, options manifest, settings dialects.Settings, plot f
 			s.user.settings["high-availability.storageDir"], s.user.settings["taskmanager.numberOfTaskSlots"] = "file:/ha", "2"
 		}
 		maps.Copy(s.user.settings, settings)
+		maps.DeleteFunc(s.user.settings, func(key, value string) bool {
+			return value == leftOut || strings.HasPrefix(key, operatorKey) && (options.kind == lyftKind || options.kind == clusterKind)
+		})
+		s.user.transactional = true
 
 		s.user.begin()
 		s.rests(model.Running)
@@ -94,7 +99,7 @@ func (s story) rests(phase model.Phase) {
 }
 
 func (s story) stalls(stall model.Stall) {
-	s.until("it stalls with "+string(stall), func() bool { return s.state().Stall == stall })
+	s.lookEvery(100*time.Millisecond, "it stalls with "+string(stall), func() bool { return s.state().Stall == stall })
 }
 
 // jobs checks how many have processed records, and returns the last.

@@ -32,6 +32,9 @@ func dissolve[T any, P object[T]](t *table[T, P], workload P) bool {
 
 // createPod does nothing while the name is taken.
 func (c *cluster) createPod(owner metav1.Object, suffix string, template corev1.PodTemplateSpec) {
+	if c.podsRefused {
+		return
+	}
 	pod := &corev1.Pod{ObjectMeta: template.ObjectMeta, Spec: template.Spec}
 	pod.Name, pod.Namespace = owner.GetName()+"-"+suffix, namespace
 	pod.OwnerReferences = []metav1.OwnerReference{{UID: owner.GetUID(), Controller: new(true)}}

@@ -171,7 +171,14 @@ func (j *job) cancel() {
 		return
 	}
 	j.enter(flinkclient.JobCancelling, tasksCanceling)
-	j.after(CancelTime+j.jm.faults.CancelDelay, func() { j.end(Canceled, flinkclient.JobCanceled, tasksCanceled) })
+	takes := CancelTime + j.jm.faults.CancelDelay
+	for _, tm := range j.slots {
+		// A TaskManager that does not answer is waited for until it is given up.
+		if !tm.crashed.IsZero() {
+			takes = max(takes, tm.crashed.Add(j.jm.settings.heartbeatTimeout).Sub(j.world.now)+CancelTime)
+		}
+	}
+	j.after(takes, func() { j.end(Canceled, flinkclient.JobCanceled, tasksCanceled) })
 }
 
 func (j *job) end(outcome Outcome, state flinkclient.JobState, tasks taskState) {

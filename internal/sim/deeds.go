@@ -1,0 +1,121 @@
+package sim
+
+import (
+	"slices"
+
+	"github.com/sluice-operator/sluice/internal/dialects/flinkcluster"
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+const commitReverted, requestTakenBack = "commit reverted", "request taken back"
+
+// deeds are what a user does. Each reports whether it could be done.
+var deeds = []struct {
+	name   string
+	weight int
+	do     func(*user) bool
+}{
+	{"good edit", 24, editing(func(u *user) { u.newVersion(sound) })},
+	{"bad edit", 16, editing(func(u *user) { u.newVersion(pick(u.world, flaws)) })},
+	{"edit back to an earlier version", 6, editing(func(u *user) {
+		earlier := pick(u.world, u.history)
+		u.version, u.flaw, u.operator, u.records, u.parallelism = earlier.version, earlier.flaw, earlier.operator, earlier.records, earlier.parallelism
+	})},
+	{"scaling", 20, editing(func(u *user) { u.parallelism = 1 + (u.parallelism+u.random.Int32N(3))%4 })},
+	{"suspension, or its end", 5, editing(func(u *user) { u.suspend = !u.suspend })},
+	{"forced rollback, or its end", 4, lyftOnly(editing(func(u *user) { u.ForceRollback = !u.ForceRollback }))},
+	{"change of mode", 1, editing(func(u *user) {
+		if u.kind == lyftKind {
+			u.DeploymentMode = pick(u.world, []string{"Dual", "Single", "BlueGreen"})
+		} else if u.kind == clusterKind {
+			u.mode = pick(u.world, jobModes)
+		} else if u.kind != guestKind {
+			u.standalone = !u.standalone
+		}
+	})},
+	{"overlap turned on, or off", 8, func(u *user) bool { return u.mayOverlap() && editing(func(u *user) { u.overlap = !u.overlap })(u) }},
+	{"restart nonce", 4, editing(func(u *user) { u.restarts++ })},
+	{"snapshot ordered", 10, (*user).orderSnapshot},
+	{"snapshot deleted", 8, (*user).deleteSnapshot},
+	{"session cluster edited", 24, editingHost(func(u *user) { u.host.version, u.host.broken = u.host.version+1, u.chance(0.25) })},
+	{"session cluster and its job edited together", 12, editingHost(func(u *user) {
+		u.host.version++
+		u.newVersion(sound)
+		u.apply()
+	})},
+	{"session cluster resized", 6, editingHost(func(u *user) { u.host.replicas = 7 - u.host.replicas })},
+	{"session cluster deleted", 6, (*user).deleteHost},
+	{"upgrades without state, or with", 2, editing(func(u *user) { u.SavepointDisabled = !u.SavepointDisabled && u.kind != clusterKind })},
+	{"control: savepoint", 8, controlling(flinkcluster.ControlSavepoint)},
+	{"control: job-cancel", 8, controlling(flinkcluster.ControlCancel)},
+	{"control that is unknown", 1, controlling("restart")},
+	{"savepointGeneration raised", 3, clusterOnly(editing(func(u *user) { u.savepointGeneration++ }))},
+	{"spare TaskManager, or none", 5, clusterOnly(editing(func(u *user) { u.spare = 1 - u.spare }))},
+	{"other clean-up policy and budget", 3, clusterOnly(editing(func(u *user) { u.chooseCleanUp(u.world); u.budget = !u.budget }))},
+	{"savepointPath set to older state", 2, (*user).nameOlderState},
+	{"rewind asked for in the manifest", 14, (*user).askForRewind},
+	{requestTakenBack, 6, (*user).takeRequestBack},
+	{commitReverted, 10, (*user).revert},
+	{"advice of a stall followed", 40, (*user).followAdvice},
+	{"upgradeMode left out, or named", 2, func(u *user) bool {
+		return u.kind != lyftKind && u.kind != clusterKind && editing(func(u *user) { u.modeLeftOut, u.SavepointDisabled = !u.modeLeftOut, false })(u)
+	}},
+	{"other folder for savepoints", 2, func(u *user) bool {
+		return u.kind != guestKind && u.settings[savepointFolderKey] != "" && editing(func(u *user) { u.settings[savepointFolderKey] = otherFolder })(u)
+	}},
+	{"pause", 5, (*user).pauseAWhile},
+	{"hand-over from another operator", 5, (*user).handOver},
+	{"prune, and the same manifest again", 4, (*user).prune},
+	{"older state chosen", 5, (*user).chooseOlderState},
+	{"teardown", 16, (*user).tearDown},
+	{"savepoint request", 4, (*user).requestSavepoint},
+	{"job ended by hand", 3, (*user).endJobByHand},
+	{"deletion", 3, (*user).delete},
+	{"re-creation under the same name", 20, (*user).recreate},
+	{"finalizer removed by force", 1, (*user).forceDeletion},
+	{"restore that drops the status", 1, (*user).dropStatus},
+}
+
+// chooseHabits has some users keep doing a few things, so that rare deeds meet each other.
+func (u *user) chooseHabits() {
+	for range pick(u.world, []int{0, 3, 5}) {
+		u.habits = append(u.habits, u.random.IntN(len(deeds)))
+	}
+}
+
+func (u *user) act() {
+	// Left to chance, these two would block the rest of most runs in which they are set.
+	if (u.suspend || u.ForceRollback) && !u.awaitsAdoption() && u.chance(0.5) {
+		u.suspend, u.ForceRollback = false, false
+		u.apply()
+	}
+	u.actAmong(func(weight int) int { return weight })
+}
+
+// surprise does any deed as likely as any other.
+func (u *user) surprise() { u.actAmong(func(weight int) int { return min(weight, 3) }) }
+
+func (u *user) actAmong(weigh func(int) int) {
+	var choices []int
+	for i, deed := range deeds {
+		choices = append(choices, slices.Repeat([]int{i}, weigh(deed.weight))...)
+	}
+	if len(u.habits) > 0 && u.chance(0.5) {
+		choices = u.habits
+	}
+	for range 4 {
+		if deed := deeds[pick(u.world, choices)]; u.do(deed.name, func() bool { return deed.do(u) }) {
+			break
+		}
+	}
+}
+
+// do counts a deed that could be done.
+func (u *user) do(name string, deed func() bool) bool {
+	// Where the manifest is taken for what runs, an edit before the adoption would be a lie.
+	if u.awaitsAdoption() && u.resource().Annotations[model.AdoptAnnotation] != "" || !deed() {
+		return false
+	}
+	u.happen(groupUser, name)
+	return true
+}

@@ -1,0 +1,137 @@
+package sim
+
+import (
+	"slices"
+
+	"github.com/sluice-operator/sluice/internal/model"
+	"github.com/sluice-operator/sluice/internal/sim/flink"
+)
+
+// objectionToStall accepts a stall only if the world holds its cause.
+func (w *world) objectionToStall(state model.State) string {
+	var justified bool
+	switch u := w.user; state.Stall {
+	case model.StallInvalidSpec:
+		justified = u.refused()
+	case model.StallUnknownHistory:
+		justified = (u.past != remembered || u.lives[u.life].crowded) && !u.ranSinceBlank() || u.strayHAData() || u.lacksDirection()
+	case model.StallNotAdopted:
+		justified = u.past == foreign && u.disturbedSinceBlank() || u.past == dropped
+	case model.StallClusterNotReady:
+		justified = slices.ContainsFunc(state.Versions(), w.lacksJar) || len(w.runningJobs()) == 0 && w.pullsInVain() || u.strayHAData()
+	case model.StallJobNotRunning, model.StallSavepointFailed:
+		folderless := state.Stall == model.StallSavepointFailed && u.settings[savepointFolderKey] == ""
+		justified = folderless || slices.ContainsFunc(state.Versions(), w.cannotRun) && !w.heldUpByAddedState(state)
+	case model.StallStateNotFound:
+		justified = w.stateIsInDoubt()
+	case model.StallStateMismatch:
+		justified = slices.ContainsFunc(w.flink.Runs(), setsOwnPath)
+	case model.StallModeRequired:
+		justified = u.modeLeftOut || u.refused()
+	case model.StallHostNotReady:
+		justified = w.hostIsAway()
+	default:
+	}
+	if justified {
+		return ""
+	}
+	return "nothing justifies the stall " + string(state.Stall)
+}
+
+// heldUpByAddedState reports a rollback whose only obstacle is the state that the failed version has added.
+func (w *world) heldUpByAddedState(state model.State) bool {
+	if state.Phase != model.RollingBackJob || state.Current == nil || state.Current.Job == nil {
+		return false
+	}
+	from, _ := w.flink.Storage().Lookup(state.Current.Job.From.Path)
+	old := w.manifestOf(state.Current)
+	return from.Added && from.Operator == old.operator && old.flaw == sound && w.durable(from.Path)
+}
+
+// ranSinceBlank reports whether Sluice has started a job since the resource was created, or lost its status.
+func (u *user) ranSinceBlank() bool {
+	return slices.ContainsFunc(u.ran(), func(run flink.Run) bool {
+		return !run.Recovered && u.launchOf(run).at.After(u.blankAt) && run.Submitted.After(u.blankAt)
+	})
+}
+
+// disturbedSinceBlank reports that the job which was to be adopted has ended, or that its cluster or its manifest has changed.
+func (u *user) disturbedSinceBlank() bool {
+	return u.struckAt.After(u.blankAt) || u.applied.After(u.blankAt) || len(u.runningJobs()) != 1 || anyWithin(u.losses, u.blankAt, u.now)
+}
+
+// lacksDirection reports the successor of a resource that had a job, whose manifest has not always said what to start from.
+func (u *user) lacksDirection() bool {
+	launched := slices.ContainsFunc(u.writes, func(write *statusWrite) bool {
+		return write.at.Before(u.lives[u.life].since.Add(1)) && stateField(write.resource.Status, "launchedAt") != ""
+	})
+	return launched && !u.ranSinceBlank() && slices.ContainsFunc(u.history, func(m manifest) bool {
+		return m.life == u.life && m.onRecreate == "" && !m.stateless() && !u.namesNewState(m)
+	})
+}
+
+// stateIsInDoubt reports that the state to go on from is gone, cannot be told, or may lack an operator's.
+func (w *world) stateIsInDoubt() bool {
+	u := w.user
+	if u.SavepointPath != "" && !w.durable(u.SavepointPath) {
+		return true
+	}
+	closed := map[string]bool{}
+	for _, run := range slices.Backward(w.flink.Runs()) {
+		colour := w.cluster.processes[run.JobManager].colour()
+		if ownerOf(run) != appName || closed[colour] {
+			continue
+		}
+		dropping := len(run.Snapshots) > 0 && u.asked(epoch, run.Submitted, func(m manifest) bool {
+			return m.AllowNonRestoredState && m.version == u.versionOf(run).version
+		})
+		if w.inDoubt(run) || dropping || setsOwnPath(run) || run.Given != "" && run.From == nil && !w.durable(run.Given) {
+			return true
+		}
+		closed[colour] = len(run.Snapshots) > 0
+	}
+	// A job that was lost as it was launched may have run, for all that Sluice can know.
+	folder := u.history[0].settings[checkpointFolderKey]
+	return len(w.losses) > 0 && (folder == "" || flink.PodLocal(folder) || u.history[0].settings[intervalKey] == never)
+}
+
+func (w *world) pullsInVain() bool {
+	for _, pod := range w.cluster.pods.items {
+		if pod.Spec.Containers[0].Image == missingImage {
+			return true
+		}
+	}
+	return false
+}
+
+func (w *world) manifestOf(v *model.Version) manifest {
+	for _, m := range w.user.history {
+		if m.revision == v.Revision {
+			return m
+		}
+	}
+	w.violate("no manifest has the revision %s", v.Revision)
+	return w.user.manifest
+}
+
+func (w *world) lacksJar(v *model.Version) bool {
+	return v.Cluster.Borrowed() && w.manifestOf(v).flaw == noImage
+}
+
+// cannotRun reports a version that fails on every record, or whose code cannot start from the state that is due.
+func (w *world) cannotRun(v *model.Version) bool {
+	if v.Job == nil {
+		return false
+	}
+	version, path := w.manifestOf(v), v.Job.From.Path
+	if version.flaw == ownPath {
+		path = pathInCode
+	}
+	from, _ := w.flink.Storage().Lookup(path)
+	unclaimed := from.Operator != version.operator || from.Added && version.flaw != brittle
+	unfit := path != "" && (!w.durable(path) || unclaimed && !v.AllowUnclaimed)
+	if run, known := w.lastRun(v); known && run.Recovered && run.Outcome == flink.Rejected {
+		return true // The checkpoint in its HA data has gone with a pod.
+	}
+	return version.flaw == poisoned || version.flaw == brittle || version.flaw == endlessMain || version.flaw == noClass && version.kind != lyftKind || unfit
+}
