@@ -67,7 +67,7 @@ func (s *step) overlookToolLabels(ctx context.Context, names []string, anyFlags 
 			if then.Shape == now.Shape {
 				intent.Shape = current.Shape
 			}
-			if then.Outline == now.Outline && intent.Outline != "" && current.Outline != "" {
+			if now.Outline != "" && then.Outline == now.Outline && current.Outline != "" {
 				intent.Outline = current.Outline
 			}
 		}

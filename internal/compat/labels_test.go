@@ -141,3 +141,15 @@ func TestS22NoMetadataRunsAFinishedJobAgain(t *testing.T) {
 		})
 	}
 }
+
+// A session job has an outline only with its session cluster, so two that are read without it seem to agree.
+func TestANewProgramOfASessionJobIsNoRescale(t *testing.T) {
+	r := named(t, "flinksessionjob")
+	r.patch(t, `{"spec":{"job":{"args":["other"]}},"status":{"sluice":{"current":{"outline":"00000000"}}}}`)
+	r.Subject = "host"
+	r.patch(t, `{"spec":{"flinkConfiguration":{"jobmanager.scheduler":"adaptive"}}}`)
+	r.Subject = "app"
+	if intent, running := intentOf(t, r), stateOf(t, r.subject()).Current; intent.Outline == "" || intent.Outline == running.Outline || intent.Shape == running.Shape {
+		t.Errorf("it has the outline %q and the shape %s, after %q and %s", intent.Outline, intent.Shape, running.Outline, running.Shape)
+	}
+}
