@@ -54,13 +54,15 @@ func (s *site) operate(inside bool, flags ...string) *operator {
 func (s *site) operateWith(program string, inside bool, flags ...string) *operator {
 	s.t.Helper()
 	o := startOperatorFrom(s.t, program, s.namespace, inside, append(flags, "--poll-interval=2s")...)
-	s.t.Cleanup(func() {
-		s.vacate()
-		// These outlive their jobs, and their finalizers would hold the namespace.
-		must(s.t, s.snapshotAPI().DeleteCollection(context.Background(), metav1.DeleteOptions{}, metav1.ListOptions{}))
-		s.eventually("the snapshots are gone", func() bool { return len(s.snapshotResources("")) == 0 })
-	})
+	s.t.Cleanup(s.vacateAll)
 	return o
+}
+
+// vacateAll also removes the snapshots, which outlive their jobs, and whose finalizers would hold the namespace.
+func (s *site) vacateAll() {
+	s.vacate()
+	must(s.t, s.snapshotAPI().DeleteCollection(context.Background(), metav1.DeleteOptions{}, metav1.ListOptions{}))
+	s.eventually("the snapshots are gone", func() bool { return len(s.snapshotResources("")) == 0 })
 }
 
 // clusterSpec returns that of a session cluster, which takes a job to become an application.

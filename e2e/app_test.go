@@ -119,12 +119,6 @@ func (a *app) awaitNewCheckpoint(jobID string) {
 	})
 }
 
-// expectResumedFromLastCheckpoint checks that the job that runs now began where the given one's files end.
-func (a *app) expectResumedFromLastCheckpoint(jobID string) {
-	a.t.Helper()
-	a.expectLastCheckpoint(a.current().Sluice.Current.Job.From.Path, jobID)
-}
-
 // highlyAvailable turns on Kubernetes HA, and gives the pods the rights that it takes.
 func (a *app) highlyAvailable(key string) {
 	a.t.Helper()

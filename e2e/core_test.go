@@ -50,7 +50,8 @@ func TestCoreFlinkDeployment(t *testing.T) {
 	d.step("the job starts, and its argument arrives unchanged", firstStart)
 	d.step("an invalid spec leaves the job alone", invalidSpec)
 	d.step("FlinkStateSnapshots take a savepoint and a checkpoint", requestedSnapshots)
-	d.step("a savepoint upgrade continues the count exactly", savepointUpgrade)
+	d.step("S3 a Git revert does not rewind the job", revertedCommit)
+	d.step("S5 after a delete and an apply it waits for a state to be chosen", deletedAndApplied)
 }
 
 func TestCoreFlinkSessionJob(t *testing.T) {

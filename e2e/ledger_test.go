@@ -94,6 +94,12 @@ func (s *site) expectLastCheckpoint(path, jobID string) {
 	}
 }
 
+// expectResumedFromLastCheckpoint checks that the job that runs now began where the given one's files end.
+func (r *resident) expectResumedFromLastCheckpoint(jobID string) {
+	r.t.Helper()
+	r.expectLastCheckpoint(r.awaitEdit("it has a job", hasJob).Current.Job.From.Path, jobID)
+}
+
 func (s *site) savepoints() int { return len(s.snapshots("savepoints/savepoint-*")) }
 
 func (s *site) newestSavepoint() string {

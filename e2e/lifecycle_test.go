@@ -28,7 +28,7 @@ func TestLifeOfAJob(t *testing.T) {
 			a.step("a missing class leaves the old job alone", missingClass)
 			a.step("the restore preflight refuses state that does not fit, and passes state that does", restorePreflight)
 			a.step("a version that fails is rolled back with its state", failingVersion)
-			a.step("an unwritable savepoint folder loses nothing", unwritableSavepoints)
+			a.step("S15 an unwritable savepoint folder leaves the old job alone", unwritableSavepoints)
 			a.step("a killed JobManager loses no state", killedJobManager)
 			a.step("scaling in place keeps the cluster", scalingInPlace)
 			a.step("foreground deletion leaves a savepoint to start from", deletionAndReturn)
@@ -130,12 +130,14 @@ func failingVersion(a *app) {
 func unwritableSavepoints(a *app) {
 	old := a.awaitRunning().JobStatus.JobID
 	must(a.t, os.Chmod(a.path("savepoints"), 0o555))
-	a.expect(1, fromCheckpoint, func() { a.deploy(restart) })
-	must(a.t, os.Chmod(a.path("savepoints"), 0o777))
-
-	a.expectResumedFromLastCheckpoint(old)
-	a.awaitEvent("SavepointFailed")
-	a.awaitEvent("RestoringExternalizedCheckpoint")
+	a.expect(0, exactly, func() {
+		a.apply(restart)
+		a.awaitPhase(model.DeployFailed)
+		a.awaitEvent("SavepointFailed")
+		a.awaitRecords(old)
+	})
+	a.mendFolder()
+	a.expect(1, exactly, func() { a.deploy(restart) })
 }
 
 func killedJobManager(a *app) {

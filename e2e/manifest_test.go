@@ -53,6 +53,14 @@ func (r *resident) String() string {
 	return fmt.Sprintf("%s is in %s: %s;", r.name, common.Sluice.Phase, common.Sluice.Reason)
 }
 
+// awaitEdit returns the first state of the last edit whose status satisfies the condition.
+func (r *resident) awaitEdit(what string, holds func(model.Status) bool) *model.State {
+	r.t.Helper()
+	return r.awaitStatus(what, func(s model.Status) bool { return s.ObservedGeneration >= r.generation && holds(s) })
+}
+
+func hasJob(s model.Status) bool { return s.Sluice.Current != nil && s.Sluice.Current.Job != nil }
+
 func (r *resident) startDeletion(propagation metav1.DeletionPropagation) {
 	r.t.Helper()
 	must(r.t, r.api().Delete(r.t.Context(), r.name, metav1.DeleteOptions{PropagationPolicy: &propagation}))

@@ -69,14 +69,19 @@ func (s *site) provision(folder, class string, mode corev1.PersistentVolumeAcces
 
 // run runs one step of a story, and ends the story if that step fails.
 func (s *site) run(name string, step func()) {
+	if !s.try(name, step) {
+		s.t.FailNow()
+	}
+}
+
+// try runs one step of a story, which goes on even if that step fails.
+func (s *site) try(name string, step func()) (passed bool) {
 	story := s.t
-	passed := story.Run(name, func(t *testing.T) {
+	defer func() { s.t = story }()
+	return story.Run(name, func(t *testing.T) {
 		s.t = t
 		step()
 	})
-	if s.t = story; !passed {
-		story.FailNow()
-	}
 }
 
 func (s *site) eventually(what string, holds func() bool) {
@@ -89,10 +94,15 @@ func (s *site) eventually(what string, holds func() bool) {
 }
 
 // awaitEvent returns the message of the newest Kubernetes Event with the reason.
-func (s *site) awaitEvent(reason string) (message string) {
+func (s *site) awaitEvent(reason string) string {
 	s.t.Helper()
-	s.eventually("there is an Event "+reason, func() bool {
-		events, err := client.CoreV1().Events(s.namespace).List(s.t.Context(), metav1.ListOptions{FieldSelector: "reason=" + reason})
+	return s.awaitEventWith("reason=" + reason)
+}
+
+func (s *site) awaitEventWith(fields string) (message string) {
+	s.t.Helper()
+	s.eventually("there is an Event with "+fields, func() bool {
+		events, err := client.CoreV1().Events(s.namespace).List(s.t.Context(), metav1.ListOptions{FieldSelector: fields})
 		if err != nil || len(events.Items) == 0 {
 			return false
 		}

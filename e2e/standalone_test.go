@@ -23,12 +23,8 @@ func TestStandaloneDeployment(t *testing.T) {
 	t.Parallel()
 	d := newDeployment(t, apache.Standalone, lab.Flink2, ledgerJob(appName, "--note", awkward))
 	d.spec.JobManager.Replicas = new(int32(2))
+	d.useHighAvailability()
 	maps.Copy(d.spec.FlinkConfiguration, apache.Configuration{
-		"high-availability.type":       "kubernetes",
-		"high-availability.storageDir": "file:///data/ha",
-		"high-availability.kubernetes.leader-election": map[string]any{
-			"lease-duration": "8s", "renew-deadline": "7s", "retry-period": "1s",
-		},
 		"scheduler-mode": "reactive",
 		"jobmanager.adaptive-scheduler.executing": map[string]any{
 			"cooldown-after-rescaling": "0s", "resource-stabilization-timeout": "1s",
@@ -57,6 +53,17 @@ func TestStandaloneDeployment(t *testing.T) {
 		d.startDeletion(metav1.DeletePropagationBackground)
 		d.awaitGone()
 		d.awaitEmpty()
+	})
+}
+
+// useHighAvailability turns on Kubernetes HA, with a lease that lapses within seconds.
+func (d deployment) useHighAvailability() {
+	maps.Copy(d.spec.FlinkConfiguration, apache.Configuration{
+		"high-availability.type":       "kubernetes",
+		"high-availability.storageDir": "file:///data/ha",
+		"high-availability.kubernetes.leader-election": map[string]any{
+			"lease-duration": "8s", "renew-deadline": "7s", "retry-period": "1s",
+		},
 	})
 }
 

@@ -1,0 +1,193 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"errors"
+	"os"
+	"slices"
+	"strconv"
+	"testing"
+
+	"github.com/sluice-operator/sluice/internal/dialects/apache"
+	fc "github.com/sluice-operator/sluice/internal/dialects/flinkcluster"
+	"github.com/sluice-operator/sluice/internal/lab"
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+func TestStateWithFewCheckpoints(t *testing.T) {
+	t.Parallel()
+	d := newDeployment(t, apache.Native, lab.Flink1, ledgerJob(appName))
+	delete(d.spec.FlinkConfiguration, checkpointInterval)
+	must(t, os.Mkdir(d.path("full"), 0o777))
+	must(t, node.MountFullVolume(t.Context(), d.path("full")))
+	d.operate(false)
+	d.deploy(unchanged)
+	d.attempt("S7 a full savepoint volume holds the upgrade up", fullSavepointVolume)
+	d.attempt("S8 checkpoints are on, though no interval is named", func(d deployment) {
+		d.expectResumption(func() { d.killPods(apacheJobManagers) })
+	})
+	d.step("checkpoints become rare", func(d deployment) {
+		// Flink takes the first at a random time within the interval.
+		d.expect(1, exactly, func() { d.deploy(func(s *deploymentSpec) { s.FlinkConfiguration[checkpointInterval] = "1000 h" }) })
+	})
+	d.attempt("S9 a savepoint in a folder of its own counts", savepointElsewhere)
+	d.attempt("S15 an unwritable savepoint folder does not cost a healthy job", unwritableFolder)
+	d.attempt("S15 a fallback that is asked for takes a fresh checkpoint", requestedFallback)
+}
+
+func fullSavepointVolume(d deployment) {
+	folder, aside := d.path("savepoints"), d.path("aside")
+	// Flink restarts a job whose stop has failed, from a checkpoint.
+	d.expect(0, fromCheckpoint, func() {
+		must(d.t, errors.Join(os.Rename(folder, aside), os.Symlink("full", folder)))
+		defer func() { must(d.t, errors.Join(os.Remove(folder), os.Rename(aside, folder))) }()
+		d.apply(restartDeployment)
+		d.expectOutput(d.awaitStall(savepointFailed), "No space left")
+		d.awaitRecords(d.lastWriter())
+	})
+	old := d.lastWriter()
+	if handOver := d.nextJob(func() { d.awaitSuccessor(old) }); handOver.Resumed != handOver.Reached+1 {
+		d.t.Errorf("once there was room: %s", handOver)
+	}
+}
+
+func savepointElsewhere(d deployment) {
+	old, least := d.lastWriter(), d.count()
+	snapshot := newManifest[apache.SnapshotSpec, apache.SnapshotStatus](d.site, apache.Snapshot{}.Kind(), "elsewhere")
+	snapshot.apply(func(s *apache.SnapshotSpec) {
+		s.JobReference, s.Savepoint = &apache.JobReference{Kind: apache.DeploymentKind, Name: d.name}, &apache.SavepointSpec{Path: "file:///data/elsewhere"}
+	})
+	done := snapshot.await("the savepoint is taken", func(s apache.SnapshotStatus) bool { return s.State == apache.SnapshotCompleted })
+	d.expectReturnTo(savepoint{done.Path, least, d.count()}, func() {
+		d.killPods(apacheJobManagers)
+		if from := d.awaitSuccessor(old).JobStatus.UpgradeSavepointPath; from != done.Path {
+			d.t.Errorf("the job started from %q, not from %s", from, done.Path)
+		}
+	})
+}
+
+func unwritableFolder(d deployment) {
+	old := d.lastWriter()
+	d.expectUndisturbed(func() {
+		must(d.t, os.Chmod(d.path("savepoints"), 0o555))
+		d.apply(restartDeployment)
+		d.awaitStall(savepointFailed)
+		d.expectLastingStall()
+	})
+	d.expect(1, exactly, func() {
+		d.mendFolder()
+		d.awaitSuccessor(old)
+	})
+}
+
+func requestedFallback(d deployment) {
+	old := d.lastWriter()
+	must(d.t, os.Chmod(d.path("savepoints"), 0o555))
+	defer d.mendFolder()
+	atTheEdit := d.count()
+	handOver := d.nextJob(func() {
+		d.spec.FlinkConfiguration[operatorKey+"job.upgrade.last-state-fallback.enabled"] = true
+		d.apply(restartDeployment)
+		d.expectLastCheckpoint(d.awaitSuccessor(old).JobStatus.UpgradeSavepointPath, old)
+	})
+	if handOver.Resumed <= atTheEdit || handOver.Lost() > 0 {
+		d.t.Errorf("the count was %d at the edit: %s", atTheEdit, handOver)
+	}
+}
+
+func TestStateS10InThePodsOwnFiles(t *testing.T) {
+	t.Parallel()
+	d := newDeployment(t, apache.Standalone, lab.Flink1, ledgerJob(appName))
+	// The pause puts off the first checkpoint until Sluice is down.
+	d.spec.FlinkConfiguration[checkpointInterval], d.spec.FlinkConfiguration["execution.checkpointing.min-pause"] = "30s", "30s"
+	d.spec.FlinkConfiguration["execution.checkpointing.dir"] = "file:///tmp/checkpoints"
+	sluice := d.operate(false)
+	job := d.deploy(unchanged).JobStatus.JobID
+
+	sluice.without(func() {
+		d.eventually("two checkpoints are complete", func() bool {
+			return ask[struct{ Counts struct{ Completed int } }](d.site, d.restService(), "/jobs/"+job+"/checkpoints").Counts.Completed >= 2
+		})
+		d.killPods(apacheJobManagers)
+	})
+	d.expectOutput(d.awaitStall(stateNotFound), "sluice restore")
+	d.expectLastingStall()
+	if handOver := d.nextJob(func() { d.restore("--empty") }); !handOver.StateLost() {
+		t.Errorf("an empty start was chosen: %s", handOver)
+	}
+	d.awaitLossReported()
+}
+
+func TestStateS11WithNowhereToKeepIt(t *testing.T) {
+	t.Parallel()
+	c := newFlinkCluster(t, fc.Application, lab.Flink1)
+	c.apply(func(s *fc.Spec) { s.Job.SavepointsDir, s.FlinkProperties = "", nil })
+	job := c.awaitRunning().ID
+	c.expect(0, exactly, func() {
+		refusal, err := c.sluice("suspend", c.name, "--timeout", patience.String())
+		if t.Log(refusal); err == nil {
+			t.Fatal("the job was suspended, with nothing to resume from")
+		}
+		c.expectOutput(refusal, "savepointsDir")
+		c.awaitRecords(job)
+		c.command("resume")
+		c.awaitRunning()
+	})
+}
+
+// batchRecords take the job long enough for Sluice to be stopped before it ends.
+const batchRecords = 750
+
+func TestStateS23OfABatchJobThatEndsUnseen(t *testing.T) {
+	t.Parallel()
+	t.Run("with an archive it has finished", func(t *testing.T) {
+		t.Parallel()
+		d := newDeployment(t, apache.Native, lab.Flink1, ledgerJob(appName, "--batch", "true", "--records", strconv.Itoa(batchRecords)))
+		sluice := d.operate(false)
+		d.apply(func(s *deploymentSpec) { s.FlinkConfiguration["jobmanager.archive.fs.dir"] = "file:///data/archive" })
+		state := d.finishUnseen(sluice, apacheJobManagers, func(job *model.Version) {
+			d.eventually("the job is archived", func() bool {
+				info, err := os.Stat(d.path("archive/" + job.Job.ID))
+				return err == nil && info.Size() > 0
+			})
+		})
+		if state.Phase != model.Finished {
+			t.Errorf("it is in %s: %s", state.Phase, state.Reason)
+		}
+	})
+	t.Run("without one it is not run again", func(t *testing.T) {
+		t.Parallel()
+		a := prepareApp(t, lab.Flink2)
+		sluice := a.operate(false)
+		t.Cleanup(a.cleanUp)
+		a.apply(func(s *spec) { s.ProgramArgs += " --batch true --records " + strconv.Itoa(batchRecords) })
+		state := a.finishUnseen(sluice, jobManagers, func(v *model.Version) {
+			a.eventually("Flink says that the job has finished", func() bool {
+				return ask[struct{ State model.JobStatus }](a.site, a.name+"-"+v.Cluster.ID, "/jobs/"+v.Job.ID).State == model.JobFinished
+			})
+		})
+		if state.Phase != model.Finished && state.Stall != stateNotFound {
+			t.Errorf("it stalled as %s: %s", state.Stall, state.Reason)
+		}
+	})
+}
+
+// finishUnseen has the job end, and its JobManager go, while Sluice is down. It returns the state in which Sluice then comes to rest.
+func (r *resident) finishUnseen(sluice *operator, jobManagers string, awaitEnd func(*model.Version)) *model.State {
+	r.t.Helper()
+	running := r.awaitStatus("the job runs", func(s model.Status) bool { return s.Sluice.Phase == model.Running })
+	sluice.without(func() {
+		if len(r.ledger()) == batchRecords {
+			r.t.Fatal("the job ended before Sluice was down")
+		}
+		awaitEnd(running.Current)
+		r.killPods(jobManagers)
+	})
+	state := r.awaitStatus("it comes to rest", func(s model.Status) bool { return s.Sluice.Phase == model.Finished || s.Sluice.Stall != "" })
+	r.t.Logf("%s, %s: %s", state.Phase, state.Stall, state.Reason)
+	if records := r.ledger(); len(records) != batchRecords || !slices.Equal(records.Jobs(), []string{running.Current.Job.ID}) {
+		r.t.Fatalf("the jobs %v wrote %d records, want %d", records.Jobs(), len(records), batchRecords)
+	}
+	return state
+}
