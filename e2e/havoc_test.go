@@ -17,7 +17,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/watch"
 
-	"github.com/sluice-operator/sluice/functions"
 	"github.com/sluice-operator/sluice/internal/lab/servers"
 	"github.com/sluice-operator/sluice/internal/model"
 )
@@ -34,7 +33,7 @@ var rarePhases = []model.Phase{model.Cancelling, model.Failed, model.Finished, m
 // havoc is two replicas of Sluice on a JetStream cluster and Redis under Sentinel, and all that is done to them.
 type havoc struct {
 	t         *testing.T
-	app       *app
+	subject   subject
 	thorough  bool
 	replicas  []*operator
 	disasters []disaster
@@ -56,7 +55,9 @@ type disaster struct {
 	happen    func(context.Context) error
 }
 
-func newHavoc(t *testing.T, a *app, thorough bool) *havoc {
+// newHavoc starts the replicas, with any further flags.
+func newHavoc(s subject, flags ...string) *havoc {
+	t := s.t
 	t.Helper()
 	program := func(name string) string {
 		path, err := theLab.Program(t.Context(), name)
@@ -70,13 +71,13 @@ func newHavoc(t *testing.T, a *app, thorough bool) *havoc {
 	must(t, err)
 	t.Cleanup(func() { must(t, redis.Close()) })
 
-	h := &havoc{t: t, app: a, thorough: thorough, busy: map[*operator]bool{}, struck: map[string]int{}}
+	h := &havoc{t: t, subject: s, thorough: *chaosUpgrades >= fullChaos, busy: map[*operator]bool{}, struck: map[string]int{}}
+	flags = append([]string{"--instance", instance, "--nats", nats.URL(), "--nats-replicas=3", "--redis", redis.URL()}, flags...)
 	for range 2 {
-		h.replicas = append(h.replicas,
-			startOperator(t, a.namespace, false, "--instance", instance, "--nats", nats.URL(), "--nats-replicas=3", "--redis", redis.URL()))
+		h.replicas = append(h.replicas, startOperator(t, s.namespace, false, flags...))
 	}
 	killing := func(selector string) func(context.Context) error {
-		return func(context.Context) error { a.killPods(selector); return nil }
+		return func(context.Context) error { s.killPods(selector); return nil }
 	}
 	h.disasters = []disaster{
 		{name: "NATS leader killed", happen: func(ctx context.Context) error {
@@ -91,11 +92,11 @@ func newHavoc(t *testing.T, a *app, thorough bool) *havoc {
 		{name: "Redis failed over and flushed", happen: func(ctx context.Context) error {
 			return errors.Join(redis.KillMaster(ctx), redis.Rejoin(ctx), redis.Flush(ctx))
 		}},
-		{name: "JobManager pods deleted", hitsFlink: true, happen: killing(jobManagers)},
+		{name: "JobManager pods deleted", hitsFlink: true, happen: killing(s.jobManagers)},
 		{name: "Redis flushed", happen: redis.Flush},
-		{name: "TaskManager pods deleted", hitsFlink: true, happen: killing(taskManagers)},
+		{name: "TaskManager pods deleted", hitsFlink: true, happen: killing(s.taskManagers)},
 		{name: "API server restarted", happen: h.restartAPIServer},
-		{name: "JobManager pods deleted", hitsFlink: true, happen: killing(jobManagers)},
+		{name: "JobManager pods deleted", hitsFlink: true, happen: killing(s.jobManagers)},
 	}
 	return h
 }
@@ -105,17 +106,17 @@ func (h *havoc) restartAPIServer(ctx context.Context) error {
 	defer h.apiServer.Unlock()
 	ready := func() bool { return client.Discovery().RESTClient().Get().AbsPath("/readyz").Do(ctx).Error() == nil }
 	err := node.RestartAPIServer()
-	h.app.eventually("the API server is down", func() bool { return !ready() })
-	h.app.eventually("the API server is back", ready)
+	h.subject.eventually("the API server is down", func() bool { return !ready() })
+	h.subject.eventually("the API server is back", ready)
 	return err
 }
 
 // unleash lets a disaster happen when the upgrade under way reaches a phase chosen at random, or has got past it.
 func (h *havoc) unleash(d disaster, random *rand.Rand) {
 	h.t.Helper()
-	order := []model.Phase{model.ClusterStarting, model.Preflight, model.Savepointing, model.SubmittingJob, model.Running, model.DeployFailed}
+	order := slices.Concat(h.subject.upgrade, []model.Phase{model.Running, model.DeployFailed})
 	due := order[random.IntN(len(order)-1):]
-	h.app.await("the moment has come", func(s status) bool { return slices.Contains(due, model.Phase(s.Phase)) })
+	h.subject.awaitEdit("the moment has come", func(s model.Status) bool { return slices.Contains(due, s.Sluice.Phase) })
 	must(h.t, d.happen(h.t.Context()))
 
 	h.mu.Lock()
@@ -129,12 +130,12 @@ func (h *havoc) begin() {
 	ctx, h.stop = context.WithCancel(context.Background())
 	h.t.Cleanup(h.calm)
 	for _, replica := range h.replicas {
-		h.app.eventually("both replicas operate", func() bool { return replica.starts() > 0 })
+		h.subject.eventually("both replicas operate", func() bool { return replica.starts() > 0 })
 	}
 	h.striking.Go(func() {
 		var last model.Phase
 		for ; ctx.Err() == nil; time.Sleep(100 * time.Millisecond) {
-			changes, err := h.app.api().Watch(ctx, metav1.ListOptions{})
+			changes, err := h.subject.api().Watch(ctx, metav1.ListOptions{FieldSelector: "metadata.name=" + h.subject.name})
 			if err != nil {
 				continue
 			}
@@ -153,7 +154,7 @@ func phaseOf(change watch.Event) model.Phase {
 	if !ok || change.Type == watch.Error {
 		return ""
 	}
-	if phase, found, _ := unstructured.NestedString(object.Object, "status", "phase"); found {
+	if phase, found, _ := unstructured.NestedString(object.Object, "status", "sluice", "phase"); found {
 		return model.Phase(phase)
 	}
 	return model.New
@@ -197,7 +198,7 @@ func (h *havoc) strike(phase model.Phase) {
 
 // spare waits for both replicas, and says whether to keep them free for the rare phases.
 func (h *havoc) spare(sparing bool) {
-	h.app.eventually("both replicas are back", func() bool {
+	h.subject.eventually("both replicas are back", func() bool {
 		h.mu.Lock()
 		defer h.mu.Unlock()
 		h.sparing = sparing
@@ -236,17 +237,13 @@ func (h *havoc) calm() {
 	h.striking.Wait()
 }
 
-// end reports what was done, and fails a thorough run that left something out.
-func (h *havoc) end() {
+// end reports what was done, and fails a thorough run that left one of the phases out.
+func (h *havoc) end(phases []model.Phase) {
 	h.calm()
 	for _, name := range slices.Sorted(maps.Keys(h.struck)) {
 		h.t.Logf("%3d × %s", h.struck[name], name)
 	}
-	phases := map[model.Phase]bool{model.Deleting: true}
-	for _, edge := range functions.Edges(model.Application) {
-		phases[edge.From] = true
-	}
-	for phase := range phases {
+	for _, phase := range slices.Compact(slices.Sorted(slices.Values(phases))) {
 		if h.thorough && (h.struck["replica killed in "+string(phase)] == 0 || h.struck["replica paused in "+string(phase)] == 0) {
 			h.t.Errorf("no replica was both killed and paused in %s", phase)
 		}

@@ -1,0 +1,144 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"maps"
+	"os"
+	"strings"
+	"testing"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/sluice-operator/sluice/functions"
+	"github.com/sluice-operator/sluice/internal/dialects"
+	"github.com/sluice-operator/sluice/internal/dialects/apache"
+	"github.com/sluice-operator/sluice/internal/lab"
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+// TestChaos upgrades the ledger job again and again, while everything around it is killed in turn.
+// It runs alone, and one kind at a time, since it restarts the API server.
+func TestChaos(t *testing.T) {
+	t.Run("FlinkApplication", chaosOfAnApplication)
+	t.Run("FlinkDeployment", chaosOfANativeDeployment)
+	t.Run("FlinkSessionJob", chaosOfASessionJob)
+}
+
+func chaosOfAnApplication(t *testing.T) {
+	a := prepareApp(t, lab.Flink1)
+	s := subject{
+		resident: a.resident, jobManagers: jobManagers, taskManagers: taskManagers,
+		upgrade: []model.Phase{model.ClusterStarting, model.Preflight, model.Savepointing, model.SubmittingJob},
+		applyVersion: func(v version) {
+			a.apply(func(s *spec) {
+				s.ProgramArgs, s.Parallelism, s.SavepointPath = strings.Join(v.args(a.name), " "), v.parallelism, v.savepoint
+				s.RestartNonce, s.ScaleMode = strings.Repeat("x", int(v.restarts)), "InPlace"
+				if delete(s.FlinkConfig, dialects.SuspendKey); v.suspended {
+					s.FlinkConfig[dialects.SuspendKey] = "true"
+				}
+			})
+		},
+	}
+	havoc := newHavoc(s)
+	t.Cleanup(a.cleanUp)
+	havoc.begin()
+	phases := []model.Phase{model.Deleting}
+	for _, edge := range functions.Edges(model.Application) {
+		phases = append(phases, edge.From)
+	}
+	if havoc.thorough {
+		prologue(a, havoc)
+	}
+	s.endure(havoc)
+	havoc.end(phases)
+}
+
+// prologue goes through the phases in which the count does not carry on, and then clears the ledger.
+func prologue(a *app, havoc *havoc) {
+	original := a.spec
+	a.spec.FlinkConfig = maps.Clone(original.FlinkConfig)
+	a.spec.FlinkConfig[onRecreate] = "empty"
+	havoc.spare(true)
+	a.deploy(func(s *spec) { s.SavepointDisabled, s.FlinkConfig["restart-strategy.type"] = true, "none" })
+	a.deploy(func(s *spec) { s.ProgramArgs += " --fail-if /data/later" })
+	havoc.spare(true)
+	a.touch("later")
+	a.awaitPhase(model.Failed)
+	havoc.spare(true)
+	a.apply(func(s *spec) { s.ProgramArgs = "--ledger /data/ledger --batch true --records 5" })
+	a.awaitPhase(model.Finished)
+	a.delete(metav1.DeletePropagationBackground)
+	if _, doubled := a.ledger().Interleaving(); doubled || len(a.ledger().Jobs()) != 3 {
+		a.t.Errorf("three jobs should have run in turn: %v", a.ledger().HandOvers())
+	}
+
+	havoc.spare(true)
+	a.deploy(func(s *spec) { s.DeploymentMode, s.ProgramArgs = "BlueGreen", "--ledger /data/ledger" })
+	a.apply(restart)
+	for _, side := range a.awaitPhase(model.DualRunning).VersionStatuses {
+		a.awaitRecords(side.JobStatus.JobID)
+	}
+	a.delete(metav1.DeletePropagationBackground)
+	if jobs := a.ledger().Jobs(); len(jobs) != 5 {
+		a.t.Errorf("the pair should have added two jobs: %v", jobs)
+	}
+
+	havoc.spare(false)
+	a.spec = original
+	a.kubectl("delete", "configmaps", "--selector", "sluice/role=last-state")
+	must(a.t, os.Remove(a.path("ledger")))
+	a.t.Logf("prologue: %v", havoc.tally())
+}
+
+// safeguards are the operator's keys that give Apache's kinds what a FlinkApplication has by default.
+var safeguards = apache.Configuration{operatorKey + "deployment.rollback.enabled": true, operatorKey + "job.savepoint-on-deletion": true}
+
+// editJob makes an Apache job that of the version.
+func (v version) editJob(job *apache.JobSpec, name string) {
+	job.Args, job.Parallelism, job.InitialSavepointPath, job.State = v.args(name), v.parallelism, v.savepoint, apache.Running
+	if v.suspended {
+		job.State = apache.Suspended
+	}
+}
+
+func chaosOfANativeDeployment(t *testing.T) {
+	d := newDeployment(t, apache.Native, lab.Flink1, ledgerJob(appName))
+	maps.Copy(d.spec.FlinkConfiguration, safeguards)
+	s := subject{
+		resident: d.resident, jobManagers: apacheJobManagers, taskManagers: apacheTaskManagers,
+		upgrade: []model.Phase{model.Savepointing, model.ClusterStarting, model.SubmittingJob},
+		applyVersion: func(v version) {
+			d.apply(func(s *deploymentSpec) { v.editJob(s.Job, d.name); s.RestartNonce = &v.restarts })
+		},
+	}
+	havoc := newHavoc(s)
+	t.Cleanup(d.vacateAll)
+	havoc.begin()
+	s.endure(havoc)
+	havoc.end(append(s.upgrade, model.Running))
+}
+
+// chaosOfASessionJob also judges a second job, which is never edited and shares the cluster's fate.
+func chaosOfASessionJob(t *testing.T) {
+	cluster := prepareSession(t, lab.Flink2)
+	j, bystander := cluster.first, cluster.second
+	j.spec.FlinkConfiguration = maps.Clone(safeguards)
+	s := subject{
+		resident: j.resident, jobManagers: apacheJobManagers, taskManagers: apacheTaskManagers,
+		upgrade: []model.Phase{model.Savepointing, model.SubmittingJob},
+		applyVersion: func(v version) {
+			j.apply(func(s *sessionJobSpec) { v.editJob(s.Job, j.name); s.RestartNonce = &v.restarts })
+		},
+	}
+	havoc := newHavoc(s, localJars...)
+	t.Cleanup(cluster.vacateAll)
+	havoc.begin()
+	cluster.apply(func(s *deploymentSpec) { s.FlinkConfiguration["taskmanager.numberOfTaskSlots"] = 3 })
+	bystander.apply(unchanged)
+	bystander.awaitWork()
+	s.endure(havoc)
+	bystander.awaitWork()
+	bystander.judge()
+	havoc.end(append(s.upgrade, model.Running))
+}
