@@ -91,7 +91,7 @@ func TestRestoreEndsAStallByCommand(t *testing.T) {
 	s := newScene(t)
 	s.start()
 	a := s.create("ledger", fmt.Sprintf(`{"metadata": {"finalizers": [%q]}}`, kind.Finalizer))
-	s.says(1, "wait ledger", "no record of its job")
+	s.says(1, "wait ledger", "no record of its state", "sluice restore")
 	s.says(0, "restore ledger", "no restore point")
 	s.says(0, "restore ledger --empty")
 	a.awaitRun(1)
@@ -159,7 +159,7 @@ func TestABadNightByCommand(t *testing.T) {
 	s.says(0, "unpause ledger")
 
 	s.says(0, "restore ledger", savepoint)
-	s.says(1, "restore ledger --from "+savepoint, "without a savepoint", "--yes")
+	s.says(1, "restore ledger --from "+savepoint, "with a savepoint if it can take one", "--yes")
 	s.says(0, "restore ledger --yes --from "+savepoint)
 	s.says(0, "status ledger", "the requested state "+savepoint, "jobmanager")
 	s.says(0, "restore ledger --yes --empty")
