@@ -160,7 +160,8 @@ func TestABadNightByCommand(t *testing.T) {
 
 	s.says(0, "restore ledger", savepoint)
 	s.says(1, "restore ledger --from "+savepoint, "with a savepoint if it can take one", "--yes")
-	s.says(0, "restore ledger --yes --from "+savepoint)
+	s.answerPathChecks()
+	s.says(0, "restore ledger --yes --timeout 2m --from "+savepoint)
 	s.says(0, "status ledger", "the requested state "+savepoint, "jobmanager")
 	s.says(0, "restore ledger --yes --empty")
 	runs := a.runs()
