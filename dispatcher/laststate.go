@@ -77,7 +77,7 @@ func (s *step) observeOrphan(ctx context.Context, observed *model.Observed, reco
 	return nil
 }
 
-// expireLastState is for a resource that is gone. It returns when to look again, or zero if no record is left.
+// expireLastState is for a resource that is gone. The watcher wakes it again when its record expires.
 func (s *step) expireLastState(ctx context.Context) (time.Duration, error) {
 	stored, err := store.ReadLastState(ctx, s.Kubernetes.ConfigMaps, s.ref, s.now())
 	if err != nil {
@@ -87,7 +87,7 @@ func (s *step) expireLastState(ctx context.Context) (time.Duration, error) {
 	if err := s.read(ctx); !apierrors.IsNotFound(err) {
 		return promptly, err
 	}
-	return stored.Expire(ctx, s.now())
+	return 0, stored.Expire(ctx, s.now())
 }
 
 // Predecessor returns what an earlier resource of the name has left, if this one has not begun.

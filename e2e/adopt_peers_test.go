@@ -47,7 +47,7 @@ func findPeer(t *testing.T, name string) *peer {
 
 func installCRDs(t *testing.T) {
 	t.Helper()
-	if output, err := exec.Command(binary, "install", "--kubeconfig", node.Kubeconfig()).CombinedOutput(); err != nil {
+	if output, err := exec.Command(binary, "install", "--take-over", "--kubeconfig", node.Kubeconfig()).CombinedOutput(); err != nil {
 		t.Fatalf("sluice install: %v\n%s", err, output)
 	}
 }

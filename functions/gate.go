@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/sluice-operator/sluice/functions/internal/restore"
 	"github.com/sluice-operator/sluice/internal/model"
@@ -11,8 +12,12 @@ import (
 
 // This file gathers the facts for the gate in package restore, and carries its answer out. Nothing else chooses state.
 
-// mostKept is the number of losses that can be undone.
-const mostKept = 3
+const (
+	// mostKept is the number of losses that can be undone.
+	mostKept = 3
+	// slotGrace is how long the tasks of a healthy job may wait for slots after a restart.
+	slotGrace = 20 * time.Second
+)
 
 // facts are those for a rollout.
 func (t *turn) facts(occasion restore.Occasion) restore.Facts {
@@ -56,7 +61,7 @@ func (t *turn) rolloutFacts() restore.Facts {
 		f.Live.OtherFlink = !asked.Suspend && old.Flink != asked.Flink
 	}
 	if asked.Suspend && t.spec.Restore.NoSavepoints {
-		f.Live.NoSavepoint = "the manifest names no folder for one"
+		f.Live.NoSavepoint = t.spec.Fields.SavepointFolder + " is not set"
 	}
 	return f
 }
@@ -101,10 +106,16 @@ func (t *turn) condition(v *model.Version) restore.Condition {
 		return restore.Down
 	}
 	restarting := t.failing(job) && job.Counters.Failures >= restartLoop+int32(job.Savepoint.Failures)
-	if v.JobManager == model.Broken || !job.TroubledSince.IsZero() && (restarting || t.since(job.TroubledSince) > 2*recentFailure) {
+	starved := job.Counters.Tasks.Waiting > 0 && t.since(job.TroubledSince) > slotGrace
+	if v.JobManager == model.Broken || !job.TroubledSince.IsZero() && (restarting || starved || t.since(job.TroubledSince) > 2*recentFailure) {
 		return restore.Sick
 	}
 	return restore.Healthy
+}
+
+// undecided reports a job that has just gone down. It soon runs again or counts as sick, and until then its lack of a savepoint is no verdict.
+func (t *turn) undecided(v *model.Version) bool {
+	return !tasksRun(v.Job) && t.condition(v) == restore.Healthy
 }
 
 // choose asks the gate, and makes the search that it needs. It is done unless that is under way, or the gate stalls.

@@ -145,11 +145,15 @@ func (t *turn) awaitLateJobs() *verdict {
 func (t *turn) vacate() *verdict {
 	for _, v := range t.state.Versions() {
 		job := v.Job
-		if !v.Cluster.Borrowed() || !t.host(v).Draining || !job.Live() || !job.Seen() || t.lost(v) {
+		if !v.Cluster.Borrowed() || !job.Live() || !job.Seen() || t.lost(v) {
 			continue
 		}
-		if !job.StopAsked {
+		draining := t.host(v).Draining
+		if draining && !job.Vacating && !job.StopAsked {
 			forgetSavepoint(v)
+		}
+		if job.Vacating = draining; !draining {
+			continue
 		}
 		facts := t.facts(restore.Suspend)
 		facts.Jobs, facts.Live = []*model.Job{job}, t.live(v)

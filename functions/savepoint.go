@@ -76,7 +76,7 @@ func (t *turn) makeWay(v *model.Version, d restore.Decision) *verdict {
 	} else {
 		pending = t.stopWithSavepoint(v)
 	}
-	if pending != nil && d.Next == restore.Stall {
+	if pending != nil && d.Next == restore.Stall && !t.undecided(v) {
 		return stall(d.Stall, d.Cause, d.Remedy+"; Sluice keeps trying, and the job runs on")
 	}
 	return pending

@@ -34,7 +34,7 @@ func savepointing(t *turn) verdict {
 		case d.Next == restore.Cancel && (spent != "" || d.Basis == model.Resumed):
 			job.CancelledAt = t.now
 			return move(model.Recovering, reasonRecovering, "job %s gives no savepoint: %s", job.ID, cmp.Or(spent, "none is needed")).asWarning()
-		case d.Stall == model.StallSavepointFailed && (!t.spec.Restore.Patient || t.spec.Restore.NoSavepoints && t.state.Target.Suspend):
+		case d.Stall == model.StallSavepointFailed && !t.undecided(old) && (!t.spec.Restore.Patient || t.spec.Restore.NoSavepoints && t.state.Target.Suspend):
 			t.warn(reasonRecoveryFailed, "%s", d.Cause)
 			return t.fail("%s. %s", d.Cause, d.Remedy)
 		case d.Next == restore.Start, d.Next == restore.Check, d.Stall == model.StallModeRequired:

@@ -20,7 +20,8 @@ func submittingJob(t *turn) verdict {
 		return t.succeed()
 	}
 	// A job at work sits out its window, and then hands over by savepoint like any other.
-	if t.spec.Abort || !working(target) || !tasksRun(job) || t.before.Stall != "" {
+	// One that runs beside the old job has no state that a rewind would have to keep.
+	if t.spec.Abort || !working(target) || !tasksRun(job) || t.before.Stall != "" || t.keepsOld() && t.rewinding() {
 		if interrupted := t.interruption(); interrupted != nil {
 			return *interrupted
 		}

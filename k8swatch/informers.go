@@ -31,6 +31,9 @@ import (
 // burst is how long a child's change waits for others, as when many pods start together.
 const burst = 25 * time.Millisecond
 
+// expiryGrace allows for a worker whose clock is behind the watcher's.
+const expiryGrace = time.Minute
+
 const anchorKind = "ConfigMap"
 
 // childKinds are watched for their metadata alone: that one has changed is all that a wake-up needs.
@@ -134,6 +137,9 @@ func (w *Watcher) childHandler(kind string) cache.ResourceEventHandler {
 		if kind == anchorKind || w.caches(ref) {
 			w.queue.AddAfter(change{kind: events.ChildChanged, ref: ref, child: kind}, burst)
 		}
+		if expiry := render.Expiry(child); !expiry.IsZero() {
+			w.queue.AddAfter(change{kind: events.Resynced, ref: ref}, time.Until(expiry)+expiryGrace)
+		}
 	}
 	return cache.ResourceEventHandlerDetailedFuncs{
 		AddFunc: func(object any, atStart bool) {
@@ -187,7 +193,7 @@ func slimResource(object any) (any, error) {
 func slimChild(object any) (any, error) {
 	if child, ok := object.(*metav1.PartialObjectMetadata); ok {
 		child.ManagedFields, child.OwnerReferences, child.Labels = nil, nil, nil
-		maps.DeleteFunc(child.Annotations, func(key, _ string) bool { return key != render.OwnerAnnotation })
+		maps.DeleteFunc(child.Annotations, func(key, _ string) bool { return key != render.OwnerAnnotation && key != render.ExpiresAnnotation })
 	}
 	return object, nil
 }

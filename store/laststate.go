@@ -38,7 +38,7 @@ func ReadLastState(ctx context.Context, objects kube.Objects[*corev1.ConfigMap],
 		return nil, fmt.Errorf("reading the record of the last state: %w", err)
 	}
 	l.stored = stored
-	if expiry := l.expiry(); !expiry.IsZero() && !now.Before(expiry) {
+	if expiry := render.Expiry(stored); !expiry.IsZero() && !now.Before(expiry) {
 		return l, nil
 	}
 	l.Record = &model.LastState{}
@@ -47,11 +47,6 @@ func ReadLastState(ctx context.Context, objects kube.Objects[*corev1.ConfigMap],
 		l.Record = &model.LastState{Ran: true}
 	}
 	return l, nil
-}
-
-func (l *LastState) expiry() time.Time {
-	expiry, _ := time.Parse(time.RFC3339, l.stored.Annotations[render.ExpiresAnnotation]) // One that cannot be read is set anew.
-	return expiry
 }
 
 // Write stores the resource's record or, with nil, deletes the one there is. It does nothing if that has changed since it was read.
@@ -78,17 +73,15 @@ func (l *LastState) Write(ctx context.Context, owner *kube.Resource, record *mod
 	return kube.IgnoreOvertaken(l.objects.Update(ctx, l.stored, &changed))
 }
 
-// Expire is for a record whose resource is gone. It starts the record's lifetime, or deletes it once that is over, and returns what is left of it.
-func (l *LastState) Expire(ctx context.Context, now time.Time) (time.Duration, error) {
+// Expire is for a record whose resource is gone. It starts the record's lifetime, or deletes the record once that is over.
+func (l *LastState) Expire(ctx context.Context, now time.Time) error {
 	switch {
-	case l.stored == nil:
-		return 0, nil
-	case l.Record == nil:
-		return 0, kube.IgnoreOvertaken(l.objects.Delete(ctx, l.stored))
-	case !l.expiry().IsZero():
-		return l.expiry().Sub(now), nil
+	case l.stored != nil && l.Record == nil:
+		return kube.IgnoreOvertaken(l.objects.Delete(ctx, l.stored))
+	case l.stored == nil, !render.Expiry(l.stored).IsZero():
+		return nil
 	}
 	changed := *l.stored
 	changed.Annotations = labels.Merge(changed.Annotations, labels.Set{render.ExpiresAnnotation: now.Add(model.LastStateLifetime).Format(time.RFC3339)})
-	return model.LastStateLifetime, kube.IgnoreOvertaken(l.objects.Update(ctx, l.stored, &changed))
+	return kube.IgnoreOvertaken(l.objects.Update(ctx, l.stored, &changed))
 }

@@ -59,7 +59,7 @@ func (b *bench) connect(ctx context.Context) error {
 }
 
 func (b *bench) install(ctx context.Context) error {
-	if output, err := exec.CommandContext(ctx, b.sluice, "install", "--kubeconfig", b.node.Kubeconfig()).CombinedOutput(); err != nil {
+	if output, err := exec.CommandContext(ctx, b.sluice, "install", "--take-over", "--kubeconfig", b.node.Kubeconfig()).CombinedOutput(); err != nil {
 		return fmt.Errorf("sluice install: %w\n%s", err, output)
 	}
 	return nil

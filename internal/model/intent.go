@@ -231,13 +231,14 @@ type Fields struct {
 	// Job is what tells an application from a session cluster.
 	Job string `json:"job,omitempty"`
 	// Reference names a guest's session cluster, or a snapshot's application.
-	Reference      string `json:"reference,omitempty"`
-	Flink          string `json:"flink,omitempty"`
-	Restart        string `json:"restart,omitempty"`
-	Redeploy       string `json:"redeploy,omitempty"`
-	SavepointOnly  string `json:"savepointOnly,omitempty"`
-	Fallback       string `json:"fallback,omitempty"`
-	UpgradeMode    string `json:"upgradeMode,omitempty"`
-	AwaitGuests    string `json:"awaitGuests,omitempty"`
-	AwaitStrangers string `json:"awaitStrangers,omitempty"`
+	Reference       string `json:"reference,omitempty"`
+	Flink           string `json:"flink,omitempty"`
+	Restart         string `json:"restart,omitempty"`
+	Redeploy        string `json:"redeploy,omitempty"`
+	SavepointOnly   string `json:"savepointOnly,omitempty"`
+	Fallback        string `json:"fallback,omitempty"`
+	SavepointFolder string `json:"savepointFolder,omitempty"`
+	UpgradeMode     string `json:"upgradeMode,omitempty"`
+	AwaitGuests     string `json:"awaitGuests,omitempty"`
+	AwaitStrangers  string `json:"awaitStrangers,omitempty"`
 }

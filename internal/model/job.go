@@ -60,6 +60,8 @@ type Job struct {
 	LastSavepointAt time.Time `json:"lastSavepointAt,omitzero"`
 	// Fallback is the checkpoint that is to stand in for a savepoint which cannot be had.
 	Fallback Fallback `json:"fallback,omitzero"`
+	// Vacating is set while the job is to leave its session cluster, so that its savepoints for that are counted from the start.
+	Vacating bool `json:"vacating,omitempty"`
 	// StopAsked is never cleared, since a request that timed out can take effect much later.
 	StopAsked   bool      `json:"stopAsked,omitempty"`
 	CancelledAt time.Time `json:"cancelledAt,omitzero"`

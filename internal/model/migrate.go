@@ -8,9 +8,8 @@ func (s *State) Migrate() {
 	s.Format = StateFormat
 	s.Spent = s.Spent.With(FromManifest, s.RestoreFrom).With(FromRedeploy, s.Nonces.Redeploy).With(FromChoice, s.Nonces.Choice)
 	// Format 1 did not tell a default from a mode that was spelt out. The next valid manifest does.
-	if policy := &s.Policy.Restore; policy.Stateless {
-		policy.Stateless, policy.Unspecified = false, true
-	}
+	stateless := s.Policy.Restore.Stateless
+	s.Policy.Restore.Stateless, s.Policy.Restore.Unspecified = false, stateless
 
 	// Restore also held what a target had left when it was given up.
 	if left := s.Restore; left != nil && !left.Requested() {
@@ -33,6 +32,10 @@ func (s *State) Migrate() {
 		}
 	}
 	if s.Target != nil && s.Target.Job != nil {
-		s.Target.Job.Attempt = s.Attempt
+		job := s.Target.Job
+		// A rollback does not go on from the state of a job that an upgrade has started empty.
+		if job.Attempt = s.Attempt; stateless && s.Current != nil && job.Basis == Resumed && job.From.Path == "" {
+			job.Basis = Dropped
+		}
 	}
 }

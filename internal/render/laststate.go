@@ -1,6 +1,8 @@
 package render
 
 import (
+	"time"
+
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -18,4 +20,10 @@ func LastState(owner *kube.Resource, data map[string]string) *corev1.ConfigMap {
 	meta := Meta(owner, LastStateName(owner.Ref()), RoleLastState)
 	meta.OwnerReferences = nil
 	return &corev1.ConfigMap{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "ConfigMap"}, ObjectMeta: meta, Data: data}
+}
+
+// Expiry returns when the record of a deleted resource is to go. It is zero for any other object, and for a time that cannot be read.
+func Expiry(object metav1.Object) time.Time {
+	expiry, _ := time.Parse(time.RFC3339, object.GetAnnotations()[ExpiresAnnotation])
+	return expiry
 }

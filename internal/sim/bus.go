@@ -118,7 +118,7 @@ func (b *bus) resync() {
 		wake(resource.Ref())
 	}
 	for _, configMap := range b.cluster.configMaps.items {
-		if ref, owned := render.OwnerOf(configMap); owned {
+		if ref, owned := render.OwnerOf(configMap); owned && !render.Expiry(configMap).After(b.now) {
 			wake(ref)
 		}
 	}

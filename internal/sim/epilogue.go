@@ -17,7 +17,6 @@ func (w *world) checkQuiet() {
 		return
 	}
 	writes, actions, published := w.cluster.statusWrites, w.cluster.actions, w.bus.published
-	waiting := len(w.bus.unacked)
 	w.runFor(watched)
 	writes, actions, published = w.cluster.statusWrites-writes, w.cluster.actions-actions, w.bus.published-published
 
@@ -35,10 +34,6 @@ func (w *world) checkQuiet() {
 		}
 	}
 	allowedMessages := max(len(resources), 1) + allowedActions/5
-	if w.user.resource() == nil || w.user.life > 0 || w.user.kind == pairKind {
-		// A message for a deleted resource sleeps until its record expires, even one that has been displaced.
-		allowedMessages = max(allowedMessages, waiting)
-	}
 	switch {
 	case writes > allowedWrites || actions > allowedActions || published > allowedActions:
 		w.violate("in %s at rest, Sluice wrote the status %d times, acted %d times and published %d events", watched, writes, actions, published)

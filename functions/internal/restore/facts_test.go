@@ -13,6 +13,7 @@ var (
 	checkpoint = model.RestorePoint{Kind: model.FromCheckpoint, Path: "s3://c/job/chk-7", Number: 7, At: ago(time.Minute)}
 	savepoint  = model.RestorePoint{Kind: model.FromSavepoint, Path: "s3://s/savepoint-8", Number: 8, At: ago(time.Second)}
 	early      = model.RestorePoint{Kind: model.FromRedeploy, Path: "s3://s/early", At: now}
+	chosen     = model.RestorePoint{Kind: model.FromChoice, Path: "s3://s/early", At: now}
 	later      = model.RestorePoint{Kind: model.FromCheckpoint, Path: "s3://c/next/chk-9", Number: 9, At: now}
 
 	stateless   = model.RestorePolicy{Stateless: true}

@@ -36,11 +36,16 @@ func (f Facts) makeWay(job *model.Job, d Decision) Decision {
 	p, live := f.Policy, f.Live
 	d.Job = job
 	saved := live.Beside && job.Savepoint.Taken.Exists()
+	owesSavepoint := d.Loss != "" && !saved && !p.Stateless && !p.NoSavepoints
 	switch requested := d.Basis == model.Requested && live.Condition == Healthy; {
 	case requested && d.From.Path != "" && !f.Checked && !live.Beside:
 		d.Next = Check
-	case requested && d.Loss != "" && !saved && !p.Stateless && !p.NoSavepoints && live.NoSavepoint == "":
+	case requested && owesSavepoint && live.NoSavepoint == "":
 		d.Next = Savepoint
+	case requested && owesSavepoint && d.From.Kind != model.FromChoice && !p.AllowEmpty:
+		// Only `sluice restore` goes on without, since it is the way out of this very stall.
+		return stall(model.StallSavepointFailed, job, fmt.Sprintf("job %s gives no savepoint (%s) from which the rewind could be undone", job.ID, live.NoSavepoint),
+			"Remove the cause, or choose the state with `sluice restore`")
 	case d.Basis != model.Resumed && live.Beside:
 		if saved {
 			d.Keep = job.Savepoint.Taken

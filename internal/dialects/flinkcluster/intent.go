@@ -30,6 +30,7 @@ var fields = model.Fields{
 	MaxCheckpointAge: maxStateAgeField,
 	SavepointOnly:    "an unset " + maxStateAgeField,
 	Fallback:         maxStateAgeField,
+	SavepointFolder:  "spec.job.savepointsDir",
 	AllowEmpty:       dialects.AllowEmptyKey + " in " + propertiesField,
 	AwaitStrangers:   dialects.AwaitJobsKey + " in " + propertiesField,
 }
