@@ -45,6 +45,12 @@ func (u *user) chooseNewest() {
 	u.choose(path)
 }
 
+// choseInVain reports a choice of state that is not there.
+func (u *user) choseInVain() bool {
+	_, path, _ := strings.Cut(u.resource().Annotations[model.RestoreAnnotation], " ")
+	return path != "" && !u.durable(path)
+}
+
 // strayHAData is left by a resource that has lost its finalizer or its status.
 func (u *user) strayHAData() bool {
 	return u.forced && u.kind != guestKind && len(u.runningJobs()) == 0 && slices.ContainsFunc(u.cluster.leftovers(), isHAData)
@@ -122,7 +128,7 @@ func (u *user) followWayOut(state model.State) bool {
 		u.settings[savepointFolderKey] = savepointFolder
 	case u.followAdvice():
 		return true
-	case stuck, strings.Contains(state.Reason, "sluice restore"), u.DeploymentMode == "BlueGreen" && strings.Contains(state.Reason, "FileNotFoundException"):
+	case stuck, u.choseInVain(), strings.Contains(state.Reason, "sluice restore"), u.DeploymentMode == "BlueGreen" && strings.Contains(state.Reason, "FileNotFoundException"):
 		u.chooseNewest()
 		return true
 	case u.kind == guestKind && u.hostIsAway():

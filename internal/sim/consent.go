@@ -163,9 +163,12 @@ func (m manifest) stateless() bool { return m.SavepointDisabled }
 
 func (m manifest) allowsEmpty() bool { return m.FallbackWithoutState }
 
+// prefersCheckpoint reports a manifest that asks to go on from the last one, and for no savepoint.
+func (m manifest) prefersCheckpoint() bool { return m.lastState && !m.modeLeftOut || m.skipSavepoint }
+
 // allowsCheckpoint reports a manifest that spells out that a checkpoint may stand in for a savepoint.
 func (m manifest) allowsCheckpoint() bool {
-	return m.lastState && !m.modeLeftOut || m.settings[fallbackKey] == "true" || m.MaxCheckpointRestoreAgeSeconds != nil || m.skipSavepoint || m.allowsEmpty()
+	return m.prefersCheckpoint() || m.settings[fallbackKey] == "true" || m.MaxCheckpointRestoreAgeSeconds != nil || m.allowsEmpty()
 }
 
 // allowsOlder reports a FlinkCluster that spells out that its last savepoint will do.

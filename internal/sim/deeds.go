@@ -7,22 +7,40 @@ import (
 	"github.com/sluice-operator/sluice/internal/model"
 )
 
-const commitReverted, requestTakenBack = "commit reverted", "request taken back"
+// The deeds that are named elsewhere too.
+const (
+	goodEdit           = "good edit"
+	badEdit            = "bad edit"
+	scaling            = "scaling"
+	suspension         = "suspension, or its end"
+	snapshotOrdered    = "snapshot ordered"
+	savepointRequested = "savepoint request"
+	rewindAsked        = "rewind asked for in the manifest"
+	requestTakenBack   = "request taken back"
+	commitReverted     = "commit reverted"
+	adviceFollowed     = "advice of a stall followed"
+	pruned             = "prune, and the same manifest again"
+	recreated          = "re-creation under the same name"
+	finalizerForced    = "finalizer removed by force"
+	statusDropped      = "restore that drops the status"
+)
 
-// deeds are what a user does. Each reports whether it could be done.
-var deeds = []struct {
+// deed is something that a user does. It reports whether it could be done.
+type deed struct {
 	name   string
 	weight int
 	do     func(*user) bool
-}{
-	{"good edit", 24, editing(func(u *user) { u.newVersion(sound) })},
-	{"bad edit", 16, editing(func(u *user) { u.newVersion(pick(u.world, flaws)) })},
+}
+
+var deeds = []deed{
+	{goodEdit, 24, editing(func(u *user) { u.newVersion(sound) })},
+	{badEdit, 16, editing(func(u *user) { u.newVersion(pick(u.world, u.flaws)) })},
 	{"edit back to an earlier version", 6, editing(func(u *user) {
 		earlier := pick(u.world, u.history)
 		u.version, u.flaw, u.operator, u.records, u.parallelism = earlier.version, earlier.flaw, earlier.operator, earlier.records, earlier.parallelism
 	})},
-	{"scaling", 20, editing(func(u *user) { u.parallelism = 1 + (u.parallelism+u.random.Int32N(3))%4 })},
-	{"suspension, or its end", 5, editing(func(u *user) { u.suspend = !u.suspend })},
+	{scaling, 20, editing(func(u *user) { u.parallelism = 1 + (u.parallelism+u.random.Int32N(3))%4 })},
+	{suspension, 5, editing(func(u *user) { u.suspend = !u.suspend })},
 	{"forced rollback, or its end", 4, lyftOnly(editing(func(u *user) { u.ForceRollback = !u.ForceRollback }))},
 	{"change of mode", 1, editing(func(u *user) {
 		if u.kind == lyftKind {
@@ -35,7 +53,7 @@ var deeds = []struct {
 	})},
 	{"overlap turned on, or off", 8, func(u *user) bool { return u.mayOverlap() && editing(func(u *user) { u.overlap = !u.overlap })(u) }},
 	{"restart nonce", 4, editing(func(u *user) { u.restarts++ })},
-	{"snapshot ordered", 10, (*user).orderSnapshot},
+	{snapshotOrdered, 10, (*user).orderSnapshot},
 	{"snapshot deleted", 8, (*user).deleteSnapshot},
 	{"session cluster edited", 24, editingHost(func(u *user) { u.host.version, u.host.broken = u.host.version+1, u.chance(0.25) })},
 	{"session cluster and its job edited together", 12, editingHost(func(u *user) {
@@ -53,10 +71,10 @@ var deeds = []struct {
 	{"spare TaskManager, or none", 5, clusterOnly(editing(func(u *user) { u.spare = 1 - u.spare }))},
 	{"other clean-up policy and budget", 3, clusterOnly(editing(func(u *user) { u.chooseCleanUp(u.world); u.budget = !u.budget }))},
 	{"savepointPath set to older state", 2, (*user).nameOlderState},
-	{"rewind asked for in the manifest", 14, (*user).askForRewind},
+	{rewindAsked, 14, (*user).askForRewind},
 	{requestTakenBack, 6, (*user).takeRequestBack},
 	{commitReverted, 10, (*user).revert},
-	{"advice of a stall followed", 40, (*user).followAdvice},
+	{adviceFollowed, 40, (*user).followAdvice},
 	{"upgradeMode left out, or named", 2, func(u *user) bool {
 		return u.kind != lyftKind && u.kind != clusterKind && editing(func(u *user) { u.modeLeftOut, u.SavepointDisabled = !u.modeLeftOut, false })(u)
 	}},
@@ -65,22 +83,15 @@ var deeds = []struct {
 	}},
 	{"pause", 5, (*user).pauseAWhile},
 	{"hand-over from another operator", 5, (*user).handOver},
-	{"prune, and the same manifest again", 4, (*user).prune},
+	{pruned, 4, (*user).prune},
 	{"older state chosen", 5, (*user).chooseOlderState},
 	{"teardown", 16, (*user).tearDown},
-	{"savepoint request", 4, (*user).requestSavepoint},
+	{savepointRequested, 4, (*user).requestSavepoint},
 	{"job ended by hand", 3, (*user).endJobByHand},
 	{"deletion", 3, (*user).delete},
-	{"re-creation under the same name", 20, (*user).recreate},
-	{"finalizer removed by force", 1, (*user).forceDeletion},
-	{"restore that drops the status", 1, (*user).dropStatus},
-}
-
-// chooseHabits has some users keep doing a few things, so that rare deeds meet each other.
-func (u *user) chooseHabits() {
-	for range pick(u.world, []int{0, 3, 5}) {
-		u.habits = append(u.habits, u.random.IntN(len(deeds)))
-	}
+	{recreated, 20, (*user).recreate},
+	{finalizerForced, 1, (*user).forceDeletion},
+	{statusDropped, 1, (*user).dropStatus},
 }
 
 func (u *user) act() {

@@ -57,6 +57,12 @@ func (w *world) checkEnd(ran []flink.Run, run flink.Run) {
 		}
 	case !said(manifest.allowsCheckpoint) && u.versionOf(run).settings[savepointFolderKey] != "":
 		w.violate("the healthy %s was %s with no savepoint", describe(run), run.Outcome)
+	case newestOf(run) == nil && run.CheckpointInterval > 0 && u.versionOf(run).settings[savepointFolderKey] == "":
+		// It has completed no checkpoint, and has nowhere else to put its state.
+	case said(manifest.prefersCheckpoint):
+		if !w.keptSince(run, run.Submitted) {
+			w.violate("the healthy %s was %s with no checkpoint that outlasts it", describe(run), run.Outcome)
+		}
 	case !w.keptSince(run, rest.at.Add(-freshness)):
 		w.violate("the healthy %s was %s with no fresh checkpoint", describe(run), run.Outcome)
 	default:

@@ -29,7 +29,7 @@ func (w *world) checkQuiet() {
 	resources := w.cluster.resources.items
 	for _, r := range resources {
 		allowedWrites += int(watched/timing.Refresh) + 1
-		if stall := w.stateOf(r).Stall; stall != "" && stall != model.StallInvalidSpec && stall != model.StallUnknownHistory {
+		if stall := w.stateOf(r).Stall; stall != "" && stall != model.StallInvalidSpec {
 			allowedWrites, allowedActions = allowedWrites+retrying, allowedActions+retrying
 		}
 	}

@@ -156,7 +156,8 @@ func (w *world) follows(p, run flink.Run) bool {
 	case w.passesOverSavepoint(p, run):
 		return false
 	case from == nil:
-		return newest == nil && p.CheckpointInterval > 0
+		// A first deploy that has failed is tried again as it was.
+		return newest == nil && (p.CheckpointInterval > 0 || !w.deployed(p, run.Submitted))
 	case newest == nil:
 		return false
 	default:

@@ -153,7 +153,7 @@ func (w *world) objectionToSession() string {
 		return ""
 	}
 	switch state := w.stateOf(r); {
-	case state.Stall == model.StallHostNotReady && w.hostIsAway():
+	case (state.Stall == model.StallHostNotReady || state.Stall == model.StallStateNotFound) && w.hostIsAway():
 	case state.Stall == model.StallJobNotRunning && w.pullsInVain():
 	case state.Phase != model.Running || state.Unsettled || !slices.ContainsFunc(w.flink.Runs(), func(run flink.Run) bool {
 		return run.JobID == state.Current.Job.ID && run.Outcome == "" && run.Processing()

@@ -58,6 +58,8 @@ type world struct {
 	struckAt time.Time
 	// haunted holds the ids of the jobs under whose name old files lie.
 	haunted []string
+	// likelyStrikes are those of the run's leaning.
+	likelyStrikes []strike
 
 	// lastRead saves decoding a status that has not changed.
 	lastRead map[string]reading
@@ -92,6 +94,7 @@ func (w *world) play() {
 	if w.chance(0.3) {
 		w.bus.dispatcher.Upgrades = &queue{world: w}
 	}
+	w.user.lean()
 	w.user.begin()
 	// Most of what can go wrong takes a job that has state.
 	if w.chance(0.7) {
@@ -102,12 +105,11 @@ func (w *world) play() {
 		}
 	}
 	w.faults = w.chooseFaults()
-	w.user.chooseHabits()
 	turmoil := w.between(30*time.Second, 100*time.Second)
 	for range 2 + w.random.IntN(6) {
 		w.after(w.between(0, turmoil), w.user.act)
 	}
-	for range w.random.IntN(5) {
+	for range max(w.random.IntN(5), len(w.likelyStrikes)) {
 		w.after(w.between(0, turmoil), w.strike)
 	}
 	if w.chance(0.2) {

@@ -23,7 +23,8 @@ func (w *world) objectionToStall(state model.State) string {
 		folderless := state.Stall == model.StallSavepointFailed && u.settings[savepointFolderKey] == ""
 		justified = folderless || slices.ContainsFunc(state.Versions(), w.cannotRun) && !w.heldUpByAddedState(state)
 	case model.StallStateNotFound:
-		justified = w.stateIsInDoubt()
+		// A session job searches with the image and the settings of its cluster.
+		justified = w.stateIsInDoubt() || u.kind == guestKind && w.hostIsAway()
 	case model.StallStateMismatch:
 		justified = slices.ContainsFunc(w.flink.Runs(), setsOwnPath)
 	case model.StallModeRequired:

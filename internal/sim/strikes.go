@@ -9,19 +9,32 @@ import (
 // flakyFile fails every job that was given it, for as long as it is there.
 const flakyFile = "/flaky"
 
-const storageAway, jobManagersSilent, sluiceDown = "storage cannot be searched", "JobManagers do not answer", "Sluice is down"
+// The strikes that are named elsewhere too.
+const (
+	storageAway           = "storage cannot be searched"
+	jobManagersSilent     = "JobManagers do not answer"
+	sluiceDown            = "Sluice is down"
+	jobManagerCrashes     = "JobManager crashes"
+	stopFailsJob          = "a stop fails its job"
+	restartAfterSavepoint = "job throws after a savepoint, and its JobManager is lost"
+	oldFiles              = "old files under a job's id"
+	taskManagerFreezes    = "TaskManager freezes"
+	jobsUnlisted          = "jobs are missing from the listing"
+)
 
-// strikes are the faults that come out of the blue. Each reports whether it found a victim.
-var strikes = []struct {
+// strike is a fault that comes out of the blue. It reports whether it found a victim.
+type strike struct {
 	name   string
 	strike func(*world) bool
-}{
+}
+
+var strikes = []strike{
 	{"NATS wiped", func(w *world) bool { w.bus.wipe(); return true }},
 	{"Redis wiped", func(w *world) bool { w.bus.flushRedis(); return true }},
 	{"JobManager pod deleted", func(w *world) bool { return w.cluster.evict(jobManagerRole) }},
 	{"JobManager pod deleted", func(w *world) bool { return w.cluster.evict(jobManagerRole) }},
-	{"JobManager crashes", func(w *world) bool { return w.cluster.crashContainer(jobManagerRole) }},
-	{"JobManager crashes", func(w *world) bool { return w.cluster.crashContainer(jobManagerRole) }},
+	{jobManagerCrashes, func(w *world) bool { return w.cluster.crashContainer(jobManagerRole) }},
+	{jobManagerCrashes, func(w *world) bool { return w.cluster.crashContainer(jobManagerRole) }},
 	{"TaskManager pod deleted", func(w *world) bool { return w.cluster.evict(taskManagerRole) }},
 	{"TaskManager crashes", func(w *world) bool { return w.cluster.crashContainer(taskManagerRole) }},
 	{"Deployment deleted", (*world).dropDeployment},
@@ -43,13 +56,13 @@ var strikes = []struct {
 	{"savepoints and checkpoints fail", troubling(flink.Faults{SavepointsFail: true, CheckpointsFail: true})},
 	{"cancelling is slow", troubling(flink.Faults{CancelDelay: 70 * time.Second})},
 	{"jobs are slow to initialise", troubling(flink.Faults{InitializationDelay: 8 * time.Second})},
-	{"a stop fails its job", troubling(flink.Faults{SavepointsFail: true, StopsFailJob: true})},
-	{"jobs are missing from the listing", troubling(flink.Faults{Unlisted: true})},
-	{"TaskManager freezes", func(w *world) bool { return w.cluster.freezeTaskManager() }},
-	{"old files under a job's id", (*world).plantOldFiles},
+	{stopFailsJob, troubling(flink.Faults{SavepointsFail: true, StopsFailJob: true})},
+	{jobsUnlisted, troubling(flink.Faults{Unlisted: true})},
+	{taskManagerFreezes, func(w *world) bool { return w.cluster.freezeTaskManager() }},
+	{oldFiles, (*world).plantOldFiles},
 	{sluiceDown, (*world).takeSluiceDown},
 	{sluiceDown, (*world).takeSluiceDown},
-	{"job throws after a savepoint, and its JobManager is lost", func(w *world) bool {
+	{restartAfterSavepoint, func(w *world) bool {
 		w.after(3*time.Second, func() { w.throwInJob() })
 		w.after(6*time.Second, func() { w.cluster.crashContainer(jobManagerRole) })
 		w.last(6 * time.Second)
@@ -72,7 +85,11 @@ var strikes = []struct {
 }
 
 func (w *world) strike() {
-	if s := pick(w, strikes); s.strike(w) {
+	among := strikes
+	if len(w.likelyStrikes) > 0 && w.chance(0.6) {
+		among = w.likelyStrikes
+	}
+	if s := pick(w, among); s.strike(w) {
 		w.struckAt = w.now
 		w.happen(groupFault, s.name)
 	}

@@ -32,6 +32,8 @@ type user struct {
 	chosen map[string]time.Time
 	// habits are the deeds that this user does most.
 	habits []int
+	// flaws are those of this user's bad edits.
+	flaws []flaw
 	// transactional is set if the job's sink commits with its checkpoints.
 	transactional bool
 	// forced is set once a finalizer has been removed by force, or a status dropped.
@@ -51,13 +53,12 @@ type debt struct {
 
 func newUser(w *world, kind string) *user {
 	w.flink.Storage().Touch(poisonFile)
-	u := &user{world: w, manifest: firstManifest(w, kind), transactional: w.chance(0.7), chosen: map[string]time.Time{}}
+	u := &user{world: w, manifest: firstManifest(w, kind), transactional: w.chance(0.7), flaws: flaws, chosen: map[string]time.Time{}}
 	w.flink.Storage().Plant(flink.Snapshot{ID: 1, Kind: flink.Savepoint, Path: pathInCode, Time: longAgo, Count: 1, Operator: "count", MaxParallelism: 128})
 	if w.chance(0.15) {
 		u.newVersion(pick(w, slices.Concat(flaws, []flaw{finite, batch, batch})))
 	}
 	u.suspend = w.chance(0.03)
-	w.tell("manifest", "%s %v", kind, u.settings)
 	return u
 }
 
@@ -65,6 +66,7 @@ func (u *user) resource() *kube.Resource { return u.cluster.resources.current() 
 
 // begin creates all that the run starts with.
 func (u *user) begin() {
+	u.tell("manifest", "%s %v", u.kind, u.settings)
 	if u.kind == guestKind {
 		u.openSession()
 		u.cancelStrays()

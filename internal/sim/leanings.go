@@ -1,0 +1,47 @@
+package sim
+
+import "slices"
+
+// A leaning brings together settings, deeds and strikes that do harm only in company, and that chance would seldom join.
+// It fixes no order and no timing.
+type leaning struct {
+	adjust         func(*user)
+	deeds, strikes []string
+}
+
+var leanings = []leaning{
+	{func(u *user) { u.settings[intervalKey] = never }, []string{snapshotOrdered, savepointRequested, goodEdit}, []string{jobManagerCrashes, stopFailsJob}},
+	{func(u *user) { u.settings[checkpointFolderKey], u.settings[intervalKey] = podLocalFolder, "20s" }, nil, []string{sluiceDown}},
+	{func(u *user) { u.settings[intervalKey] = "20s" }, nil, []string{restartAfterSavepoint, oldFiles, jobManagerCrashes}},
+	{func(u *user) { u.newVersion(batch); u.records += 1500 }, nil, []string{sluiceDown}},
+	{
+		func(u *user) {
+			u.settings[intervalKey], u.AllowNonRestoredState, u.flaws = "500ms", u.chance(0.6), []flaw{brittle}
+			if u.rollback = true; u.kind != lyftKind && u.kind != clusterKind {
+				u.settings[operatorKey+"deployment.rollback.enabled"] = "true"
+			}
+		},
+		[]string{badEdit}, nil,
+	},
+	{func(*user) {}, []string{rewindAsked, rewindAsked, commitReverted, requestTakenBack, suspension, savepointRequested}, nil},
+	{func(*user) {}, []string{pruned, finalizerForced, recreated, statusDropped, adviceFollowed}, nil},
+	{func(*user) {}, []string{goodEdit, goodEdit, scaling}, []string{taskManagerFreezes, jobsUnlisted}},
+}
+
+// lean gives some runs a leaning, and some users a few deeds that they keep doing.
+func (u *user) lean() {
+	if u.chance(0.7) {
+		for range pick(u.world, []int{0, 3, 5}) {
+			u.habits = append(u.habits, u.random.IntN(len(deeds)))
+		}
+		return
+	}
+	chosen := pick(u.world, leanings)
+	chosen.adjust(u)
+	for _, name := range chosen.deeds {
+		u.habits = append(u.habits, slices.IndexFunc(deeds, func(d deed) bool { return d.name == name }))
+	}
+	for _, name := range chosen.strikes {
+		u.likelyStrikes = append(u.likelyStrikes, strikes[slices.IndexFunc(strikes, func(s strike) bool { return s.name == name })])
+	}
+}
