@@ -142,7 +142,7 @@ func (w *world) checkRerun(previous, run flink.Run) {
 		return
 	}
 	then, now := w.launchOf(previous).app, w.launchOf(run).app
-	if then == nil || now == nil {
+	if then == nil || now == nil || w.user.blankAt.After(previous.Submitted) {
 		return
 	}
 	version := w.user.versionOf(run)

@@ -110,7 +110,10 @@ func (w *world) checkDeletion() {
 		if u.DeleteMode = "ForceCancel"; u.refused() {
 			u.correct()
 		}
-		u.apply()
+		// A pair that is being deleted tells its sides nothing more.
+		if u.apply(); u.kind == pairKind {
+			u.deleteWorkloads()
+		}
 		w.runUntil(settleBound, func() bool { return u.resource() == nil })
 		w.settle()
 	}

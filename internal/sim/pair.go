@@ -25,6 +25,8 @@ func (w *world) objectionToPair(r *kube.Resource) string {
 	switch {
 	case state.Generation != r.Generation:
 		return "the last edit is not heard"
+	case r.DeletionTimestamp != nil && w.objectionToOrphans() == "":
+		return ""
 	case r.DeletionTimestamp != nil:
 		return "the deletion does not end"
 	case state.Stall == model.StallUnknownHistory && w.objectionToOrphans() == "":
@@ -58,7 +60,10 @@ func (w *world) objectionToPair(r *kube.Resource) string {
 // objectionToOrphans accepts the children of a pair that is gone only while they owe a savepoint that they cannot give.
 func (w *world) objectionToOrphans() string {
 	sides := slices.DeleteFunc(slices.Clone(w.cluster.resources.items), func(r *kube.Resource) bool { return r.Kind != deploymentKind })
-	if len(sides) == 0 || slices.ContainsFunc(sides, func(r *kube.Resource) bool { return w.stateOf(r).Stall != model.StallSavepointFailed }) {
+	if len(sides) == 0 || slices.ContainsFunc(sides, func(r *kube.Resource) bool {
+		stall := w.stateOf(r).Stall
+		return stall != model.StallSavepointFailed && (stall != model.StallUnknownHistory || !w.user.forced)
+	}) {
 		return "the children of a deleted pair are still there"
 	}
 	return ""
