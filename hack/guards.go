@@ -1,5 +1,7 @@
 package main
 
+const gateFolder = "functions/internal/restore/"
+
 // guards are lines that the promises rest on, each with what is left when it is taken out.
 var guards = []struct{ name, file, with, without string }{
 	{
@@ -10,7 +12,20 @@ var guards = []struct{ name, file, with, without string }{
 	{"the recorded job id", "dispatcher/call.go", "JobID: effect.JobID, ", ""},
 	{"the fence before a rollback", "functions/rollingbackjob.go", "pending := withdraw(target); pending != nil", "pending := withdraw(target); false"},
 	{"the removal of a lost job's pods", "functions/fence.go", "pending := t.awaitRemoval(v.Cluster); pending != nil", "pending := t.awaitRemoval(v.Cluster); false"},
-	{"the search for a checkpoint that was never seen", "functions/findstate.go", "case job.Left != nil, t.state.Restore != nil,", "case job.Left != nil, job.End == model.EndLost, t.state.Restore != nil,"},
+	{"the search for a checkpoint that was never seen", gateFolder + "left.go", "case e.Search == nil:\n\t\treturn nil,", "case e.Search == nil:\n\t\treturn new(job.Newest()),"},
 	{"the wait for Flink's cached statistics", "functions/track.go", "t.since(job.EndedAt) < t.spec.Timing.StatisticsLag", "false"},
 	{"the anchor against foreground deletion", "internal/children/provision.go", "append(child.GetOwnerReferences(), anchor)", "append(child.GetOwnerReferences(), anchor)[:1]"},
+
+	{"the stall when state cannot be found", gateFolder + "restore.go", "case p.AllowEmpty || p.Stateless:", "case true:"},
+	{"the record of a deleted resource", gateFolder + "restore.go", "case earlier == nil:", "case true:"},
+	{"the rule that a default is no consent", gateFolder + "restore.go", "case f.Policy.Stateless &&", "case (f.Policy.Stateless || f.Policy.Unspecified) &&"},
+	{"the stall of a rollback that may lack state", gateFolder + "restore.go", "if f.Unclaimed {", "if false {"},
+	{"the check of a requested path", gateFolder + "live.go", "&& !f.Checked &&", "&& false &&"},
+	{"the savepoint before a rewind", gateFolder + "live.go", "case requested && d.Loss", "case false && d.Loss"},
+	{"the consent to a fallback", gateFolder + "live.go", "case healthy && !asked:", "case false:"},
+	{"the fresh checkpoint of a fallback", gateFolder + "live.go", "&& !fresh &&", "&& !fresh && false &&"},
+	{"the preference for a checkpoint over a savepoint that stopped nothing", gateFolder + "left.go", "&& stopped &&", "&& (stopped || true) &&"},
+	{"the memory of spent values", "functions/requests.go", "s.Spent.Has(kind, *asked)", "false"},
+	{"the end of a request that is taken back", "functions/requests.go", "\tt.hearWithdrawal()\n", "\n"},
+	{"the Warning Event of a loss", "functions/launch.go", "t.warn(reasonStateDropped,", "t.tell(reasonStateDropped,"},
 }
