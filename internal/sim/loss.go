@@ -58,7 +58,12 @@ func (w *world) checkStart(earlier []flink.Run, run flink.Run) (consented bool) 
 
 // checkWarned fails if a loss raised no Warning Event. An Event follows its status, so a write that seemed to fail has none.
 func (w *world) checkWarned(previous, run flink.Run) {
-	if !anyWithin(w.warnings[reasonStateDropped], previous.Submitted, w.now) && !anyWithin(w.unconfirmed, previous.Submitted, w.now) {
+	since := previous.Submitted
+	if w.user.kind == pairKind {
+		// A pair may decide on its next side before the job of the present one is submitted.
+		since = w.sideBegun(previous)
+	}
+	if !anyWithin(w.warnings[reasonStateDropped], since, w.now) && !anyWithin(w.unconfirmed, since, w.now) {
 		w.violate("no Event warned of the loss in %s", describe(run))
 	}
 }

@@ -66,7 +66,8 @@ func (u *user) lacksDirection() bool {
 	launched := slices.ContainsFunc(u.writes, func(write *statusWrite) bool {
 		return write.at.Before(u.lives[u.life].since.Add(1)) && stateField(write.resource.Status, "launchedAt") != ""
 	})
-	return launched && !u.ranSinceBlank() && slices.ContainsFunc(u.history, func(m manifest) bool {
+	// A resource that has lost its status may have had one.
+	return (launched || u.forced && u.life > 0) && !u.ranSinceBlank() && slices.ContainsFunc(u.history, func(m manifest) bool {
 		return m.life == u.life && m.onRecreate == "" && !m.stateless() && !u.namesNewState(m)
 	})
 }
