@@ -21,7 +21,7 @@ var guards = []struct{ name, file, with, without string }{
 	{"the rule that a default is no consent", gateFolder + "restore.go", "case f.Policy.Stateless &&", "case (f.Policy.Stateless || f.Policy.Unspecified) &&"},
 	{"the stall of a rollback that may lack state", gateFolder + "restore.go", "if f.Unclaimed {", "if false {"},
 	{"the check of a requested path", gateFolder + "live.go", "&& !f.Checked &&", "&& false &&"},
-	{"the savepoint before a rewind", gateFolder + "live.go", "case requested && d.Loss", "case false && d.Loss"},
+	{"the savepoint before a rewind", gateFolder + "live.go", "owesSavepoint && live.NoSavepoint == \"\":", "owesSavepoint && false:"},
 	{"the consent to a fallback", gateFolder + "live.go", "case healthy && !asked:", "case false:"},
 	{"the fresh checkpoint of a fallback", gateFolder + "live.go", "&& !fresh &&", "&& !fresh && false &&"},
 	{"the preference for a checkpoint over a savepoint that stopped nothing", gateFolder + "left.go", "&& stopped &&", "&& (stopped || true) &&"},

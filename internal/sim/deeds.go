@@ -107,6 +107,9 @@ func (u *user) act() {
 func (u *user) surprise() { u.actAmong(func(weight int) int { return min(weight, 3) }) }
 
 func (u *user) actAmong(weigh func(int) int) {
+	if u.idle {
+		return
+	}
 	var choices []int
 	for i, deed := range deeds {
 		choices = append(choices, slices.Repeat([]int{i}, weigh(deed.weight))...)

@@ -13,7 +13,7 @@ var leanings = []leaning{
 	{func(u *user) { u.settings[intervalKey] = never }, []string{snapshotOrdered, savepointRequested, goodEdit}, []string{jobManagerCrashes, stopFailsJob}},
 	{func(u *user) { u.settings[checkpointFolderKey], u.settings[intervalKey] = podLocalFolder, "20s" }, nil, []string{sluiceDown}},
 	{func(u *user) { u.settings[intervalKey] = "20s" }, nil, []string{restartAfterSavepoint, oldFiles, jobManagerCrashes}},
-	{func(u *user) { u.newVersion(batch); u.records += 1500 }, nil, []string{sluiceDown}},
+	{func(u *user) { u.newVersion(batch); u.records, u.idle = u.records+1000, u.chance(0.6) }, nil, []string{sluiceDown}},
 	{
 		func(u *user) {
 			u.settings[intervalKey], u.AllowNonRestoredState, u.flaws = "500ms", u.chance(0.6), []flaw{brittle}

@@ -32,6 +32,8 @@ type user struct {
 	chosen map[string]time.Time
 	// habits are the deeds that this user does most.
 	habits []int
+	// idle is set for a user who does nothing until the calm.
+	idle bool
 	// flaws are those of this user's bad edits.
 	flaws []flaw
 	// transactional is set if the job's sink commits with its checkpoints.
