@@ -185,14 +185,16 @@ func (a application) ref() model.Ref {
 	return model.Ref{Kind: kind.Kind, Namespace: a.namespace, Name: a.name}
 }
 
-// children names those of the given kinds, as KIND/NAME.
+// children names those of the given kinds, as KIND/NAME. A record of the last state that is set to expire is no longer one.
 func (a application) children(kinds ...schema.GroupVersionResource) (names []string) {
 	a.Helper()
 	for _, served := range kinds {
 		list, err := shared.dynamic.Resource(served).Namespace(a.namespace).List(a.Context(), metav1.ListOptions{LabelSelector: render.Family(a.ref()).String()})
 		a.must(err)
 		for _, child := range list.Items {
-			names = append(names, served.Resource+"/"+child.GetName())
+			if render.Expiry(&child).IsZero() {
+				names = append(names, served.Resource+"/"+child.GetName())
+			}
 		}
 	}
 	return names
