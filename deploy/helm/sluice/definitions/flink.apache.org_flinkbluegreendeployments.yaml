@@ -205,7 +205,8 @@ spec:
                             type: string
                           upgradeMode:
                             description: 'What a new version starts from: nothing
-                              (stateless, the default), a savepoint, or the last checkpoint.'
+                              (stateless), a savepoint, or the last checkpoint. Without
+                              one, a job that has state is not upgraded.'
                             enum:
                             - stateless
                             - savepoint

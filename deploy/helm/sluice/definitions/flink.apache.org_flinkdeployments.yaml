@@ -147,8 +147,9 @@ spec:
                     - suspended
                     type: string
                   upgradeMode:
-                    description: 'What a new version starts from: nothing (stateless,
-                      the default), a savepoint, or the last checkpoint.'
+                    description: 'What a new version starts from: nothing (stateless),
+                      a savepoint, or the last checkpoint. Without one, a job that
+                      has state is not upgraded.'
                     enum:
                     - stateless
                     - savepoint

@@ -1,0 +1,72 @@
+package compat_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/sluice-operator/sluice/functions"
+	"github.com/sluice-operator/sluice/internal/dialects"
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+// set merges the members of a JSON object into the manifest's Flink settings.
+func (r *recording) set(t *testing.T, members string) {
+	t.Helper()
+	spec := map[string]string{
+		"FlinkApplication": `{"flinkConfig":{%s}}`, "FlinkCluster": `{"flinkProperties":{%s}}`,
+		"FlinkDeployment": `{"flinkConfiguration":{%s}}`, "FlinkBlueGreenDeployment": `{"template":{"spec":{"flinkConfiguration":{%s}}}}`,
+	}[r.subject().Kind]
+	r.patch(t, `{"spec":`+fmt.Sprintf(spec, members)+`}`)
+}
+
+func eachCluster(t *testing.T, test func(*testing.T, *recording)) {
+	t.Helper()
+	for _, name := range []string{"flinkapplication-helm", "flinkdeployment-native", "flinkcluster-detached"} {
+		each(t, "settled/"+name+".json", test)
+	}
+}
+
+func TestS8AFolderForCheckpointsTurnsThemOn(t *testing.T) {
+	eachCluster(t, func(t *testing.T, r *recording) {
+		for _, row := range []struct{ members, want string }{
+			{`"state.checkpoints.dir":"s3://b/c","execution.checkpointing.interval":"7 s"`, "7 s"},
+			{`"execution.checkpointing.interval":null`, "1 min"},
+			{`"execution.runtime-mode":"batch"`, ""},
+		} {
+			r.set(t, row.members)
+			layout := r.dialects().For(r.subject().Kind).Translate(r.subject()).Layout(model.Cluster{ID: "aaaaaaaa", Incarnation: 1})
+			if got := layout.JobManager.Pod.Settings[dialects.IntervalKey]; got != row.want {
+				t.Errorf("after %s, the interval is %q, want %q", row.members, got, row.want)
+			}
+		}
+	})
+}
+
+func TestS20AClaimIsRefusedUnlessCheckpointsAreRetained(t *testing.T) {
+	const retention = "execution.checkpointing.externalized-checkpoint-retention"
+	test := func(t *testing.T, r *recording) {
+		t.Helper()
+		r.set(t, `"execution.state-recovery.claim-mode":"CLAIM"`)
+		if invalid := intentOf(t, r).Invalid; invalid != "" {
+			t.Errorf("a claim alone is refused: %s", invalid)
+		}
+		r.set(t, `"`+retention+`":"DELETE_ON_CANCELLATION"`)
+		if invalid := intentOf(t, r).Invalid; !strings.Contains(invalid, retention) {
+			t.Errorf("the refusal is %q", invalid)
+		}
+	}
+	eachCluster(t, test)
+	each(t, "settled/flinkbluegreendeployment.json", test)
+}
+
+func TestS12TheCheckNamesAManifestWhoseUpgradeWouldWait(t *testing.T) {
+	each(t, "settled/flinkdeployment-native.json", func(t *testing.T, r *recording) {
+		for mode, waits := range map[string]bool{`null`: true, `"stateless"`: false, `"savepoint"`: false} {
+			r.patch(t, `{"spec":{"job":{"upgradeMode":`+mode+`}}}`)
+			if why := functions.NextUpgradeWaits(intentOf(t, r), stateOf(t, r.subject())); strings.Contains(why, "spec.job.upgradeMode") != waits {
+				t.Errorf("with the mode %s: %q", mode, why)
+			}
+		}
+	})
+}
