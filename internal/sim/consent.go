@@ -71,9 +71,15 @@ func pathOf(run flink.Run) string {
 func (u *user) requested(earlier []flink.Run, run flink.Run) bool {
 	launch, path := u.launchOf(run), pathOf(run)
 	// The jobs that have used a request for this state up.
-	users := slices.DeleteFunc(slices.Clone(earlier), func(other flink.Run) bool {
-		return pathOf(other) != path || len(other.Snapshots) == 0 || u.gaveWay(earlier, other)
-	})
+	var users []flink.Run
+	for i, other := range earlier {
+		// One that goes on from there in any case has carried out no request.
+		wasDue := i > 0 && path != "" && len(earlier[i-1].Snapshots) > 0 && earlier[i-1].Snapshots[len(earlier[i-1].Snapshots)-1].Path == path &&
+			u.lifeOf(earlier[i-1]) == u.lifeOf(other)
+		if pathOf(other) == path && len(other.Snapshots) > 0 && !wasDue && !u.gaveWay(earlier, other) {
+			users = append(users, other)
+		}
+	}
 	for _, r := range u.sources(launch) {
 		choice := r.Annotations[model.RestoreAnnotation]
 		spent := func(other flink.Run) bool {

@@ -53,7 +53,9 @@ func (w *world) checkStart(earlier []flink.Run, run flink.Run) (consented bool) 
 	default:
 		w.violate("state was lost: %s follows %s, which is %s, and whose newest is %v", describe(run), describe(last), last.Outcome, newestOf(last))
 	}
-	return newestOf(last) != nil
+	// What Flink had deleted before was not Sluice's to give up.
+	newest := newestOf(last)
+	return newest != nil && (w.durable(newest.Path) || !w.isLastSavepoint(last, run))
 }
 
 // checkWarned fails if a loss raised no Warning Event. An Event follows its status, so a write that seemed to fail has none.
@@ -161,8 +163,9 @@ func (w *world) follows(p, run flink.Run) bool {
 	case w.passesOverSavepoint(p, run):
 		return false
 	case from == nil:
-		// A first deploy that has failed is tried again as it was.
-		return newest == nil && (p.CheckpointInterval > 0 || !w.deployed(p, run.Submitted))
+		// A first deploy that has failed, or has ended before a poll could tell it from one, is tried again as it was.
+		brief := p.Outcome == flink.Finished && p.Ended.Sub(p.Executions[0].Start) < timing.Poll
+		return newest == nil && (p.CheckpointInterval > 0 || brief || !w.deployed(p, run.Submitted))
 	case newest == nil:
 		return false
 	default:

@@ -14,7 +14,7 @@ func (w *world) objectionToStall(state model.State) string {
 	case model.StallInvalidSpec:
 		justified = u.refused()
 	case model.StallUnknownHistory:
-		justified = (u.past != remembered || u.lives[u.life].crowded) && !u.ranSinceBlank() || u.strayHAData() || u.lacksDirection()
+		justified = (u.past != remembered || u.lives[u.life].crowded) && (state.Phase == model.New || !u.ranSinceBlank()) || u.strayHAData() || u.lacksDirection()
 	case model.StallNotAdopted:
 		justified = u.past == foreign && u.disturbedSinceBlank() || u.past == dropped
 	case model.StallClusterNotReady:
