@@ -23,9 +23,15 @@ var leanings = []leaning{
 		},
 		[]string{badEdit}, nil,
 	},
+	{func(u *user) { u.folderFull, u.settings[intervalKey] = true, pick(u.world, []string{"20s", "1h"}) }, []string{goodEdit}, nil},
 	{func(*user) {}, []string{rewindAsked, rewindAsked, commitReverted, requestTakenBack, suspension, savepointRequested}, nil},
 	{func(*user) {}, []string{pruned, finalizerForced, recreated, statusDropped, adviceFollowed}, nil},
 	{func(*user) {}, []string{goodEdit, goodEdit, scaling}, []string{taskManagerFreezes, jobsUnlisted}},
+}
+
+// rewinds reports a user who is given to that.
+func (u *user) rewinds() bool {
+	return slices.ContainsFunc(u.habits, func(i int) bool { return deeds[i].name == rewindAsked })
 }
 
 // lean gives some runs a leaning, and some users a few deeds that they keep doing.

@@ -60,6 +60,8 @@ type world struct {
 	haunted []string
 	// likelyStrikes are those of the run's leaning.
 	likelyStrikes []strike
+	// folderFull has savepoints fail for all of the turmoil.
+	folderFull bool
 
 	// lastRead saves decoding a status that has not changed.
 	lastRead map[string]reading
@@ -100,7 +102,7 @@ func (w *world) play() {
 	if w.chance(0.7) {
 		w.runFor(w.between(10*time.Second, 25*time.Second))
 		// A rewind takes a savepoint to go back to.
-		if w.chance(0.4) && (w.user.requestSavepoint() || w.user.orderSnapshot()) {
+		if (w.chance(0.4) || w.user.rewinds()) && (w.user.requestSavepoint() || w.user.orderSnapshot()) {
 			w.runFor(w.between(3*time.Second, 10*time.Second))
 		}
 	}
@@ -112,7 +114,7 @@ func (w *world) play() {
 	for range max(w.random.IntN(5), len(w.likelyStrikes)) {
 		w.after(w.between(0, turmoil), w.strike)
 	}
-	if w.chance(0.2) {
+	if w.chance(0.2) || w.folderFull {
 		w.cluster.setFlinkFaults(flink.Faults{SavepointsFail: true, CheckpointsFail: w.chance(0.3), StopsFailJob: w.chance(0.3)})
 		w.after(turmoil, func() { w.cluster.setFlinkFaults(flink.Faults{}) })
 		w.happen(groupFault, "savepoints fail")
