@@ -57,6 +57,11 @@ func (s *step) observeFlink(
 		flink, err := s.askJobManager(ctx, client, versions, now)
 		if err == nil {
 			flink.Process = process.ID
+			for _, job := range flink.Jobs {
+				if job.Checkpoints != nil {
+					job.Checkpoints.InPod = process.Holds(job.Checkpoints.Latest.Path)
+				}
+			}
 			seen.Flink, seen.Unreachable, s.jobManagers[seen.Incarnation] = flink, "", jobManager{client, process.ID, recheck}
 			return
 		}
@@ -86,7 +91,7 @@ func (s *step) askJobManager(ctx context.Context, client *flinkclient.Client, ve
 		})
 	}
 	for _, v := range versions {
-		if err := confirmUnlisted(ctx, client, v.Job, flink); err != nil {
+		if err := confirmUnlisted(ctx, client, v, flink, now); err != nil {
 			return nil, err
 		}
 	}
@@ -134,8 +139,13 @@ func starting(job *model.Job, seen *model.ObservedJob, now time.Time) bool {
 var errUnlisted = errors.New("it leaves out of its listing a job that it still knows of")
 
 // confirmUnlisted asks for a job that is missing from the listing, as one is whose JobMaster is slow to answer.
-func confirmUnlisted(ctx context.Context, client *flinkclient.Client, job *model.Job, flink *model.ObservedFlink) error {
-	if !job.Live() || !job.Seen() || flink.Job(job.ID) != nil {
+func confirmUnlisted(ctx context.Context, client *flinkclient.Client, v *model.Version, flink *model.ObservedFlink, now time.Time) error {
+	job := v.Job
+	if !job.Live() || flink.Job(job.ID) != nil {
+		return nil
+	}
+	// One that was never listed would be submitted again and again. Flink logs an error for each job that it is asked for in vain.
+	if !job.Seen() && (v.Cluster.Style != model.Style{} || now.Sub(job.LaunchedAt) < time.Second) {
 		return nil
 	}
 	if _, err := client.JobType(ctx, job.ID); !errors.Is(err, flinkclient.ErrNotFound) {

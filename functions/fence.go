@@ -81,7 +81,7 @@ func (t *turn) stateDiesWithJob(v *model.Version) bool {
 
 // keptByHA reports a checkpoint that a cancellation would delete, but that outlives the removal of the cluster.
 func keptByHA(v *model.Version) bool {
-	return v.Cluster.HighAvailability && !v.Cluster.Borrowed() && v.Job.Counters.Checkpoint.Path != "" && !v.Job.Retained()
+	return v.Cluster.HighAvailability && !v.Cluster.Borrowed() && v.Job.Counters.Checkpoint.Path != "" && !v.Job.Retained() && !v.Job.Checkpointing.InPod
 }
 
 // cancelRevenant cancels a job that HA has recovered after its stop, as it does if the leader dies before it has noted the end.

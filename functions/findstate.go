@@ -69,8 +69,11 @@ func (t *turn) versionOf(job *model.Job) *model.Version {
 func (t *turn) noteEnd(job *model.Job, end model.JobStatus) {
 	why := map[model.JobStatus]model.EndReason{model.JobFinished: model.EndFinished, model.JobFailed: model.EndFailed}[end]
 	if why != "" && job.End == model.EndLost {
-		job.Status, job.End, job.Ran = end, why, true
-		t.noteRan(job)
+		// A stream may have failed before any task ran, as one does that is given a wrong path.
+		if job.Status, job.End = end, why; why == model.EndFinished || job.Mode == model.Batch {
+			job.Ran = true
+			t.noteRan(job)
+		}
 	}
 }
 

@@ -101,11 +101,23 @@ func (t *turn) decline(revision, key, cause string) string {
 // newest state of all, unless it never shared the old job's.
 func (t *turn) dropTarget() {
 	s := t.state
-	if job := s.Target.Job; !job.AddedNothing() && !t.keepsOld() {
+	if job := s.Target.Job; (!job.AddedNothing() || t.standsForEarlierTry(job)) && !t.keepsOld() {
 		if t.setAside(s.Target); s.Current != nil && s.Target.AllowUnclaimed && job.Basis != model.Dropped {
 			s.Current.Unclaimed = true
 		}
 	}
 	t.release(s.Target)
 	s.SpentTearDown, s.Target = s.Target.TearDown, nil
+}
+
+// standsForEarlierTry reports a job of the target whose start is all that is on record of the target's job before it.
+func (t *turn) standsForEarlierTry(job *model.Job) bool {
+	s := t.state
+	if job == nil || job.Basis != model.Resumed {
+		return false
+	}
+	if s.Current == nil {
+		return s.Ran
+	}
+	return job.From.Path != "" && job.From.Path != s.Current.Job.Newest().Path
 }

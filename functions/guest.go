@@ -155,6 +155,9 @@ func (t *turn) vacate() *verdict {
 		if job.Vacating = draining; !draining {
 			continue
 		}
+		if !job.CancelledAt.IsZero() {
+			return t.fence(v)
+		}
 		facts := t.facts(restore.Suspend)
 		facts.Jobs, facts.Live = []*model.Job{job}, t.live(v)
 		// Nobody has asked this job to stop, so it gives a savepoint whatever its mode.

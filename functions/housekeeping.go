@@ -84,7 +84,10 @@ func (t *turn) removeClusters() {
 
 func (t *turn) endSearches() {
 	for _, search := range t.seen.Searches {
-		wanted := slices.ContainsFunc(t.state.Jobs(), func(job *model.Job) bool { return job.Search.ID == search.ID && job.Left == nil })
+		wanted := slices.ContainsFunc(t.state.Jobs(), func(job *model.Job) bool {
+			// Nothing reads the answer once the resource has come to rest.
+			return job.Search.ID == search.ID && job.Left == nil && !t.elapsed(job.Search.At, 2*t.spec.Timing.Progress)
+		})
 		if !wanted && search.ID != t.state.Check.ID || t.spec.Deleting {
 			t.do(model.Effect{Action: model.EndSearch, ID: search.ID})
 		}

@@ -57,6 +57,11 @@ func pairUpdating(t *turn) verdict {
 	case !t.elapsed(s.Since, recentFailure):
 		return *wait("waiting for the %s side to be able to take a savepoint", active.Colour)
 	}
+	if first, stale := t.firstStart(active); stale && first.Next != restore.Start {
+		return *stall(first.Stall, first.Cause, first.Remedy)
+	} else if stale {
+		active.From = first.From.Path
+	}
 	// The child knows where its state is, also without a savepoint.
 	t.notePrevious(active.Revision, active.Ran, t.spec.Revision)
 	if active.Nonces.Token != t.spec.Nonces.Token {
@@ -263,7 +268,23 @@ func pairWatching(t *turn) verdict {
 
 func (t *turn) pairWanted() bool {
 	active := t.state.Pair.Active
-	return t.spec.Invalid == "" && !t.declined() && (active == nil || !t.asksFor(active) || t.child(active) == nil && restore.Choose(t.pairFacts(restore.Live{})).Next == restore.Start)
+	if t.spec.Invalid != "" || t.declined() {
+		return false
+	}
+	if active == nil || !t.asksFor(active) {
+		return true
+	}
+	_, stale := t.firstStart(active)
+	return stale || t.child(active) == nil && restore.Choose(t.pairFacts(restore.Live{})).Next == restore.Start
+}
+
+// firstStart decides anew where a pair begins whose job has never run. It is stale if the side was given a path that is no longer asked for.
+func (t *turn) firstStart(side *model.Side) (_ restore.Decision, stale bool) {
+	if t.state.Ran || t.child(side) == nil || side.From == "" {
+		return restore.Decision{}, false
+	}
+	d := restore.Choose(t.facts(restore.Deploy))
+	return d, d.From.Path != side.From
 }
 
 func (t *turn) asksFor(side *model.Side) bool {

@@ -108,6 +108,9 @@ func (t *turn) trackCheckpoints(job *model.Job, seen *model.ObservedJob) {
 	if stats.Latest.Number > c.Checkpoint.Number {
 		c.Checkpoint = stats.Latest
 	}
+	if stats.Latest.Exists() {
+		job.Checkpointing.InPod = stats.InPod
+	}
 	noteLastSavepoint(job, stats.SavepointPath, stats.SavepointAt)
 	if folder, ok := strings.CutSuffix(c.Checkpoint.Path, "/"+job.ID+"/"+path.Base(c.Checkpoint.Path)); ok {
 		t.state.CheckpointFolder = folder

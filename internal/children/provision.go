@@ -36,10 +36,12 @@ func (s *Set) Provision(ctx context.Context, c render.Cluster, serving string, t
 			return fmt.Errorf("%w: delete %s", ErrForeignHAData, strings.Join(names("ConfigMap", data), ", "))
 		}
 	}
+	// The Secret goes with the Service.
+	hadService := len(of(s.services, c.Cluster, render.RoleService)) > 0
 	if err := s.provisionService(ctx, c, serving); err != nil {
 		return err
 	}
-	if len(of(s.workloads, c.Cluster, render.RoleJobManager)) == 0 || !c.Style.Native && len(of(s.workloads, c.Cluster, render.RoleTaskManager)) == 0 {
+	if !hadService || len(of(s.workloads, c.Cluster, render.RoleJobManager)) == 0 || !c.Style.Native && len(of(s.workloads, c.Cluster, render.RoleTaskManager)) == 0 {
 		if err := s.ProvideSecret(ctx, c); err != nil {
 			return err
 		}

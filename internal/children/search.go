@@ -2,8 +2,6 @@ package children
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -30,20 +28,4 @@ func observeSearch(pod *corev1.Pod, now time.Time) model.ObservedSearch {
 	}
 	seen.ID = pod.Labels[render.SearchLabel]
 	return seen
-}
-
-// outlives reports whether a path in the pod's Flink container is on a volume that other pods see too.
-func outlives(pod *corev1.Pod, path string) bool {
-	var innermost corev1.VolumeMount
-	for _, container := range pod.Spec.Containers {
-		for _, mount := range container.VolumeMounts {
-			holds := strings.HasPrefix(path+"/", strings.TrimSuffix(mount.MountPath, "/")+"/")
-			if holds && container.Name == pod.Annotations[render.ContainerAnnotation] && len(mount.MountPath) > len(innermost.MountPath) {
-				innermost = mount
-			}
-		}
-	}
-	return slices.ContainsFunc(pod.Spec.Volumes, func(v corev1.Volume) bool {
-		return v.Name == innermost.Name && v.EmptyDir == nil && v.Ephemeral == nil
-	})
 }

@@ -115,7 +115,7 @@ func (j *Job) AddedNothing() bool {
 
 // Retained reports whether the job has a checkpoint that outlives its cancellation.
 func (j *Job) Retained() bool {
-	return j.Counters.Checkpoint.Path != "" && j.Checkpointing.KeptOnCancel
+	return j.Counters.Checkpoint.Path != "" && j.Checkpointing.KeptOnCancel && !j.Checkpointing.InPod
 }
 
 // Launched reports whether Flink may have heard of the job.
@@ -225,6 +225,8 @@ type Checkpointing struct {
 	Interval      time.Duration `json:"interval,omitempty"`
 	KeptOnFailure bool          `json:"keptOnFailure,omitempty"`
 	KeptOnCancel  bool          `json:"keptOnCancel,omitempty"`
+	// InPod says that they are in the file system of the job's own pods, and so go with its cluster.
+	InPod bool `json:"inPod,omitempty"`
 }
 
 // JobCounters move all the time, and are written at a bounded rate.

@@ -167,6 +167,8 @@ type ObservedJob struct {
 // ObservedCheckpoints are a job's checkpoint statistics.
 type ObservedCheckpoints struct {
 	Latest RestorePoint `json:"latest,omitzero"`
+	// InPod is [Checkpointing.InPod] for Latest.
+	InPod bool `json:"inPod,omitempty"`
 	// Final is the savepoint of a stop, whoever asked for it.
 	Final RestorePoint `json:"final,omitzero"`
 	// SavepointPath and SavepointAt are those of the newest savepoint, of a stop or not.

@@ -38,7 +38,19 @@ func (c *cluster) createPod(owner metav1.Object, suffix string, template corev1.
 	pod := &corev1.Pod{ObjectMeta: template.ObjectMeta, Spec: template.Spec}
 	pod.Name, pod.Namespace = owner.GetName()+"-"+suffix, namespace
 	pod.OwnerReferences = []metav1.OwnerReference{{UID: owner.GetUID(), Controller: new(true)}}
+	mountStorage(&pod.Spec)
 	_, _ = c.pods.create(pod)
+}
+
+// mountStorage does what a manifest's volumes would: every folder is shared, but for those that are [flink.PodLocal].
+func mountStorage(pod *corev1.PodSpec) {
+	pod.Volumes = append(slices.Clip(pod.Volumes),
+		corev1.Volume{Name: "storage"}, corev1.Volume{Name: "scratch", VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}})
+	pod.Containers = slices.Clone(pod.Containers)
+	for i, container := range pod.Containers {
+		pod.Containers[i].VolumeMounts = append(slices.Clip(container.VolumeMounts),
+			corev1.VolumeMount{Name: "storage", MountPath: "/"}, corev1.VolumeMount{Name: "scratch", MountPath: "/tmp"})
+	}
 }
 
 func (c *cluster) reconcileDeployment(deployment *appsv1.Deployment) {

@@ -32,7 +32,7 @@ type Evidence struct {
 func Left(job *model.Job, e Evidence) (left *model.RestorePoint, problem string) {
 	checkpoint, finished := job.Counters.Checkpoint, job.Status == model.JobFinished
 	accounted := job.Audited && job.Checkpointing.Known
-	kept := job.Checkpointing.KeptOnCancel || job.Status == model.JobFailed && job.Checkpointing.KeptOnFailure
+	kept := !job.Checkpointing.InPod && (job.Checkpointing.KeptOnCancel || job.Status == model.JobFailed && job.Checkpointing.KeptOnFailure)
 	switch {
 	case job.WrongRestore != "", job.Refusal != "" && !job.Seen() && !e.MayHaveArrived:
 		return new(job.From), ""

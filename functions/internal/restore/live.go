@@ -106,6 +106,8 @@ func (f Facts) objection(job *model.Job) (objection, remedy string) {
 	case p.OlderSavepoint && recentSavepoint:
 	case !checkpoint.Exists() && (!healthy || !f.keepsCheckpoints(job)):
 		objection = "it has no checkpoint"
+	case job.Checkpointing.InPod:
+		objection = "its checkpoints are in the file system of its own pods"
 	case !f.keepsCheckpoints(job):
 		objection = "its checkpoints are not retained on cancellation"
 	case p.SavepointOnly && !asked:

@@ -231,12 +231,15 @@ func (f Facts) first() Decision {
 			"a job has run under this name, and Sluice has no record of its state, as after a restore from backup", "Choose the state with `sluice restore`")
 	}
 	d := Facts{Occasion: Resume, Now: f.Now, Policy: model.RestorePolicy{NoStorage: p.NoStorage}, Jobs: earlier.Jobs, Ran: earlier.Ran}.state()
-	if d.Next == Search || d.Next == Start && d.From.Path == "" || p.OnRecreate == model.RecreateResume {
+	if d.Next == Search || d.Next == Start && d.From.Path == "" && !earlier.Ran || p.OnRecreate == model.RecreateResume {
 		return d
 	}
 	left := "has left " + d.From.String()
-	if d.Next == Stall {
+	switch {
+	case d.Next == Stall:
 		left = "had state; " + d.Cause
+	case d.From.Path == "":
+		left = "ran a job whose end Sluice did not see, and none of its state is in the storage"
 	}
 	return stall(model.StallUnknownHistory, d.Job, "a deleted resource of this name "+left,
 		"Choose the state with `sluice restore`, or set sluice.on-recreate to resume or empty among the Flink settings")
