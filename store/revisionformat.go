@@ -22,9 +22,10 @@ type manifest struct {
 	Spec        json.RawMessage   `json:"spec"`
 }
 
+// encrypted has its keys in order. The API server sorts them on a patch, and would refuse the garbage collector's as a change of the data.
 type encrypted struct {
-	Format     int    `json:"format"`
 	Ciphertext []byte `json:"ciphertext"`
+	Format     int    `json:"format"`
 }
 
 func (i RevisionIndex) cipher() (cipher.AEAD, error) {
