@@ -49,7 +49,7 @@ func (i RevisionIndex) encode(revision string, m manifest) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return json.Marshal(encrypted{encryptedFormat, aead.Seal(nil, nil, plain, []byte(revision))})
+	return json.Marshal(encrypted{Format: encryptedFormat, Ciphertext: aead.Seal(nil, nil, plain, []byte(revision))})
 }
 
 func (i RevisionIndex) decode(revision string, data []byte) (m manifest, err error) {
