@@ -3,6 +3,7 @@ package sim
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/sluice-operator/sluice/internal/kube"
 	"github.com/sluice-operator/sluice/internal/model"
@@ -157,11 +158,10 @@ func (u *user) withdrawn(since int, m manifest) bool {
 	return false
 }
 
-// wasNamed reports whether a user had asked for the job's state at any time before it was submitted.
-func (u *user) wasNamed(run flink.Run) bool {
-	at, chosen := u.chosen[pathOf(run)]
-	return chosen && at.Before(run.Submitted) ||
-		slices.ContainsFunc(u.history, func(m manifest) bool { return m.SavepointPath == pathOf(run) && m.applied.Before(run.Submitted) })
+// wasNamed reports whether a user had asked for the path at any time until then.
+func (u *user) wasNamed(path string, by time.Time) bool {
+	at, chosen := u.chosen[path]
+	return chosen && !at.After(by) || slices.ContainsFunc(u.history, func(m manifest) bool { return m.SavepointPath == path && !m.applied.After(by) })
 }
 
 // stateless is spelt out. A mode that is left out is no consent.

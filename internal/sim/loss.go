@@ -27,7 +27,7 @@ func (w *world) checkStart(earlier []flink.Run, run flink.Run) (consented bool) 
 		return false
 	}
 	if len(predecessors) == 0 {
-		if !u.wasNamed(run) {
+		if !u.wasNamed(run.From.Path, run.Submitted) {
 			w.violate("%s starts from state that is not the resource's, and that nobody has named", describe(run))
 		}
 		return false
@@ -148,7 +148,7 @@ func (w *world) follows(p, run flink.Run) bool {
 		// The other side runs on, so only what it had when this side was begun is owed.
 		begun := w.sideBegun(run)
 		p.Snapshots = slices.DeleteFunc(slices.Clone(p.Snapshots), func(s flink.Snapshot) bool { return s.Time.After(begun) })
-		if run.From != nil && run.From.JobID == p.JobID && run.From.Time.After(epoch) && !w.user.wasNamed(run) {
+		if run.From != nil && run.From.JobID == p.JobID && run.From.Time.After(epoch) && !w.user.wasNamed(run.From.Path, begun) {
 			return true
 		}
 	}

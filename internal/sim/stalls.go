@@ -135,5 +135,5 @@ func (w *world) cannotRun(v *model.Version) bool {
 	if run, known := w.lastRun(v); known && run.Recovered && run.Outcome == flink.Rejected {
 		return true // The checkpoint in its HA data has gone with a pod.
 	}
-	return version.flaw == poisoned || version.flaw == brittle || version.flaw == endlessMain || version.flaw == noClass && version.kind != lyftKind || unfit
+	return version.flaw == poisoned || version.flaw == brittle || version.flaw == endlessMain || version.flaw == noClass && (version.kind != lyftKind || v.Job.Final) || unfit
 }

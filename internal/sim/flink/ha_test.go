@@ -41,8 +41,7 @@ func TestDeletedHADataRecoversNothing(t *testing.T) {
 			want(t, "recoverable jobs", r.world.RecoverableJobs("ha"), nil)
 			first.Kill()
 			want(t, "the job", r.start(highlyAvailable).listed(jobA), flinkclient.Job{})
-			_, kept := r.world.Storage().Newest(jobA, "/checkpoints")
-			want(t, "the checkpoint is kept", kept, true)
+			want(t, "the checkpoints kept", len(r.world.Storage().List("/checkpoints")), 1)
 		})
 	}
 }

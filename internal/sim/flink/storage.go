@@ -94,30 +94,6 @@ func (s *Storage) lookup(path string) (Snapshot, bool) {
 	return snapshot, ok
 }
 
-// Newest searches checkpoint and savepoint folders for the job's snapshot with
-// the highest id. Like any search it goes by names, and that of a savepoint has
-// only the first six digits of the job id.
-func (s *Storage) Newest(jobID string, dirs ...string) (Snapshot, bool) {
-	s.world.lock()
-	defer s.world.unlock()
-
-	var found []Snapshot
-	for _, dir := range dirs {
-		checkpoints, savepoints := checkpointPrefix(dir, jobID), savepointPrefix(dir, jobID)
-		for path, snapshot := range s.snapshots {
-			if (strings.HasPrefix(path, checkpoints) || strings.HasPrefix(path, savepoints)) && s.local[path] == nil {
-				found = append(found, snapshot)
-			}
-		}
-	}
-	if len(found) == 0 {
-		return Snapshot{}, false
-	}
-	return slices.MaxFunc(found, func(a, b Snapshot) int {
-		return cmp.Or(cmp.Compare(a.ID, b.ID), a.Time.Compare(b.Time), cmp.Compare(a.Path, b.Path))
-	}), true
-}
-
 // Touch creates a plain file. Jobs run with --fail-if path fail while it is
 // there, and no snapshot can be written at or below it.
 func (s *Storage) Touch(path string) {

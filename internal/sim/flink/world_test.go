@@ -33,7 +33,7 @@ func TestHistoryDoesNotDependOnLooking(t *testing.T) {
 	want(t, "history", history(1000), rarely)
 }
 
-func TestNewestSnapshot(t *testing.T) {
+func TestSnapshotsAreListedByFolder(t *testing.T) {
 	c := newRig(t).start(nil)
 	storage := c.world.Storage()
 	c.launch(jobA)
@@ -44,18 +44,14 @@ func TestNewestSnapshot(t *testing.T) {
 	taken := c.world.Runs()[0].Snapshots
 	checkpoint, savepoint := taken[1], taken[2]
 
-	newest := func(dirs ...string) flink.Snapshot {
-		snapshot, _ := storage.Newest(jobA, dirs...)
-		return snapshot
-	}
-	want(t, "in both folders", newest("file:///checkpoints/", "/savepoints"), savepoint)
-	want(t, "among checkpoints", newest("/checkpoints"), checkpoint)
-	want(t, "elsewhere", newest("/check"), flink.Snapshot{})
+	want(t, "the savepoints", storage.List("/savepoints"), []flink.Snapshot{savepoint})
+	want(t, "the checkpoints", storage.List("file:///checkpoints/"+jobA+"/"), []flink.Snapshot{checkpoint})
+	want(t, "elsewhere", storage.List("/check"), nil)
 
 	found, _ := storage.Lookup(savepoint.Path + "/_metadata")
 	want(t, "by its metadata file", found, savepoint)
 	storage.Remove(savepoint.Path)
-	want(t, "once the savepoint is gone", newest("/checkpoints", "/savepoints"), checkpoint)
+	want(t, "once the savepoint is gone", storage.List("/savepoints"), nil)
 }
 
 func TestEndedJobsAreForgotten(t *testing.T) {
