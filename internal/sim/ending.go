@@ -51,6 +51,7 @@ func (w *world) checkEnd(ran []flink.Run, run flink.Run) {
 	switch {
 	case u.settings[operatorKey+"cluster.health-check.enabled"] == "true": // It has its own idea of health.
 	case said(manifest.stateless), (said(manifest.allowsEmpty) || chose) && w.hindered():
+	case u.cancelled && u.versionOf(run).settings[savepointFolderKey] == "": // The user has asked for its end, and named no place for a savepoint.
 	case run.FailedByStop:
 		if run.CheckpointInterval == 0 && len(run.Snapshots) == 0 {
 			w.violate("a stop failed the healthy %s, which had no snapshot to go back to", describe(run))
