@@ -118,6 +118,7 @@ func (c flinkCluster) liveOn() {
 		c.step("the commands work", func(c flinkCluster) { c.useCommands(); c.awaitRunning() })
 	}
 	c.step("the control job-cancel stops it with a savepoint, and the cluster goes", func(c flinkCluster) {
+		c.awaitKnownCheckpoints()
 		before := c.savepoints()
 		c.expect(0, exactly, func() {
 			c.control(fc.ControlCancel)

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/sluice-operator/sluice/internal/ledger"
+	"github.com/sluice-operator/sluice/internal/model"
 )
 
 // How many records a hand-over may repeat.
@@ -98,6 +99,14 @@ func (s *site) expectLastCheckpoint(path, jobID string) {
 func (r *resident) expectResumedFromLastCheckpoint(jobID string) {
 	r.t.Helper()
 	r.expectLastCheckpoint(r.awaitEdit("it has a job", hasJob).Current.Job.From.Path, jobID)
+}
+
+// awaitKnownCheckpoints waits until Sluice has seen one of each job. Until then it takes a second savepoint before a stop.
+func (r *resident) awaitKnownCheckpoints() {
+	r.t.Helper()
+	r.awaitEdit("Sluice knows of a checkpoint", func(s model.Status) bool {
+		return hasJob(s) && !slices.ContainsFunc(s.Sluice.Versions(), func(v *model.Version) bool { return v.Job == nil || !v.Job.Counters.Checkpoint.Exists() })
+	})
 }
 
 func (s *site) savepoints() int { return len(s.snapshots("savepoints/savepoint-*")) }

@@ -47,6 +47,7 @@ func TestBlueGreen(t *testing.T) {
 	})
 	a.step("deletion takes a savepoint of each side", func(a *app) {
 		pair(a)
+		a.awaitKnownCheckpoints()
 		before := a.savepoints()
 		a.delete(metav1.DeletePropagationBackground)
 		if taken := a.savepoints() - before; taken != 2 {

@@ -89,7 +89,7 @@ func restartedContainer(d deployment, sluice *operator) {
 
 func lastStateUpgrade(d deployment) {
 	// Flink reports a job's first checkpoint some seconds late, and until then Sluice takes a savepoint.
-	d.await("Sluice knows of a checkpoint", func(s apacheStatus) bool { return s.Sluice.Current.Job.Counters.Checkpoint.Exists() })
+	d.awaitKnownCheckpoints()
 	before := d.savepoints()
 	d.expectResumption(func() {
 		d.apply(func(s *deploymentSpec) { s.Job.UpgradeMode, s.RestartNonce = apache.LastState, nextNonce() })

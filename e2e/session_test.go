@@ -148,6 +148,7 @@ func deleteClusterFirst(s session) {
 		})
 	})
 
+	s.second.awaitKnownCheckpoints()
 	before := s.savepoints()
 	s.second.startDeletion(metav1.DeletePropagationBackground)
 	s.second.awaitGone()
