@@ -81,7 +81,7 @@ var deeds = []deed{
 	{"other folder for savepoints", 2, func(u *user) bool {
 		return u.kind != guestKind && u.settings[savepointFolderKey] != "" && editing(func(u *user) { u.settings[savepointFolderKey] = otherFolder })(u)
 	}},
-	{"pause", 5, (*user).pauseAWhile},
+	{"pause", 3, (*user).pauseAWhile},
 	{"hand-over from another operator", 5, (*user).handOver},
 	{pruned, 4, (*user).prune},
 	{"older state chosen", 5, (*user).chooseOlderState},
@@ -114,7 +114,7 @@ func (u *user) actAmong(weigh func(int) int) {
 	for i, deed := range deeds {
 		choices = append(choices, slices.Repeat([]int{i}, weigh(deed.weight))...)
 	}
-	if len(u.habits) > 0 && u.chance(0.5) {
+	if len(u.habits) > 0 && (u.chance(0.5) || u.leans && u.chance(0.7)) {
 		choices = u.habits
 	}
 	for range 4 {

@@ -9,6 +9,9 @@ type leaning struct {
 	deeds, strikes []string
 }
 
+// fullFolder counts twice, since each kind has its own words for a fallback.
+var fullFolder = leaning{func(u *user) { u.folderFull, u.settings[intervalKey] = true, pick(u.world, []string{"20s", "1h"}) }, []string{goodEdit}, nil}
+
 var leanings = []leaning{
 	{func(u *user) { u.settings[intervalKey] = never }, []string{snapshotOrdered, savepointRequested, goodEdit}, []string{jobManagerCrashes, stopFailsJob}},
 	{func(u *user) { u.settings[checkpointFolderKey], u.settings[intervalKey] = podLocalFolder, "20s" }, nil, []string{sluiceDown}},
@@ -23,7 +26,7 @@ var leanings = []leaning{
 		},
 		[]string{badEdit}, nil,
 	},
-	{func(u *user) { u.folderFull, u.settings[intervalKey] = true, pick(u.world, []string{"20s", "1h"}) }, []string{goodEdit}, nil},
+	fullFolder, fullFolder,
 	{func(*user) {}, []string{rewindAsked, rewindAsked, commitReverted, requestTakenBack, suspension, savepointRequested}, nil},
 	{func(*user) {}, []string{pruned, finalizerForced, recreated, statusDropped, adviceFollowed}, nil},
 	{func(*user) {}, []string{goodEdit, goodEdit, scaling}, []string{taskManagerFreezes, jobsUnlisted}},
@@ -43,6 +46,7 @@ func (u *user) lean() {
 		return
 	}
 	chosen := pick(u.world, leanings)
+	u.leans = true
 	chosen.adjust(u)
 	for _, name := range chosen.deeds {
 		u.habits = append(u.habits, slices.IndexFunc(deeds, func(d deed) bool { return d.name == name }))

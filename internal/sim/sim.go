@@ -99,7 +99,7 @@ func (w *world) play() {
 	w.user.lean()
 	w.user.begin()
 	// Most of what can go wrong takes a job that has state.
-	if w.chance(0.7) {
+	if w.chance(0.7) || w.user.leans {
 		w.runFor(w.between(10*time.Second, 25*time.Second))
 		// A rewind takes a savepoint to go back to.
 		if (w.chance(0.4) || w.user.rewinds()) && (w.user.requestSavepoint() || w.user.orderSnapshot()) {

@@ -32,6 +32,8 @@ type user struct {
 	chosen map[string]time.Time
 	// habits are the deeds that this user does most.
 	habits []int
+	// leans is set in a run with a leaning, whose deeds should not drown among the others.
+	leans bool
 	// idle is set for a user who does nothing until the calm.
 	idle bool
 	// flaws are those of this user's bad edits.
