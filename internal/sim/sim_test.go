@@ -4,6 +4,7 @@ import (
 	"runtime/debug"
 	"strings"
 	"testing"
+	"testing/cryptotest"
 )
 
 // A run keeps next to nothing, so at the default pace the collector would take most of the time.
@@ -29,8 +30,11 @@ func TestASeedFixesTheRun(t *testing.T) {
 	timelines := map[string]bool{}
 	for seed := range uint64(10) {
 		var first, second strings.Builder
-		Run(seed, &first)
-		Run(seed, &second)
+		for _, timeline := range []*strings.Builder{&first, &second} {
+			// Keys are drawn at random, and some names derive from them. Nothing else does.
+			cryptotest.SetGlobalRandom(t, seed)
+			Run(seed, timeline)
+		}
 		if first.String() != second.String() {
 			t.Fatalf("seed %d gave two timelines:\n%s\n%s", seed, &first, &second)
 		}
