@@ -7,6 +7,7 @@ package restore
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/sluice-operator/sluice/internal/model"
@@ -255,6 +256,9 @@ func (f Facts) giveUp(basis model.Basis, from model.RestorePoint, why string) De
 	for _, job := range jobs {
 		if job.Basis != model.Resumed && job.AddedNothing() {
 			continue
+		}
+		if job.Ran && job.Left != nil && job.Left.Path == "" && !slices.Contains(f.Jobs, job) {
+			break // Nobody saw a predecessor's job end, so to find nothing of it proves nothing.
 		}
 		if d.Loss = ""; holdsState(f.Policy, job) && (job.Live() || from.Path == "" || from.Path != job.Newest().Path || job.Left == nil && job.Launched()) {
 			d.Loss, d.Keep = fmt.Sprintf("the state of job %s is given up for %s, %s", job.ID, from, why), job.Newest()
