@@ -136,11 +136,13 @@ func (t *turn) foreseeRollout() Forecast {
 	}
 
 	var d restore.Decision
-	if s.Machine == model.Application {
+	switch s.Machine {
+	case model.Application:
 		forgetSavepoint(old)
 		d = restore.Choose(t.rolloutFacts())
-	} else if s.Machine == model.Switcher {
+	case model.Switcher:
 		d = restore.Choose(t.pairFacts(restore.Live{}))
+	default:
 	}
 	v := machines[s.Machine].phases[model.Updating](t)
 	forecast.How = v.reason

@@ -163,6 +163,19 @@ func (t *turn) queueJob(v *model.Version, d restore.Decision) {
 	}
 }
 
+// warnOfLoss tells a loss that was asked for from one that was only allowed, which is worth an alert.
+func (t *turn) warnOfLoss(loss string, basis model.Basis, from model.RestorePoint) {
+	switch {
+	case loss == "":
+	case basis == model.Requested, t.spec.Restore.Stateless, t.state.Predecessor != nil:
+		t.warn(reasonStateDropped, "%s", loss)
+	case from.Path == "":
+		t.warn(reasonStartingEmpty, "%s", loss)
+	default:
+		t.warn(reasonOlderState, "%s", loss)
+	}
+}
+
 // keep lists the state that a loss gives up, which also keeps it from being disposed of.
 func (t *turn) keep(point model.RestorePoint) {
 	s := t.state

@@ -180,9 +180,7 @@ func (t *turn) bind(v *model.Version) *verdict {
 	if v == t.state.Target || v.Revision == t.spec.Revision {
 		v.AllowUnclaimed = t.spec.Restore.AllowUnclaimed
 	}
-	if job.Loss != "" {
-		t.warn(reasonStateDropped, "%s", job.Loss)
-	}
+	t.warnOfLoss(job.Loss, job.Basis, job.From)
 	if job.LaunchedAt = t.now; v.Cluster.Style.Embedded {
 		job.JobManager = t.seen.Cluster(v.Cluster).Processes[0]
 	} else {

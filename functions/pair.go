@@ -134,9 +134,8 @@ func (t *turn) beginSide(d restore.Decision) verdict {
 	}
 	pair.Next = &model.Side{Colour: colour, Attempt: t.nextAttempt(), Revision: t.spec.Revision, Nonces: t.spec.Nonces, From: d.From.Path, Since: t.now}
 	pair.Aborted, pair.Token = nil, ""
-	if t.keep(d.Keep); d.Loss != "" {
-		t.warn(reasonStateDropped, "%s", d.Loss)
-	}
+	t.keep(d.Keep)
+	t.warnOfLoss(d.Loss, d.Basis, d.From)
 	return move(model.SubmittingJob, reasonSubmittingJob, "starting revision %s as the %s side, from %s", t.spec.Revision, colour, cmp.Or(d.From.Path, "empty state"))
 }
 

@@ -79,7 +79,7 @@ const (
 	reasonRestoringCheckpoint   = "RestoringExternalizedCheckpoint" // A job resumes from a retained checkpoint.
 	reasonRecoveryFailed        = "RecoveryFailed"                  // No state can stand in for the savepoint of an upgrade.
 	reasonNoCheckpoint          = "NoCheckpoint"                    // A job completed no checkpoint, so its newest state is what it started from.
-	reasonStateDropped          = "StateDropped"                    // A job starts from other than the newest state, as was asked for or as the manifest allows.
+	reasonStateDropped          = "StateDropped"                    // A job starts from other than the newest state, as a request or the manifest asks.
 	reasonRequestIgnored        = "RequestIgnored"                  // The manifest has gone back to a value that has asked for state before. It does not act again.
 	reasonRequestWithdrawn      = "RequestWithdrawn"                // The manifest no longer asks for state that no job has run from yet.
 	reasonStartingEmpty         = "StartingWithoutState"            // The newest state cannot be had, and the manifest allows going on without it.
@@ -105,7 +105,7 @@ const (
 	reasonSavepointKept         = "SavepointKept"                   // A savepoint's files stay, as they are still needed or cannot be reached.
 	reasonSideChanged           = "ActiveSideChanged"               // A blue/green pair follows its active side into another phase.
 	reasonCommandFailed         = "CommandFailed"                   // What a `user-control` annotation asked for has failed.
-	reasonOlderState            = "ResumingFromOlderState"          // A job kept no checkpoint, and the manifest allows going on from an earlier savepoint.
+	reasonOlderState            = "ResumingFromOlderState"          // The newest state cannot be had, and the manifest allows going on from older state.
 	reasonCanary                = "Canary"                          // A canary resource is answered.
 	reasonDeleting              = "Deleting"                        // The resource is being deleted.
 	reasonDeleted               = "Deleted"                         // The resource's clusters are gone. The message has the last restore point.

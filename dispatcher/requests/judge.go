@@ -92,7 +92,7 @@ func judgeSavepoint(spec model.Intent, state *model.State) result {
 		return result{kind: events.Succeeded, reason: "the savepoint is " + request.Path, savepoint: request.Path}
 	case request.Token == spec.SavepointToken && request.Failure != "":
 		return failed("%s", request.Failure)
-	case state.Stall != "", jobless(state) && functions.Heeds(spec, *state):
+	case state.Stall != "" && state.Stall != model.StallModeRequired, jobless(state) && functions.Heeds(spec, *state):
 		return failed("no job is at work, so it is taken only once one is: %s", state.Reason)
 	default:
 		return result{}

@@ -128,7 +128,11 @@ func (s screen) status(d view.Detail) {
 		field("  Side", string(v.Colour))
 		field("  Runs on", v.Host)
 		if v.Host == "" && v.Incarnation > 0 {
-			field("  Cluster", fmt.Sprintf("JobManager %s, %d of %d TaskManagers", cmp.Or(string(v.JobManager), "absent"), v.Registered, v.TaskManagers))
+			count := strconv.Itoa(int(v.Registered))
+			if v.TaskManagers > 0 { // In native mode, Flink decides how many it needs.
+				count += fmt.Sprintf(" of %d", v.TaskManagers)
+			}
+			field("  Cluster", fmt.Sprintf("JobManager %s, %s TaskManagers", cmp.Or(string(v.JobManager), "absent"), count))
 		}
 		field("  Fault", v.Fault)
 		field("  Flink", v.Flink)

@@ -5,7 +5,7 @@ var notes = map[string]string{
 	"sluice/savepoint": "Each new value takes one savepoint as soon as a job runs, and the job runs on. " +
 		"The path, or the cause after three failures, is in `status.sluice.savepointRequest` and in an Event. Of a blue/green pair, the newer side takes it.",
 	"sluice/restart": "Each new value deploys the revision again, as an upgrade would, also one that has failed.",
-	"sluice/restore": "Each new value `TOKEN PATH` cancels any job without a savepoint, and starts the manifest's revision from that state, with no rollback. " +
+	"sluice/restore": "Each new value `TOKEN PATH` stops any job, and [starts the manifest's revision from that state](troubleshooting.md#choosing-the-state). " +
 		"**A token alone starts it empty.** The token has no blank, `/` or `:`. A value that the resource is created with does nothing, nor does one that meets a refused spec while the job runs, or two versions side by side.",
 	"sluice/paused": "While it is `true`, Sluice only watches: it recovers no job, and hears no edit and no deletion. " +
 		"The sides of a FlinkBlueGreenDeployment each have their own.",

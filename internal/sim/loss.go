@@ -8,7 +8,7 @@ import (
 
 // A loss is any start from other than the newest safe restore point of the resource, or of an earlier one of its name.
 
-const reasonStateDropped = "StateDropped"
+var lossReasons = []string{"StateDropped", "StartingWithoutState", "ResumingFromOlderState"}
 
 // checkStart fails on a loss to which the user had not consented. It reports one to which they had.
 func (w *world) checkStart(earlier []flink.Run, run flink.Run) (consented bool) {
@@ -65,7 +65,8 @@ func (w *world) checkWarned(previous, run flink.Run) {
 		// A pair may decide on its next side before the job of the present one is submitted.
 		since = w.sideBegun(previous)
 	}
-	if !anyWithin(w.warnings[reasonStateDropped], since, w.now) && !anyWithin(w.unconfirmed, since, w.now) {
+	warned := slices.ContainsFunc(lossReasons, func(reason string) bool { return anyWithin(w.warnings[reason], since, w.now) })
+	if !warned && !anyWithin(w.unconfirmed, since, w.now) {
 		w.violate("no Event warned of the loss in %s", describe(run))
 	}
 }
