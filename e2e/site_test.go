@@ -114,7 +114,13 @@ func (s *site) awaitEventWith(fields string) (message string) {
 
 func (s *site) awaitEmpty() {
 	s.t.Helper()
-	s.eventually("nothing is left", func() bool { return len(s.leftovers()) == 0 })
+	var left []string
+	defer func() {
+		if len(left) > 0 {
+			s.t.Logf("these are left: %v", left)
+		}
+	}()
+	s.eventually("nothing is left", func() bool { left = s.leftovers(); return len(left) == 0 })
 }
 
 // vacate frees the node for the next test. The operator must still be there.

@@ -52,6 +52,8 @@ func pairFromBackup(p pair, sluice *operator) {
 		object, err := p.api().Get(p.t.Context(), p.name, metav1.GetOptions{})
 		must(p.t, err)
 		p.forceDeletion(metav1.DeletePropagationOrphan)
+		// No resource owns these any more, so nothing would remove them at the end.
+		p.kubectl("delete", "controllerrevisions", "--selector", "sluice/uid="+string(object.GetUID()))
 		for _, field := range []string{"uid", "resourceVersion", "managedFields"} {
 			unstructured.RemoveNestedField(object.Object, "metadata", field)
 		}
