@@ -116,11 +116,12 @@ func (m manifest) job() *apache.JobSpec {
 		Parallelism: m.parallelism, UpgradeMode: apache.Savepoint,
 		InitialSavepointPath: m.SavepointPath, AllowNonRestoredState: &m.AllowNonRestoredState,
 	}
-	if m.SavepointDisabled {
+	switch {
+	case m.SavepointDisabled:
 		job.UpgradeMode = apache.Stateless
-	} else if m.modeLeftOut {
+	case m.modeLeftOut:
 		job.UpgradeMode = ""
-	} else if m.lastState {
+	case m.lastState:
 		job.UpgradeMode = apache.LastState
 	}
 	if m.suspend {

@@ -161,7 +161,7 @@ func (w *world) follows(p, run flink.Run) bool {
 		return sameStart(w.submissionOf(p), run)
 	case from != nil && from.Kind == flink.Savepoint && from.JobID == p.JobID && from.Time.After(epoch):
 		return (newest == nil || !from.Time.Before(newest.Time)) && (w.paired(p, run) || !w.wasAborted(p, *from))
-	case w.passesOverSavepoint(p, run):
+	case w.hasOnlySavepoint(p):
 		return false
 	case from == nil:
 		// A first deploy that has failed, or has ended before a poll could tell it from one, is tried again as it was.
@@ -181,8 +181,8 @@ func (w *world) wasAborted(p flink.Run, savepoint flink.Snapshot) bool {
 	return w.user.transactional && restarted && newest != nil && newest.JobID == p.JobID && w.durable(newest.Path)
 }
 
-// passesOverSavepoint reports a job with no checkpoint, whose savepoint Sluice had recorded and did not use.
-func (w *world) passesOverSavepoint(p, run flink.Run) bool {
+// hasOnlySavepoint reports a job with no checkpoint, and with a savepoint that Sluice had recorded.
+func (w *world) hasOnlySavepoint(p flink.Run) bool {
 	if newest := newestOf(p); newest != nil && (newest.JobID == p.JobID || newest.Kind == flink.Checkpoint) {
 		return false
 	}

@@ -28,12 +28,12 @@ func (s story) staysStalled(stall model.Stall, jobs int) {
 	s.jobs(jobs)
 }
 
-// isRemedied follows the advice of a stall, which has to be the one command.
-func (s story) isRemedied(jobs int) {
+// isRemedied starts a second job by the advice of a stall, which has to be the one command.
+func (s story) isRemedied() {
 	s.expect(strings.Contains(s.state().Reason, "sluice restore"), "the stall does not name the remedy: %s", s.state().Reason)
 	path := s.newestStored().Path
 	s.user.choose(path)
-	s.startsFrom(jobs, path)
+	s.startsFrom(2, path)
 }
 
 func (s story) deleteAndApply(change func(*user)) {
@@ -47,7 +47,7 @@ func TestS5ASuccessorWaitsUntilItsStateIsChosen(t *testing.T) {
 	tellOfEach(t, everyKind, nil, func(s story) {
 		s.deleteAndApply(func(*user) {})
 		s.staysStalled(model.StallUnknownHistory, 1)
-		s.isRemedied(2)
+		s.isRemedied()
 	})
 }
 
@@ -96,7 +96,7 @@ func TestS6AnUnknownHistoryOutlastsItsWorkloads(t *testing.T) {
 		s.user.deleteWorkloads()
 		s.runFor(time.Minute)
 		s.staysStalled(model.StallUnknownHistory, 1)
-		s.isRemedied(2)
+		s.isRemedied()
 	})
 }
 
@@ -135,7 +135,7 @@ func TestS8AJobWithoutCheckpointsIsNotStartedOver(t *testing.T) {
 	tellOfEach(t, everyKind, withoutCheckpoints, func(s story) {
 		s.cluster.evict(jobManagerRole)
 		s.staysStalled(model.StallStateNotFound, 1)
-		s.isRemedied(2)
+		s.isRemedied()
 	})
 }
 
@@ -160,7 +160,7 @@ func TestS10CheckpointsThatNobodySawMayHaveExisted(t *testing.T) {
 			s.runFor(5 * time.Second)
 		})
 		s.staysStalled(model.StallStateNotFound, 1)
-		s.isRemedied(2)
+		s.isRemedied()
 	})
 }
 
@@ -227,6 +227,6 @@ func TestS14AStreamThatBeganEmptyAndFinishedIsNotStartedOver(t *testing.T) {
 		s.reaches(model.Finished)
 		s.upgrade(sound)
 		s.staysStalled(model.StallStateNotFound, 1)
-		s.isRemedied(2)
+		s.isRemedied()
 	})
 }

@@ -59,7 +59,7 @@ func TestS24ASessionJobOutlivesItsFinalizer(t *testing.T) {
 			s.until("the job is cancelled", s.user.cancelJobs)
 			s.runFor(time.Minute)
 			if len(s.ran()) == 1 {
-				s.isRemedied(2)
+				s.isRemedied()
 			}
 		})
 	}
