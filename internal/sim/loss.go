@@ -10,8 +10,8 @@ import (
 
 var lossReasons = []string{"StateDropped", "StartingWithoutState", "ResumingFromOlderState"}
 
-// checkStart fails on a loss to which the user had not consented. It reports one to which they had.
-func (w *world) checkStart(earlier []flink.Run, run flink.Run) (consented bool) {
+// checkStart fails on a loss to which the user had not consented. It reports one of which they have to be warned.
+func (w *world) checkStart(earlier []flink.Run, run flink.Run) (owesWarning bool) {
 	u := w.user
 	switch {
 	case run.Recovered && slices.ContainsFunc(earlier, func(other flink.Run) bool { return other.JobID == run.JobID }), setsOwnPath(run):
@@ -44,14 +44,15 @@ func (w *world) checkStart(earlier []flink.Run, run flink.Run) (consented bool) 
 		w.happen(groupCheck, "a loss that was requested")
 	case said(manifest.stateless):
 		w.happen(groupCheck, "a loss under a stateless manifest")
-		// A stateless resource leaves no record, so its successor has nothing to tell.
-		return newestOf(last) != nil && w.lifeOf(last) == w.lifeOf(run)
 	case run.From == nil && said(manifest.allowsEmpty) && (w.hindered() || w.inDoubt(last)):
 		w.happen(groupCheck, "an empty start in place of state that could not be had")
 	case w.inDoubt(last) && said(manifest.allowsOlder) && w.isLastSavepoint(last, run):
 		w.happen(groupCheck, "an older savepoint in place of state that could not be had")
 	default:
 		w.violate("state was lost: %s follows %s, which is %s, and whose newest is %v", describe(run), describe(last), last.Outcome, newestOf(last))
+	}
+	if said(manifest.stateless) && w.lifeOf(last) != w.lifeOf(run) {
+		return false // A stateless resource leaves no record, so its successor has nothing to tell.
 	}
 	// What Flink had deleted before was not Sluice's to give up.
 	newest := newestOf(last)
