@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"go.uber.org/zap"
 	corev1 "k8s.io/api/core/v1"
@@ -14,6 +15,7 @@ import (
 	"github.com/sluice-operator/sluice/flinkclient"
 	"github.com/sluice-operator/sluice/internal/artifact"
 	"github.com/sluice-operator/sluice/internal/children"
+	"github.com/sluice-operator/sluice/internal/dialects"
 	"github.com/sluice-operator/sluice/internal/kube"
 	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/internal/render"
@@ -110,16 +112,26 @@ func (s *step) build(ctx context.Context, effect model.Effect) error {
 		return s.children.Entrust(ctx, cluster, effect.JobID)
 	case model.Search:
 		// The savepoint of an update may have gone to a folder that only the new manifest names.
-		request := search.Request{JobID: effect.JobID, Folder: effect.Path, NotBefore: effect.NotBefore, FindEnd: effect.FindEnd}
-		if !effect.Cluster.Borrowed() {
-			request.SavepointFolder = s.spec.Program.SavepointFolder
-		}
-		return s.children.Search(ctx, cluster, effect.ID, request)
+		return s.children.Search(ctx, cluster, effect.ID, search.Request{
+			JobID: effect.JobID, Folder: effect.Path, SavepointFolder: s.manifestFolder(effect.Cluster), NotBefore: effect.NotBefore, FindEnd: effect.FindEnd,
+		})
 	case model.CheckState:
 		return s.children.Search(ctx, cluster, effect.ID, search.Request{Check: effect.Path})
 	default:
 		return fmt.Errorf("unknown action %s", effect.Action)
 	}
+}
+
+// manifestFolder returns the folder for savepoints that the manifest names now, unless only a pod can spell it out.
+func (s *step) manifestFolder(c model.Cluster) string {
+	folder := s.spec.Program.SavepointFolder
+	if folder == "" && s.spec.Layout != nil && s.spec.Intent.Invalid == "" {
+		folder = dialects.SavepointFolder.In(s.spec.Layout(c).JobManager.Pod.Settings)
+	}
+	if strings.Contains(folder, "$") {
+		return ""
+	}
+	return folder
 }
 
 func (s *step) command(ctx context.Context, effect model.Effect) error {
@@ -132,6 +144,9 @@ func (s *step) command(ctx context.Context, effect model.Effect) error {
 	jobManager := s.jobManagers[effect.Cluster.Incarnation]
 	request := flinkclient.SavepointRequest{
 		TriggerID: effect.ID, Directory: cmp.Or(effect.Path, spec.Program.SavepointFolder), Native: effect.Native, Drain: effect.Drain,
+	}
+	if effect.ManifestFolder {
+		request.Directory = cmp.Or(s.manifestFolder(effect.Cluster), request.Directory)
 	}
 	switch {
 	case effect.Action == model.Cancel:

@@ -30,7 +30,7 @@ func (t *turn) savepoint(v *model.Version, stop bool) *verdict {
 
 	trigger := model.Effect{
 		Action: model.TakeSavepoint, Cluster: v.Cluster, JobID: job.ID, ID: sp.ID,
-		Stop: sp.Stop, Drain: sp.Stop && t.spec.Deleting && t.spec.Drain, Native: t.spec.Snapshots.Native,
+		Stop: sp.Stop, Drain: sp.Stop && t.spec.Deleting && t.spec.Drain, Native: t.spec.Snapshots.Native, ManifestFolder: sp.ManifestFolder,
 	}
 	if v.Cluster.Borrowed() {
 		trigger.Revision = v.Revision // It names the folder, in which a search would look too.
@@ -161,6 +161,7 @@ func (t *turn) trackSavepoint(job *model.Job, seen *model.ObservedSavepoint) {
 }
 
 func (t *turn) missSavepoint(job *model.Job, cause string) {
+	job.Savepoint.ManifestFolder = !job.Savepoint.ManifestFolder
 	t.miss(&job.Savepoint.Try, cause)
 	t.warn(reasonSavepointFailed, "the savepoint of job %s failed: %s", job.ID, cause)
 }
@@ -172,7 +173,8 @@ func forgetSavepoint(v *model.Version) {
 	}
 	v.Job.Fallback = model.Fallback{}
 	if sp := &v.Job.Savepoint; sp.ID == "" {
-		*sp = model.Savepoint{}
+		// The edit that follows a failure may well have corrected the folder.
+		*sp = model.Savepoint{ManifestFolder: sp.Failures > 0 || sp.ManifestFolder && !sp.Taken.Exists()}
 	} else {
 		sp.Failures = 0
 	}

@@ -116,13 +116,12 @@ func standing(t *testing.T, r *recording) (lines []string) {
 	t.Helper()
 	for _, resource := range r.Resources {
 		state := stateOf(t, resource)
-		line := fmt.Sprintf("%s: %s, attempt %d, stall %q, invalid %q", resource.Name, state.Phase, state.Attempt, state.Stall, state.Invalid)
+		lines = append(lines, fmt.Sprintf("%s: %s, attempt %d, stall %q, invalid %q", resource.Name, state.Phase, state.Attempt, state.Stall, state.Invalid))
 		for _, v := range state.Versions() {
-			if line += fmt.Sprintf(", revision %s on cluster %d", v.Revision, v.Cluster.Incarnation); v.Job != nil {
-				line += fmt.Sprintf(" with job %s %s %s", v.Job.ID, v.Job.Status, v.Job.End)
+			if lines = append(lines, fmt.Sprintf("revision %s on cluster %d", v.Revision, v.Cluster.Incarnation)); v.Job != nil {
+				lines = append(lines, fmt.Sprintf("with job %s %s %s", v.Job.ID, v.Job.Status, v.Job.End))
 			}
 		}
-		lines = append(lines, line)
 	}
 	return lines
 }

@@ -131,6 +131,8 @@ type Effect struct {
 	// Path is the state to restore, the folder to write into, or a further one to search.
 	Path           string `json:"path,omitempty"`
 	AllowUnclaimed bool   `json:"allowUnclaimed,omitempty"`
+	// ManifestFolder is [Savepoint.ManifestFolder].
+	ManifestFolder bool `json:"manifestFolder,omitempty"`
 	// NoClaim keeps a job from taking that state for its own, and deleting it.
 	NoClaim bool `json:"noClaim,omitempty"`
 	// NotBefore is the time of the oldest state that a search is to report. FindEnd has it look for the job's end too.

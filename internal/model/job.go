@@ -281,4 +281,6 @@ type Savepoint struct {
 	// Stop ends the job at the savepoint.
 	Stop  bool         `json:"stop,omitempty"`
 	Taken RestorePoint `json:"taken,omitzero"`
+	// ManifestFolder has it go to the folder that the manifest names now, and not to the job's own. After a failure the two take turns.
+	ManifestFolder bool `json:"manifestFolder,omitempty"`
 }

@@ -25,7 +25,8 @@ func RestorePoints(state *model.State) []RestorePoint {
 	}
 	savepoint := func(path, source string) { add(model.RestorePoint{Kind: model.FromSavepoint, Path: path}, source) }
 
-	if state.Restore != nil {
+	// A request whose deploy has failed may be a mistyped path.
+	if state.Restore != nil && state.Declined == nil {
 		add(undated(*state.Restore), "the next job starts from it")
 	}
 	ofJob := func(j *model.Job, whose string) {
@@ -35,7 +36,9 @@ func RestorePoints(state *model.State) []RestorePoint {
 		add(j.Savepoint.Taken, "taken of "+whose)
 		add(j.Counters.Checkpoint, "last seen of "+whose)
 		add(model.RestorePoint{Kind: model.FromSavepoint, Path: j.LastSavepoint, At: j.LastSavepointAt}, "taken of "+whose)
-		add(undated(j.From), whose+" started from it")
+		if j.Ran || j.Basis != model.Requested {
+			add(undated(j.From), whose+" started from it")
+		}
 	}
 	for _, kept := range slices.Backward(state.Kept) {
 		add(kept, "kept when other state was chosen")

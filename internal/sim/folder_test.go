@@ -1,0 +1,19 @@
+package sim
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/sluice-operator/sluice/internal/dialects"
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+func TestACorrectedFolderForSavepointsEndsTheWait(t *testing.T) {
+	tellFrom(t, lyft, dialects.Settings{savepointFolderKey: ""}, func(s story) {
+		s.upgrade(sound)
+		s.reaches(model.DeployFailed)
+		s.edit(func(u *user) { u.settings[savepointFolderKey] = otherFolder })
+		s.goesOn(2)
+		s.expect(strings.HasPrefix(pathOf(s.jobs(2)), otherFolder), "%s", describe(s.jobs(2)))
+	})
+}
