@@ -21,11 +21,11 @@ var guards = []struct{ name, file, with, without string }{
 	{"the rule that a default is no consent", gateFolder + "restore.go", "case f.Policy.Stateless &&", "case (f.Policy.Stateless || f.Policy.Unspecified) &&"},
 	{"the stall of a rollback that may lack state", gateFolder + "restore.go", "if f.Unclaimed {", "if false {"},
 	{"the check of a requested path", gateFolder + "live.go", "&& !f.Checked &&", "&& false &&"},
-	{"the savepoint before a rewind", gateFolder + "live.go", "owesSavepoint && live.NoSavepoint == \"\":", "owesSavepoint && false:"},
+	{"the savepoint before a rewind", gateFolder + "live.go", "owesSavepoint := ", "owesSavepoint := false && "},
 	{"the consent to a fallback", gateFolder + "live.go", "case healthy && !asked:", "case false:"},
 	{"the fresh checkpoint of a fallback", gateFolder + "live.go", "&& !fresh &&", "&& !fresh && false &&"},
 	{"the preference for a checkpoint over a savepoint that stopped nothing", gateFolder + "left.go", "&& stopped &&", "&& (stopped || true) &&"},
 	{"the memory of spent values", "functions/requests.go", "s.Spent.Has(kind, *asked)", "false"},
 	{"the end of a request that is taken back", "functions/requests.go", "\tt.hearWithdrawal()\n", "\n"},
-	{"the Warning Event of a loss", "functions/launch.go", "t.warn(reasonStateDropped,", "t.tell(reasonStateDropped,"},
+	{"the Warning Event of a loss", "functions/gate.go", "t.warn(reasonStateDropped,", "t.tell(reasonStateDropped,"},
 }
