@@ -32,6 +32,8 @@ type jobManager struct {
 	process string
 	// recheck fails unless the process is still one to submit to.
 	recheck func(ctx context.Context, process string) error
+	// holds is [children.Process.Holds].
+	holds func(path string) bool
 }
 
 // observeFlink adds what one of the cluster's JobManagers says to the versions that use it.
@@ -62,7 +64,7 @@ func (s *step) observeFlink(
 					job.Checkpoints.InPod = process.Holds(job.Checkpoints.Latest.Path)
 				}
 			}
-			seen.Flink, seen.Unreachable, s.jobManagers[seen.Incarnation] = flink, "", jobManager{client, process.ID, recheck}
+			seen.Flink, seen.Unreachable, s.jobManagers[seen.Incarnation] = flink, "", jobManager{client, process.ID, recheck, process.Holds}
 			return
 		}
 		seen.Unreachable = describeSilence(err)

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"go.uber.org/zap"
 	corev1 "k8s.io/api/core/v1"
@@ -15,7 +14,6 @@ import (
 	"github.com/sluice-operator/sluice/flinkclient"
 	"github.com/sluice-operator/sluice/internal/artifact"
 	"github.com/sluice-operator/sluice/internal/children"
-	"github.com/sluice-operator/sluice/internal/dialects"
 	"github.com/sluice-operator/sluice/internal/kube"
 	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/internal/render"
@@ -122,18 +120,6 @@ func (s *step) build(ctx context.Context, effect model.Effect) error {
 	}
 }
 
-// manifestFolder returns the folder for savepoints that the manifest names now, unless only a pod can spell it out.
-func (s *step) manifestFolder(c model.Cluster) string {
-	folder := s.spec.Program.SavepointFolder
-	if folder == "" && s.spec.Layout != nil && s.spec.Intent.Invalid == "" {
-		folder = dialects.SavepointFolder.In(s.spec.Layout(c).JobManager.Pod.Settings)
-	}
-	if strings.Contains(folder, "$") {
-		return ""
-	}
-	return folder
-}
-
 func (s *step) command(ctx context.Context, effect model.Effect) error {
 	spec, err := s.specOf(ctx, effect)
 	if err != nil {
@@ -147,6 +133,11 @@ func (s *step) command(ctx context.Context, effect model.Effect) error {
 	}
 	if effect.ManifestFolder {
 		request.Directory = cmp.Or(s.manifestFolder(effect.Cluster), request.Directory)
+	}
+	if effect.Action == model.TakeSavepoint {
+		if err := s.checkFolder(ctx, effect.Cluster, request.Directory); err != nil {
+			return err
+		}
 	}
 	switch {
 	case effect.Action == model.Cancel:
@@ -177,7 +168,7 @@ func (s *step) classify(effect model.Effect, err error) model.Outcome {
 	}
 	outcome.Error = s.redact(text)
 	outcome.Refused = errors.Is(err, flinkclient.ErrRefused) || apierrors.IsInvalid(err) || apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause) ||
-		errors.Is(err, store.ErrNoRevision) || errors.Is(err, children.ErrForeignHAData) || errors.Is(err, artifact.ErrRefused)
+		errors.Is(err, store.ErrNoRevision) || errors.Is(err, children.ErrForeignHAData) || errors.Is(err, artifact.ErrRefused) || errors.Is(err, errFolderInPod)
 
 	s.Metrics.effectErrors.WithLabelValues(s.ref.Kind, string(effect.Action)).Inc()
 	s.log().Warn("action failed", zap.String("action", string(effect.Action)), zap.String("error", outcome.Error))

@@ -42,7 +42,8 @@ func (s *scene) manifest(name string, patches ...string) []byte {
 		"spec": {
 			"image": "ledger", "flinkVersion": "1.20", "jarName": "ledger.jar", "entryClass": "LedgerJob",
 			"parallelism": 1, "taskManagerConfig": {"taskSlots": %d},
-			"volumes": [{"name": "state", "hostPath": {"path": "/state"}}], "volumeMounts": [{"name": "state", "mountPath": "/checkpoints"}],
+			"volumes": [{"name": "state", "hostPath": {"path": "/state"}}], "volumeMounts": 
+				[{"name": "state", "mountPath": "/checkpoints"}, {"name": "state", "mountPath": "/savepoints"}],
 			"flinkConfig": {
 				"state.savepoints.dir": "file:///savepoints", "state.checkpoints.dir": "file:///checkpoints",
 				"execution.checkpointing.interval": "1s", "web.refresh-interval": 0

@@ -98,6 +98,8 @@ func (f *fleet) create(ctx context.Context, name string) error {
 	var application unstructured.Unstructured
 	if err := application.UnmarshalJSON(fmt.Appendf(nil, `{"apiVersion": %q, "kind": %q, "metadata": {"name": %q}, "spec": {
 		"image": "ledger", "flinkVersion": "1.20", "jarName": %q, "entryClass": %q, "parallelism": 1, "flinkConfig": %s,
+		"volumes": [{"name": "state", "hostPath": {"path": "/state"}}],
+		"volumeMounts": [{"name": "state", "mountPath": "/checkpoints"}, {"name": "state", "mountPath": "/savepoints"}],
 		"taskManagerConfig": {"taskSlots": 1}}}`, kind.GroupVersion(), kind.Kind, name, ledger.Jar, ledger.Class, settings)); err != nil {
 		return err
 	}

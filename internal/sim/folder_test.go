@@ -17,3 +17,12 @@ func TestACorrectedFolderForSavepointsEndsTheWait(t *testing.T) {
 		s.expect(strings.HasPrefix(pathOf(s.jobs(2)), otherFolder), "%s", describe(s.jobs(2)))
 	})
 }
+
+func TestNoJobStopsWithASavepointInItsOwnPods(t *testing.T) {
+	tellOfEach(t, everyKind, dialects.Settings{savepointFolderKey: podLocalFolder}, func(s story) {
+		s.upgrade(sound)
+		s.getsNoSavepoint()
+		s.expect(strings.Contains(s.state().Reason, "no shared volume"), "the reason is: %s", s.state().Reason)
+		s.runsOn()
+	})
+}
