@@ -36,7 +36,7 @@ func (t *turn) findState(job *model.Job) *verdict {
 
 	result, pending := t.runSearch(&job.Search, "searching the storage for the newest state of job "+job.ID, model.Effect{
 		Action: model.Search, Cluster: v.Cluster, Revision: t.searcher(v), JobID: job.ID, Path: t.state.CheckpointFolder,
-		NotBefore: restore.NotBefore(job), FindEnd: job.End == model.EndLost && job.Mode != model.Streaming,
+		NotBefore: restore.NotBefore(job), FindEnd: job.End == model.EndLost && !job.Counters.Checkpoint.Exists(),
 	})
 	if pending != nil {
 		return pending

@@ -201,7 +201,7 @@ func (t *turn) noteRan(job *model.Job) {
 		return
 	}
 	s.Ran, s.Predecessor = true, nil
-	if job.Given(s.Restore) {
+	if job.Given(s.Restore) && job.WrongRestore == "" {
 		s.Restore = nil
 	}
 	if s.Replaced != nil && s.Replaced.Job.Attempt < job.Attempt {

@@ -128,7 +128,7 @@ func (t *turn) checkRestore(v *model.Version, stats *model.ObservedCheckpoints) 
 	job := v.Job
 	// Any later restore is Flink's own, from a checkpoint of the job.
 	first := stats != nil && stats.Restores <= 1 && job.Counters.Failures == 0 && !t.replaced(v) && !strings.Contains(stats.RestorePath, job.ID)
-	if !first || job.From.Path == "" || job.Mode != model.Streaming || v.Cluster.Adopted || t.state.Phase.Settled() || v == t.state.Current && t.state.Target != nil {
+	if !first || job.WrongRestore != "" || job.From.Path == "" || job.Mode != model.Streaming || v.Cluster.Adopted || t.state.Phase.Settled() || v == t.state.Current && t.state.Target != nil {
 		return
 	}
 	switch {
@@ -136,6 +136,10 @@ func (t *turn) checkRestore(v *model.Version, stats *model.ObservedCheckpoints) 
 		job.WrongRestore = "no state"
 	case stats.RestorePath != "" && !samePlace(stats.RestorePath, job.From.Path):
 		job.WrongRestore = stats.RestorePath
+	}
+	if job.WrongRestore != "" && job.Basis == model.Requested && t.state.Restore == nil {
+		// It has not carried the request out after all.
+		t.state.Restore = new(job.From)
 	}
 }
 

@@ -65,7 +65,7 @@ func leftOfBatch(job *model.Job, search *model.ObservedSearch) (*model.RestorePo
 func keepsItsStart(job *model.Job) bool {
 	if job.Status == model.JobFinished {
 		// It has read all its input. A version that did so at once is better taken for a mistake.
-		return job.Brief || job.From.Path == "" && job.Checkpointing.Interval > 0
+		return job.Brief
 	}
 	return !job.Ran || job.From.Path != "" || job.Checkpointing.Interval > 0
 }

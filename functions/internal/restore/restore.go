@@ -114,6 +114,10 @@ func (f Facts) state() Decision {
 	}
 	for _, job := range f.Jobs {
 		switch {
+		case job.WrongRestore != "" && f.Occasion == Recovery:
+			return stall(model.StallStateMismatch, job,
+				fmt.Sprintf("job %s was given %s, but Flink restored %s, so it was cancelled", job.ID, job.From, job.WrongRestore),
+				"Deploy a version whose code sets no restore path of its own")
 		case job.AddedNothing() && job.Given(f.Request):
 			return f.giveUp(model.Requested, *f.Request, "as requested")
 		case !f.passesOver(job):
@@ -135,10 +139,6 @@ func (f Facts) passesOver(job *model.Job) bool {
 func (f Facts) after(job *model.Job) Decision {
 	p, known := f.Policy, job.Left != nil || !job.Launched()
 	switch {
-	case job.WrongRestore != "" && f.Occasion == Recovery:
-		return stall(model.StallStateMismatch, job,
-			fmt.Sprintf("job %s was given %s, but Flink restored %s, so it was cancelled", job.ID, job.From, job.WrongRestore),
-			"Deploy a version whose code sets no restore path of its own")
 	case p.Unspecified && f.Occasion == Deploy && holdsState(p, job) && (known || job.Ran):
 		return stall(model.StallModeRequired, nil,
 			fmt.Sprintf("job %s has state, which the upgrade would drop, as %s is not set", job.ID, f.Fields.UpgradeMode),
