@@ -9,9 +9,6 @@ import (
 // cancelGrace is how long a job has to obey a cancellation before its pods are removed.
 const cancelGrace = time.Minute
 
-// slowCancel is the time after which a cancellation may have ended by the timeout of a heartbeat.
-const slowCancel = 5 * time.Second
-
 // fence is done when the version's job cannot run: it was seen to end, or its
 // pods are gone. Only the second rules out a submission that is still in flight.
 func (t *turn) fence(v *model.Version) *verdict {
@@ -47,8 +44,8 @@ func (t *turn) trackOrphans(v *model.Version) {
 	if job.End == "" || v.Cluster.Style.Embedded || flink == nil || flink.Responsive == nil || !job.Orphans && t.since(job.EndedAt) > t.spec.Timing.StatisticsLag {
 		return
 	}
-	// On a session cluster, a TaskManager that is only starting must not hold up the jobs that never had it.
-	affected := !v.Cluster.Borrowed() || job.Counters.Failures > 0 || !job.CancelledAt.IsZero() && job.EndedAt.Sub(job.CancelledAt) > slowCancel
+	// On a session cluster, a TaskManager that is only starting must not hold up a job all of whose tasks have finished.
+	affected := !v.Cluster.Borrowed() || job.Counters.Failures > 0 || !job.CancelledAt.IsZero()
 	job.Orphans = affected && t.seen.Cluster(v.Cluster).TaskManagers.Running > *flink.Responsive
 }
 

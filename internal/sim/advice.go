@@ -113,6 +113,10 @@ func (u *user) cancelJobs() bool {
 	return len(live) == 0
 }
 
+func (u *user) cannotBeDeleted(r *kube.Resource) bool {
+	return r.DeletionTimestamp != nil && u.stateOf(r).Stall == model.StallUnknownHistory
+}
+
 // followWayOut goes beyond the advice of a stall, to what a user would do about a deploy that has failed.
 func (u *user) followWayOut(state model.State) bool {
 	own := u.stateOf(u.application())
@@ -126,6 +130,9 @@ func (u *user) followWayOut(state model.State) bool {
 		u.SavepointPath, u.redeploys = "", 0
 	case u.kind == clusterKind && u.settings[savepointFolderKey] == "" && state.Stall == model.StallSavepointFailed:
 		u.settings[savepointFolderKey] = savepointFolder
+	case state.Stall == model.StallUnknownHistory && slices.ContainsFunc(u.cluster.resources.items, u.cannotBeDeleted) && u.past != clearing:
+		u.clearAway() // The side of an earlier pair has lost its status, and says so.
+		return true
 	case u.followAdvice():
 		return true
 	case stuck, u.choseInVain(), strings.Contains(state.Reason, "sluice restore"), u.DeploymentMode == "BlueGreen" && strings.Contains(state.Reason, "FileNotFoundException"):
@@ -134,6 +141,7 @@ func (u *user) followWayOut(state model.State) bool {
 	case u.kind == guestKind && u.hostIsAway():
 	case u.halted(state): // The control had waited for the resource to be served.
 	case strings.Contains(state.Reason, "not ready within"): // A slow start may go better the next time.
+	case strings.Contains(state.Reason, "Heartbeat of TaskManager"): // Flink has given its tasks to one that had just died.
 	default:
 		return false
 	}

@@ -62,7 +62,8 @@ func (w *world) checkRepair() {
 	u.apply()
 
 	// Each round is a way out that the status names.
-	for range 6 {
+	const waysOut = 6
+	for round := 0; ; round++ {
 		if u.kind == guestKind {
 			u.mendHost()
 		}
@@ -74,7 +75,7 @@ func (w *world) checkRepair() {
 			w.coverage[Item{groupCheck, "a corrected spec is heard"}]++
 			return
 		}
-		if !u.followWayOut(state) {
+		if round == waysOut || !u.followWayOut(state) {
 			break
 		}
 		w.runFor(5 * time.Second)

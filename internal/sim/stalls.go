@@ -15,6 +15,8 @@ func (w *world) objectionToStall(state model.State) string {
 		justified = u.refused()
 	case model.StallUnknownHistory:
 		justified = (u.past != remembered || u.lives[u.life].crowded) && (state.Phase == model.New || !u.ranSinceBlank()) || u.strayHAData() || u.lacksDirection()
+		// A choice lapses that is made while the job of an earlier resource runs.
+		justified = justified || u.forced && state.Phase == model.New && u.resource().Annotations[model.RestoreAnnotation] != ""
 	case model.StallNotAdopted:
 		justified = u.past == foreign && u.disturbedSinceBlank() || u.past == dropped
 	case model.StallClusterNotReady:
