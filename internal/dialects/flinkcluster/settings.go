@@ -20,7 +20,7 @@ const (
 	parallelismKey = "parallelism.default"
 	rpcAddressKey  = "jobmanager.rpc.address"
 
-	// maxSettingsBytes leaves room for Sluice's settings among a pod's annotations, which Kubernetes limits to 256 KiB.
+	// maxSettingsBytes is the limit that all kinds have.
 	maxSettingsBytes = 120 << 10
 )
 
