@@ -14,8 +14,9 @@ import (
 )
 
 const (
-	binary  = "bin/sluice"
-	allTags = "integration,e2e"
+	binary    = "bin/sluice"
+	lintCache = "bin/lint-cache"
+	allTags   = "integration,e2e"
 )
 
 func (project) build(ctx context.Context) error {
@@ -38,7 +39,12 @@ func (p project) lintModule(ctx context.Context, module string) error {
 	if err != nil {
 		return err
 	}
-	return runIn(ctx, module, nil, linter, "run", "--build-tags", allTags, "./...")
+	// The linter's cache names files by their full paths. Shared between checkouts, it gives one the findings of another, without their //nolint.
+	cache, err := filepath.Abs(lintCache)
+	if err != nil {
+		return err
+	}
+	return runIn(ctx, module, []string{"GOLANGCI_LINT_CACHE=" + cache}, linter, "run", "--build-tags", allTags, "./...")
 }
 
 func (p project) generate(ctx context.Context) error {
