@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 
 	"go.uber.org/zap"
 
@@ -83,6 +84,8 @@ func (s *step) await(ctx context.Context, effect model.Effect, spec model.Spec) 
 		return s.classify(effect, err)
 	}
 	outcome := s.runMain(ctx, jobManager, effect, program)
+	// Another call for the same job has deleted the jar that this one found.
+	outcome.Refused = outcome.Refused && !strings.Contains(outcome.Error, program.Jar+" does not exist")
 	if outcome.Error == "" || outcome.Refused {
 		_ = jobManager.DeleteJar(ctx, program.Jar) // One that stays is removed with the next upload.
 		// A backoff counts from the end of the whole call.

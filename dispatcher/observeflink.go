@@ -93,7 +93,7 @@ func (s *step) askJobManager(ctx context.Context, client *flinkclient.Client, ve
 		})
 	}
 	for _, v := range versions {
-		if err := confirmUnlisted(ctx, client, v, flink, now); err != nil {
+		if err := s.confirmUnlisted(ctx, client, v, flink, now); err != nil {
 			return nil, err
 		}
 	}
@@ -141,13 +141,15 @@ func starting(job *model.Job, seen *model.ObservedJob, now time.Time) bool {
 var errUnlisted = errors.New("it leaves out of its listing a job that it still knows of")
 
 // confirmUnlisted asks for a job that is missing from the listing, as one is whose JobMaster is slow to answer.
-func confirmUnlisted(ctx context.Context, client *flinkclient.Client, v *model.Version, flink *model.ObservedFlink, now time.Time) error {
+func (s *step) confirmUnlisted(ctx context.Context, client *flinkclient.Client, v *model.Version, flink *model.ObservedFlink, now time.Time) error {
 	job := v.Job
 	if !job.Live() || flink.Job(job.ID) != nil {
 		return nil
 	}
 	// One that was never listed would be submitted again and again. Flink logs an error for each job that it is asked for in vain.
-	if !job.Seen() && (v.Cluster.Style != model.Style{} || now.Sub(job.LaunchedAt) < time.Second) {
+	// A refusal may be that of a repeated call, and so is always checked.
+	refused := slices.ContainsFunc(s.state.Outcomes, func(o model.Outcome) bool { return o.Refused && strings.Contains(o.Key, job.ID) })
+	if !job.Seen() && (v.Cluster.Style != model.Style{} || now.Sub(job.LaunchedAt) < time.Second && !refused) {
 		return nil
 	}
 	if _, err := client.JobType(ctx, job.ID); !errors.Is(err, flinkclient.ErrNotFound) {

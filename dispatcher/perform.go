@@ -65,6 +65,10 @@ func (s *step) apply(ctx context.Context, effect model.Effect) error {
 		return s.children.EndSearch(ctx, effect.ID)
 	case model.Cancel, model.TakeSavepoint, model.TakeCheckpoint, model.Rescale:
 		return s.command(ctx, effect)
+	case model.CheckMain:
+		ctx, cancel := context.WithTimeout(ctx, flinkTimeout)
+		defer cancel()
+		return s.jobManagers[effect.Cluster.Incarnation].CheckSingleJob(ctx, effect.JobID)
 	case model.Rank:
 		return s.rank(ctx, effect)
 	case model.Publish:
@@ -135,7 +139,7 @@ func (s *step) command(ctx context.Context, effect model.Effect) error {
 		request.Directory = cmp.Or(s.manifestFolder(effect.Cluster), request.Directory)
 	}
 	if effect.Action == model.TakeSavepoint {
-		if err := s.checkFolder(ctx, effect.Cluster, request.Directory); err != nil {
+		if err := jobManager.checkFolder(ctx, request.Directory); err != nil {
 			return err
 		}
 	}

@@ -96,6 +96,23 @@ func requestedFallback(d deployment) {
 	}
 }
 
+func TestStateWithSavepointsInThePod(t *testing.T) {
+	t.Parallel()
+	const folderKey = "execution.checkpointing.savepoint-dir"
+	d := newDeployment(t, apache.Standalone, lab.Flink1, ledgerJob(appName))
+	d.spec.FlinkConfiguration[folderKey] = "file:///tmp/savepoints"
+	d.operate(false)
+	old := d.deploy(unchanged).JobStatus.JobID
+	d.expectUndisturbed(func() {
+		d.apply(restartDeployment)
+		d.expectOutput(d.awaitStall(savepointFailed), "no shared volume")
+	})
+	d.expect(1, exactly, func() {
+		d.apply(func(s *deploymentSpec) { s.FlinkConfiguration[folderKey] = "file:///data/savepoints" })
+		d.awaitSuccessor(old)
+	})
+}
+
 func TestStateS10InThePodsOwnFiles(t *testing.T) {
 	t.Parallel()
 	d := newDeployment(t, apache.Standalone, lab.Flink1, ledgerJob(appName))

@@ -33,6 +33,7 @@ func everyCall(ctx context.Context, c *flinkclient.Client) map[string]error {
 		"Rescale":             c.Rescale(ctx, jobID, nil),
 		"Restarts":            errorOf(restarts(c, ctx)),
 		"Build":               errorOf(c.Build(ctx)),
+		"Settings":            errorOf(c.Settings(ctx)),
 		"Plan":                c.Plan(ctx, flinkclient.Program{Jar: "a.jar"}),
 		"Run":                 c.Run(ctx, flinkclient.Submission{Program: flinkclient.Program{Jar: "a.jar"}}),
 	}

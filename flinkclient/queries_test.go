@@ -146,6 +146,13 @@ func TestBuild(t *testing.T) {
 	})
 }
 
+func TestSettings(t *testing.T) {
+	checkQuery(t, "/jobmanager/config", (*flinkclient.Client).Settings, []answer[map[string]string]{
+		{"two", `[{"key":"state.savepoints.dir","value":"s3://b/s"},{"key":"s3.secret-key","value":"******"}]`,
+			map[string]string{"state.savepoints.dir": "s3://b/s", "s3.secret-key": "******"}},
+	})
+}
+
 // restarts returns nil for a count that is not known.
 func restarts(c *flinkclient.Client, ctx context.Context) (*int32, error) { //nolint:revive // shaped like a method, for checkQuery
 	count, known, err := c.Restarts(ctx, jobID)

@@ -73,7 +73,7 @@ var edges = map[model.Machine][]fan{
 		{model.Updating, []model.Phase{model.Savepointing, model.SubmittingJob, model.Running, model.DeployFailed}},
 		{model.Savepointing, []model.Phase{model.SubmittingJob, model.DeployFailed, model.Updating}},
 		{model.SubmittingJob, []model.Phase{model.Running, model.DeployFailed, model.Updating}},
-		{model.Running, []model.Phase{model.Updating, model.Suspended, model.Finished, model.Failed, model.DeployFailed}},
+		{model.Running, []model.Phase{model.Updating, model.Suspended, model.Finished, model.Failed}},
 		{model.Suspended, []model.Phase{model.Updating, model.Running}},
 		{model.Finished, []model.Phase{model.Updating, model.Running}},
 		{model.Failed, []model.Phase{model.Updating, model.Running}},

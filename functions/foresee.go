@@ -56,7 +56,7 @@ func Foresee(spec model.Intent, state model.State, record *model.LastState) Fore
 	case s.Target != nil && !t.superseded() && spec.Abort && !s.Target.Suspend:
 		return Forecast{Action: "revert", How: "giving up the rollout of revision " + s.Target.Revision}
 	case s.Target != nil && !t.superseded(), s.Pair.Next != nil && t.asksFor(s.Pair.Next):
-		return t.foreseeNoRollout("the rollout that is under way goes on")
+		return t.foreseeOngoing()
 	case s.Phase == model.DualRunning:
 		first = "once " + spec.Fields.TearDown + " has ended one of the two versions, "
 	case s.Target != nil, s.Pair.Next != nil:
@@ -70,8 +70,11 @@ func Foresee(spec model.Intent, state model.State, record *model.LastState) Fore
 	if forecast.Action == "nothing" && first != "" {
 		forecast = Forecast{Action: "revert", How: "staying with what was deployed before"}
 	}
+	if forecast.Action == "create" && first != "" {
+		forecast.Action = "upgrade"
+	}
 	if overtaken {
-		forecast.From = "the newest state of either version"
+		forecast.From = "the newest state of any version that has run"
 	}
 	forecast.How = first + forecast.How
 	return forecast
@@ -95,6 +98,22 @@ func asRecorded(s *model.State) model.Observed {
 		seen.Sides = []model.ObservedSide{{Colour: side.Colour, Attempt: side.Attempt, UID: side.UID, Phase: phase, Ready: true, Job: s.Pair.Job}}
 	}
 	return seen
+}
+
+// foreseeOngoing is for the rollout that is under way, which takes on a new policy until its job is launched.
+func (t *turn) foreseeOngoing() Forecast {
+	const how = "the rollout that is under way goes on"
+	s, before := t.state, t.before.Policy.Restore
+	forecast := t.foreseeNoRollout(how)
+	if forecast.Action != "nothing" || s.Machine != model.Application || s.Current == nil || s.Target.Job != nil || s.Target.Scaling != "" ||
+		t.before.Policy == (model.Policy{}) || s.Policy.Restore == before {
+		return forecast
+	}
+	d := restore.Choose(t.rolloutFacts())
+	if d.Next == restore.Stall {
+		return waiting(stall(d.Stall, d.Cause, d.Remedy))
+	}
+	return Forecast{Action: "upgrade", How: how + ", under the new policy", From: foreseeState(d), Loss: d.Loss}
 }
 
 func (t *turn) foreseeNoRollout(how string) Forecast {

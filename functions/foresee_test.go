@@ -26,6 +26,8 @@ func TestForesee(t *testing.T) {
 		{"a suspension", steady(model.Running), func(s *scene) { s.Spec.Suspend = true }, "suspend", "a new savepoint"},
 		{"what has failed", steady(model.DeployFailed), func(s *scene) { s.edit(); s.decline() }, "nothing", ""},
 		{"what is under way", upgrading(model.ClusterStarting), func(*scene) {}, "nothing", ""},
+		{"another policy meanwhile", upgrading(model.Savepointing), func(s *scene) { s.State.Policy = s.Spec.Policy(); s.Spec.Restore.Stateless = true }, "upgrade", "empty state"},
+		{"an edit during the first rollout", firstDeploy(model.ClusterStarting), func(s *scene) { s.Spec.Revision = "newer" }, "upgrade", "empty state"},
 		{"another edit meanwhile", upgrading(model.ClusterStarting), func(s *scene) { s.Spec.Revision = "newer" }, "upgrade", "a new savepoint"},
 		{"going back meanwhile", upgrading(model.ClusterStarting), func(s *scene) { s.Spec.Revision = "old" }, "revert", ""},
 		{"a session cluster", session(model.Running), (*scene).edit, "upgrade", ""},

@@ -2,9 +2,14 @@ package functions
 
 import (
 	"fmt"
+	"strings"
+	"time"
 
 	"github.com/sluice-operator/sluice/internal/model"
 )
+
+// nextJobGrace is how long a main() that has waited for one job may take to start another.
+const nextJobGrace = 2 * time.Second
 
 // mainFailed is a stall if main() went wrong after it had started the version's job, as it does at a second execute().
 // That job looks healthy, and does only a part of the program's work. Asking keeps the answer of the call in the state.
@@ -13,10 +18,44 @@ func (t *turn) mainFailed(v *model.Version) *verdict {
 	if !job.Launched() {
 		return nil
 	}
-	outcome := t.outcome(model.Effect{Action: model.Submit, Cluster: v.Cluster, JobID: job.ID})
-	if !outcome.InMain || !job.Seen() || job.End != "" && job.End != model.EndFinished {
+	cause := t.errorOfMain(v)
+	if cause == "" || !job.Seen() || job.End != "" && job.End != model.EndFinished {
 		return nil
 	}
-	return stall(model.StallJobNotRunning, fmt.Sprintf("main() failed after it had started job %s: %s", job.ID, outcome.Error),
+	return stall(model.StallJobNotRunning, fmt.Sprintf("main() failed after it had started job %s: %s", job.ID, cause),
 		"Deploy a version whose main() starts one job and then returns; a StatementSet makes one job of several INSERTs")
+}
+
+func (t *turn) errorOfMain(v *model.Version) string {
+	call := model.Effect{Action: model.Submit, Cluster: v.Cluster, JobID: v.Job.ID}
+	if v.Cluster.Style.Embedded {
+		call = checkMain(v)
+	}
+	if outcome := t.outcome(call); outcome.InMain {
+		return outcome.Error
+	}
+	// Only a submitter that follows a killed one has another reason to find its id taken.
+	if seen, own := t.seen.Cluster(v.Cluster).Submitter, v.Job.Submitter; seen != nil && seen.ID == own.ID && own.Failures == 0 &&
+		strings.Contains(seen.Problem, "DuplicateJobSubmissionException") {
+		return "it starts more than one job, and Flink has refused all but the first"
+	}
+	return ""
+}
+
+// awaitMainCheck is done when an embedded main() was looked at, which has no caller to answer.
+// A JobManager that has recovered the job says the same in its log as one that has dropped a second.
+func (t *turn) awaitMainCheck(v *model.Version) *verdict {
+	check := checkMain(v)
+	if !v.Cluster.Style.Embedded || v.Cluster.Adopted || t.flink(v) == nil || t.replaced(v) || t.outcome(check).Key != "" {
+		return nil
+	}
+	if v.Job.End == "" || t.elapsed(v.Job.EndedAt, nextJobGrace) {
+		t.do(check)
+	}
+	return hurry("looking whether main() has started another job than %s", v.Job.ID)
+}
+
+// checkMain is made once for a job that runs, and once more when that has finished.
+func checkMain(v *model.Version) model.Effect {
+	return model.Effect{Action: model.CheckMain, Cluster: v.Cluster, JobID: v.Job.ID, ID: string(v.Job.End)}
 }

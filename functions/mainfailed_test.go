@@ -34,3 +34,28 @@ func TestS27AnErrorOfMainCountsThoughItsJobRuns(t *testing.T) {
 		given: func(s *scene) { refusedFor(s, s.old(), true) }, also: func(s model.State) bool { return len(s.Outcomes) == 1 },
 	}})
 }
+
+func TestS27ASecondJobIsFoundWhereMainHasNoCaller(t *testing.T) {
+	proven := but(onProbation, (*scene).embedded, func(s *scene) { s.target().Job.SteadySince = ago(time.Minute) })
+	checked := func(outcome model.Outcome) func(*scene) {
+		return func(s *scene) { s.answered(checkMain(s.target()), outcome) }
+	}
+	deployed := does("Dismantle old")
+	decide(t, model.SubmittingJob, []row{
+		{name: "an embedded main() is looked at", scene: proven, does: does("CheckMain new-job")},
+		{name: "and has started one job", scene: proven, given: checked(model.Outcome{}), next: model.Running, does: deployed},
+		{name: "or two", scene: proven, given: checked(model.Outcome{Error: "dropped", Refused: true, InMain: true}), next: model.RollingBackJob, says: "dropped"},
+	})
+
+	duplicate := but(onProbation, func(s *scene) {
+		s.target().Cluster.Style.Submitter, s.target().Job.Submitter.ID, s.target().Job.SteadySince = true, "try", ago(time.Minute)
+		s.cluster(s.target()).Submitter = &model.ObservedSubmitter{ID: "try", Ended: true, Problem: "after DuplicateJobSubmissionException"}
+	})
+	decide(t, model.SubmittingJob, []row{
+		{name: "a submitter's second job is refused", scene: duplicate, next: model.RollingBackJob, says: "more than one job"},
+		{
+			name: "as is the first of one that follows a killed one", scene: duplicate, next: model.Running, does: deployed,
+			given: func(s *scene) { s.target().Job.Submitter.Failures = 1 },
+		},
+	})
+}

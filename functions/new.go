@@ -3,6 +3,7 @@ package functions
 import (
 	"strings"
 
+	"github.com/sluice-operator/sluice/functions/internal/restore"
 	"github.com/sluice-operator/sluice/internal/model"
 )
 
@@ -21,7 +22,11 @@ func fresh(t *turn) verdict {
 		// Else the job would start as they go, before the user can name the state that they leave.
 		t.forgetChoice()
 		t.suspectPast()
-		return *t.stallOnForeign("Stop the job with a savepoint, and delete any workloads; then choose that state with `sluice restore`")
+		next := "then choose that state with `sluice restore`"
+		if t.spec.Restore.OnRecreate == model.RecreateEmpty {
+			next = "the job then starts empty, unless sluice.on-recreate is removed first"
+		}
+		return *t.stallOnForeign("Stop the job with a savepoint, and delete any workloads; " + next)
 	case t.chosen() && t.spec.Invalid == "":
 	case t.choiceHasLapsed():
 		return *stall(model.StallUnknownHistory, "the annotation "+model.RestoreAnnotation+" has lapsed, since it was set before Sluice first saw the resource or while other workloads ran",
@@ -38,6 +43,10 @@ func fresh(t *turn) verdict {
 	// The record may have been brought up to date since any signs were noted.
 	if record != nil && !record.Stateless && !t.spec.Child {
 		t.inherit(record)
+	}
+	// A stall goes on without a gap, in which an alert would clear.
+	if d := restore.Choose(t.facts(restore.Deploy)); d.Stall == model.StallUnknownHistory && t.before.Stall == d.Stall && (d.Job == nil || d.Job.Left != nil) {
+		return *stall(d.Stall, d.Cause, d.Remedy)
 	}
 	t.nextAttempt()
 	return t.update()

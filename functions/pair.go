@@ -25,18 +25,17 @@ func pairUpdating(t *turn) verdict {
 	if pending := t.awaitUnpaused(); pending != nil {
 		return *pending
 	}
-	if pending := t.awaitTurn(t.child(active) != nil && serves(t.child(active))); pending != nil {
+	if pending := t.awaitWayBackOfSide(); pending != nil {
 		return *pending
 	}
-	if pending := t.awaitWayBackOfSide(); pending != nil {
+	child, d := t.child(active), restore.Choose(t.pairFacts(restore.Live{}))
+	if pending := t.awaitTurn(child != nil && serves(child) && d.Next != restore.Stall); pending != nil {
 		return *pending
 	}
 	if s.Declined = nil; active != nil {
 		t.spendToken(active.Revision, &active.Nonces)
 	}
 
-	child := t.child(active)
-	d := restore.Choose(t.pairFacts(restore.Live{}))
 	// A suspension, and a side that has no job to keep running, are left to the child.
 	rewinds := d.Basis == model.Requested && !t.spec.Suspend
 	switch {
@@ -205,7 +204,7 @@ func (t *turn) pairFail(revision, cause string) verdict {
 
 func (t *turn) pairRest() verdict {
 	t.state.Pair.Token = ""
-	if t.state.Pair.Active == nil {
+	if t.state.Pair.Active == nil || t.declined() {
 		return move(model.DeployFailed, reasonDeployFailed, "%s", t.state.Declined.Cause).asWarning()
 	}
 	v := move(model.Running, reasonJobRunning, "the %s side is active", t.state.Pair.Active.Colour)

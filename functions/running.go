@@ -41,6 +41,9 @@ func (t *turn) watch() verdict {
 	case t.mainFailed(current) != nil:
 		return *t.mainFailed(current)
 	case job.End == model.EndFinished:
+		if pending := t.awaitMainCheck(current); pending != nil {
+			return *pending
+		}
 		return move(model.Finished, reasonJobFinished, "job %s has finished", job.ID)
 	case job.End == model.EndSuspended:
 		return move(model.Suspended, reasonSuspended, "%s", t.suspension())

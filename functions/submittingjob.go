@@ -87,6 +87,9 @@ func (t *turn) probation(v *model.Version) *verdict {
 
 func (t *turn) succeed() verdict {
 	s := t.state
+	if pending := t.awaitMainCheck(s.Target); pending != nil {
+		return *pending
+	}
 	if t.keepsOld() {
 		s.Target.Relaunch = model.Try{}
 		v := move(model.DualRunning, reasonJobRunning, "revision %s runs beside revision %s", s.Target.Revision, s.Current.Revision)

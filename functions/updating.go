@@ -17,16 +17,17 @@ func updating(t *turn) verdict {
 	if pending := t.awaitRecord(); pending != nil {
 		return *pending
 	}
-	scaling, inPlace := t.rescalesInPlace()
-	if pending := t.awaitTurn(t.presumedAtWork(s.Current)); pending != nil && !inPlace {
-		return *pending
-	}
 	if pending := t.awaitSavepoints(); pending != nil {
 		return *pending
 	}
 
 	old := s.Current
 	if pending := t.awaitWayBack(old); pending != nil {
+		return *pending
+	}
+	// A stall gives the turn up, so each comes before the wait for it.
+	scaling, inPlace := t.rescalesInPlace()
+	if pending := t.awaitTurn(t.presumedAtWork(s.Current)); pending != nil && !inPlace {
 		return *pending
 	}
 	forgetSavepoint(old)

@@ -57,11 +57,7 @@ func (l *LastState) Write(ctx context.Context, owner *kube.Resource, record *mod
 		}
 		return kube.IgnoreOvertaken(l.objects.Delete(ctx, l.stored))
 	}
-	data, err := json.Marshal(record)
-	if err != nil {
-		return err
-	}
-	wanted := render.LastState(owner, map[string]string{lastStateKey: string(data)})
+	wanted := render.LastState(owner, map[string]string{lastStateKey: record.Encode()})
 	if l.stored == nil {
 		if _, err := l.objects.Create(ctx, wanted); !apierrors.IsAlreadyExists(err) {
 			return err

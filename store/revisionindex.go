@@ -3,7 +3,9 @@ package store
 import (
 	"crypto/rand"
 	"encoding/json"
-	"errors"
+
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
 
 	"github.com/sluice-operator/sluice/internal/kube"
 	"github.com/sluice-operator/sluice/internal/model"
@@ -27,17 +29,14 @@ type Alias struct {
 	WhileFinished bool `json:"whileFinished,omitempty"`
 }
 
+// indexPath is where a status has the index. A step reads it several times, so the rest is not decoded for that.
+const indexPath = "sluice.revisions"
+
 // ReadRevisionIndex returns one without a secret if the status has none yet.
 func ReadRevisionIndex(r *kube.Resource) RevisionIndex {
-	var status struct {
-		Sluice struct {
-			Format    int           `json:"format"`
-			Revisions RevisionIndex `json:"revisions"`
-		} `json:"sluice"`
-	}
-	_ = json.Unmarshal(r.Status, &status) // ReadState reports a status that cannot be read.
-	index := status.Sluice.Revisions
-	index.Unencrypted = index.Unencrypted || index.Secret == "" && status.Sluice.Format > 0
+	var index RevisionIndex
+	_ = json.Unmarshal([]byte(gjson.GetBytes(r.Status, indexPath).Raw), &index) // ReadState reports a status that cannot be read.
+	index.Unencrypted = index.Unencrypted || index.Secret == "" && gjson.GetBytes(r.Status, "sluice.format").Int() > 0
 	return index
 }
 
@@ -56,12 +55,5 @@ func (i RevisionIndex) addTo(status json.RawMessage) (json.RawMessage, error) {
 	if i.Secret == "" {
 		i.Secret = rand.Text()
 	}
-	var whole, own map[string]json.RawMessage
-	if json.Unmarshal(status, &whole) != nil || json.Unmarshal(whole["sluice"], &own) != nil || own == nil {
-		return nil, errors.New("status.sluice is missing")
-	}
-	// Strings, and what has just been decoded, always encode.
-	own["revisions"], _ = json.Marshal(i)
-	whole["sluice"], _ = json.Marshal(own)
-	return json.Marshal(whole)
+	return sjson.SetBytes(status, indexPath, i)
 }

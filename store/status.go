@@ -11,6 +11,7 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/tidwall/gjson"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -74,15 +75,13 @@ func (s Status) Write(
 
 // conditions keeps the transition time of each condition that has not changed.
 func conditions(r *kube.Resource, state *model.State) []metav1.Condition {
-	var before struct {
-		Conditions []metav1.Condition `json:"conditions"`
-	}
-	_ = json.Unmarshal(r.Status, &before) // Without earlier conditions, all of them are new.
+	var before []metav1.Condition
+	_ = json.Unmarshal([]byte(gjson.GetBytes(r.Status, "conditions").Raw), &before) // Without earlier conditions, all of them are new.
 
 	now := state.Conditions()
 	for i := range now {
 		now[i].LastTransitionTime = metav1.NewTime(state.UpdatedAt)
-		if earlier := meta.FindStatusCondition(before.Conditions, now[i].Type); earlier != nil && earlier.Status == now[i].Status {
+		if earlier := meta.FindStatusCondition(before, now[i].Type); earlier != nil && earlier.Status == now[i].Status {
 			now[i].LastTransitionTime = earlier.LastTransitionTime
 		}
 	}

@@ -69,6 +69,8 @@ const (
 	Submit Action = "Submit"
 	// Start gives an embedded job to the JobManager that waits for it, or has a submitter run.
 	Start Action = "Start"
+	// CheckMain looks whether the main() of an embedded job has started another, which Flink has dropped.
+	CheckMain Action = "CheckMain"
 	// Entrust lets later JobManagers of a cluster with HA recover its embedded job.
 	Entrust Action = "Entrust"
 	// Survey is Plan, for the sake of the vertices that it finds.
@@ -108,7 +110,7 @@ const (
 
 // unobservable reports whether only the answer to an action shows that it succeeded.
 func (a Action) unobservable() bool {
-	return a == Plan || a == Survey || a == Rank || a == Dispose || a == Publish || a == Acknowledge
+	return a == Plan || a == CheckMain || a == Survey || a == Rank || a == Dispose || a == Publish || a == Acknowledge
 }
 
 // Effect is one thing to do to Kubernetes or Flink.

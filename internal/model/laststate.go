@@ -2,6 +2,7 @@ package model
 
 import (
 	"encoding/json"
+	"regexp"
 	"slices"
 	"time"
 )
@@ -34,8 +35,15 @@ func (l *LastState) Digest() string {
 	if l == nil {
 		return ""
 	}
+	return Digest(16, l.Encode())
+}
+
+var passwordInURL = regexp.MustCompile(`(://[^/":@]*):[^/"@]+@`)
+
+// Encode leaves the passwords out of its paths, since more people may read the record than the resource.
+func (l *LastState) Encode() string {
 	encoded, _ := json.Marshal(l) // Nothing in it can fail to encode.
-	return Digest(16, string(encoded))
+	return passwordInURL.ReplaceAllString(string(encoded), "$1@")
 }
 
 // LastRun returns when the latest of its jobs that ran was launched, or the zero time.

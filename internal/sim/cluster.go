@@ -113,11 +113,12 @@ func (c *cluster) reconcileSoon() {
 // collectGarbage deletes what has no owner left but one that is being deleted in the foreground.
 func (c *cluster) collectGarbage() {
 	var solid []types.UID
-	resource := c.resources.current()
-	foreground := resource != nil && resource.Holds(metav1.FinalizerDeleteDependents)
-	for _, other := range c.resources.items {
-		if other != resource || !foreground {
-			solid = append(solid, other.UID)
+	var foreground []string
+	for _, resource := range c.resources.items {
+		if resource.Holds(metav1.FinalizerDeleteDependents) {
+			foreground = append(foreground, resource.Name)
+		} else {
+			solid = append(solid, resource.UID)
 		}
 	}
 	solid = slices.Concat(solid, uidsIn(&c.configMaps), uidsIn(&c.deployments), uidsIn(&c.statefulSets), uidsIn(&c.jobs))
@@ -132,8 +133,11 @@ func (c *cluster) collectGarbage() {
 			collected++
 		}
 	}
-	if foreground && collected == 0 {
-		c.resources.change(func(r *kube.Resource) {
+	if collected > 0 {
+		return
+	}
+	for _, name := range foreground {
+		c.resources.changeNamed(name, func(r *kube.Resource) {
 			r.Finalizers = slices.DeleteFunc(slices.Clone(r.Finalizers), func(name string) bool { return name == metav1.FinalizerDeleteDependents })
 		})
 	}

@@ -93,7 +93,7 @@ func (u *user) requested(earlier []flink.Run, run flink.Run) bool {
 
 	first := u.isFirst(earlier, run)
 	return slices.ContainsFunc(u.during(launch, launch), func(m manifest) bool {
-		if first && path == "" && m.onRecreate == recreateEmpty {
+		if path == "" && m.onRecreate == recreateEmpty && (first || u.isFirstSinceBlank(earlier, launch)) {
 			return true
 		}
 		if path == "" || m.SavepointPath != path {
@@ -119,6 +119,13 @@ func (u *user) requested(earlier []flink.Run, run flink.Run) bool {
 // isFirst reports a job whose resource has had no state of its own yet.
 func (u *user) isFirst(earlier []flink.Run, run flink.Run) bool {
 	return !slices.ContainsFunc(earlier, func(other flink.Run) bool { return len(other.Snapshots) > 0 && u.lifeOf(other) == u.lifeOf(run) })
+}
+
+// isFirstSinceBlank reports a job whose resource has come back from a backup, which creates it again, and has had no state since.
+func (u *user) isFirstSinceBlank(earlier []flink.Run, launch *statusWrite) bool {
+	return slices.ContainsFunc(u.blankTimes, func(blank time.Time) bool {
+		return blank.Before(launch.at) && !slices.ContainsFunc(earlier, func(other flink.Run) bool { return len(other.Snapshots) > 0 && u.launchOf(other).at.After(blank) })
+	})
 }
 
 // gaveWay reports a new side that ended while the old one ran on, so that its rewind never took effect.

@@ -23,6 +23,15 @@ const (
 	recreated          = "re-creation under the same name"
 	finalizerForced    = "finalizer removed by force"
 	statusDropped      = "restore that drops the status"
+	hostDeleted        = "session cluster deleted"
+	rollbackForced     = "forced rollback, or its end"
+	teardown           = "teardown"
+	endedByHand        = "job ended by hand"
+	deletion           = "deletion"
+	statelessToggled   = "upgrades without state, or with"
+	snapshotDeleted    = "snapshot deleted"
+	hostEdited         = "session cluster edited"
+	hostReverted       = "edit of the session cluster reverted"
 )
 
 // deed is something that a user does. It reports whether it could be done.
@@ -41,7 +50,7 @@ var deeds = []deed{
 	})},
 	{scaling, 20, editing(func(u *user) { u.parallelism = 1 + (u.parallelism+u.random.Int32N(3))%4 })},
 	{suspension, 5, editing(func(u *user) { u.suspend = !u.suspend })},
-	{"forced rollback, or its end", 4, lyftOnly(editing(func(u *user) { u.ForceRollback = !u.ForceRollback }))},
+	{rollbackForced, 4, lyftOnly(editing(func(u *user) { u.ForceRollback = !u.ForceRollback }))},
 	{"change of mode", 1, editing(func(u *user) {
 		if u.kind == lyftKind {
 			u.DeploymentMode = pick(u.world, []string{"Dual", "Single", "BlueGreen"})
@@ -54,16 +63,17 @@ var deeds = []deed{
 	{"overlap turned on, or off", 8, func(u *user) bool { return u.mayOverlap() && editing(func(u *user) { u.overlap = !u.overlap })(u) }},
 	{"restart nonce", 4, editing(func(u *user) { u.restarts++ })},
 	{snapshotOrdered, 10, (*user).orderSnapshot},
-	{"snapshot deleted", 8, (*user).deleteSnapshot},
-	{"session cluster edited", 24, editingHost(func(u *user) { u.host.version, u.host.broken = u.host.version+1, u.chance(0.25) })},
+	{snapshotDeleted, 8, (*user).deleteSnapshot},
+	{hostEdited, 24, editingHost(func(u *user) { u.editHost(u.chance(0.25)) })},
+	{hostReverted, 6, editingHost((*user).revertHost)},
 	{"session cluster and its job edited together", 12, editingHost(func(u *user) {
-		u.host.version++
+		u.editHost(u.host.broken)
 		u.newVersion(sound)
 		u.apply()
 	})},
 	{"session cluster resized", 6, editingHost(func(u *user) { u.host.replicas = 7 - u.host.replicas })},
-	{"session cluster deleted", 6, (*user).deleteHost},
-	{"upgrades without state, or with", 2, editing(func(u *user) { u.SavepointDisabled = !u.SavepointDisabled && u.kind != clusterKind })},
+	{hostDeleted, 6, (*user).deleteHost},
+	{statelessToggled, 2, editing(func(u *user) { u.SavepointDisabled = !u.SavepointDisabled && u.kind != clusterKind })},
 	{"control: savepoint", 8, controlling(flinkcluster.ControlSavepoint)},
 	{"control: job-cancel", 8, controlling(flinkcluster.ControlCancel)},
 	{"control that is unknown", 1, controlling("restart")},
@@ -85,10 +95,10 @@ var deeds = []deed{
 	{"hand-over from another operator", 5, (*user).handOver},
 	{pruned, 4, (*user).prune},
 	{"older state chosen", 5, (*user).chooseOlderState},
-	{"teardown", 16, (*user).tearDown},
+	{teardown, 16, (*user).tearDown},
 	{savepointRequested, 4, (*user).requestSavepoint},
-	{"job ended by hand", 3, (*user).endJobByHand},
-	{"deletion", 3, (*user).delete},
+	{endedByHand, 3, (*user).endJobByHand},
+	{deletion, 3, (*user).delete},
 	{recreated, 20, (*user).recreate},
 	{finalizerForced, 1, (*user).forceDeletion},
 	{statusDropped, 1, (*user).dropStatus},

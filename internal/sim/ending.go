@@ -36,7 +36,8 @@ func (w *world) checkEnd(ran []flink.Run, run flink.Run) {
 		return
 	}
 	end := w.endedHealthy(run)
-	if end == nil || end.resource.DeletionTimestamp != nil || end.app == nil || end.app.DeletionTimestamp != nil || !w.user.versionOf(run).namesPlace() {
+	if end == nil || end.resource.DeletionTimestamp != nil || end.app == nil || end.app.DeletionTimestamp != nil || string(end.app.UID) != w.lifeOf(run).uid ||
+		!w.user.versionOf(run).namesPlace() {
 		return
 	}
 	// One side of a pair is ended once the other has taken over.

@@ -1,9 +1,11 @@
 package sim
 
 import (
+	"slices"
 	"time"
 
 	"github.com/sluice-operator/sluice/internal/model"
+	"github.com/sluice-operator/sluice/internal/sim/flink"
 )
 
 // checkQuiet fails if an application that has settled is written to, beyond its counters, or keeps more than one message.
@@ -17,6 +19,11 @@ func (w *world) checkQuiet() {
 		return
 	}
 	writes, actions, published := w.cluster.statusWrites, w.cluster.actions, w.bus.published
+	stalledBefore := w.stalled()
+	// A job's first checkpoint goes into the record of the last state.
+	firstCheckpoints := len(slices.DeleteFunc(w.flink.Runs(), func(run flink.Run) bool {
+		return run.Outcome != "" || slices.ContainsFunc(run.Snapshots, func(s flink.Snapshot) bool { return s.Kind == flink.Checkpoint && w.now.Sub(s.Time) > timing.Poll })
+	}))
 	w.runFor(watched)
 	writes, actions, published = w.cluster.statusWrites-writes, w.cluster.actions-actions, w.bus.published-published
 
@@ -25,14 +32,9 @@ func (w *world) checkQuiet() {
 	if w.user.kind != lyftKind && w.user.kind != guestKind {
 		retrying = 120
 	}
-	var allowedWrites, allowedActions int
 	resources := w.cluster.resources.items
-	for _, r := range resources {
-		allowedWrites += int(watched/timing.Refresh) + 1
-		if stall := w.stateOf(r).Stall; stall != "" && stall != model.StallInvalidSpec {
-			allowedWrites, allowedActions = allowedWrites+retrying, allowedActions+retrying
-		}
-	}
+	allowedActions := max(stalledBefore, w.stalled())*retrying + firstCheckpoints
+	allowedWrites := len(resources)*(int(watched/timing.Refresh)+1) + allowedActions
 	allowedMessages := max(len(resources), 1) + allowedActions/5
 	switch {
 	case writes > allowedWrites || actions > allowedActions || published > allowedActions:
@@ -41,6 +43,16 @@ func (w *world) checkQuiet() {
 		w.violate("%d messages wait for an application at rest", len(w.bus.unacked))
 	}
 	w.coverage[Item{groupCheck, "at rest, only counters are written"}]++
+}
+
+// stalled counts the resources whose stall may be tried again.
+func (w *world) stalled() (count int) {
+	for _, r := range w.cluster.resources.items {
+		if stall := w.stateOf(r).Stall; stall != "" && stall != model.StallInvalidSpec {
+			count++
+		}
+	}
+	return count
 }
 
 // checkRepair has the user apply a sound version, and follow the way out of any stall. That version then has to run.

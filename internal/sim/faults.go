@@ -48,6 +48,9 @@ func (w *world) chooseFaults() faults {
 	for _, phase := range []model.Phase{model.Rescaling, model.Savepointing, model.Cancelling, model.Recovering, model.DualRunning, model.Draining} {
 		f.ambushed[phase] = w.chance(0.5)
 	}
+	for _, phase := range w.user.hasty {
+		f.ambushed[phase] = true
+	}
 	for _, fault := range callFaults {
 		if w.chance(0.4) {
 			f.rates[fault] = pick(w, []float64{0.03, 0.1, 0.3})

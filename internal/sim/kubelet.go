@@ -75,8 +75,9 @@ func (c *cluster) startContainer(ct *container) {
 		c.report(ct, corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ImagePullBackOff"}})
 		return
 	}
-	if c.settingsOf(ct.pod) == nil {
-		c.after(time.Second, func() { c.startContainer(ct) }) // Its ConfigMap cannot be mounted.
+	if c.lacksFiles(ct.pod) {
+		c.report(ct, corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ContainerCreating"}})
+		c.after(2*time.Second, func() { c.startContainer(ct) })
 		return
 	}
 	c.report(ct, corev1.ContainerState{Running: &corev1.ContainerStateRunning{}})

@@ -1,6 +1,10 @@
 package sim
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/sluice-operator/sluice/internal/model"
+)
 
 // A leaning brings together settings, deeds and strikes that do harm only in company, and that chance would seldom join.
 // It fixes no order and no timing.
@@ -30,6 +34,28 @@ var leanings = []leaning{
 	{func(*user) {}, []string{rewindAsked, rewindAsked, commitReverted, requestTakenBack, suspension, savepointRequested}, nil},
 	{func(*user) {}, []string{pruned, finalizerForced, recreated, statusDropped, adviceFollowed}, nil},
 	{func(*user) {}, []string{goodEdit, goodEdit, scaling}, []string{taskManagerFreezes, jobsUnlisted}},
+	{(*user).dwellInRollouts, []string{goodEdit, scaling, scaling, teardown, teardown, rollbackForced, endedByHand, deletion}, []string{jobManagerCrashes}},
+	{
+		(*user).regretEdits,
+		[]string{badEdit, commitReverted, commitReverted, hostEdited, hostEdited, hostReverted, hostReverted, hostDeleted, statelessToggled, endedByHand},
+		[]string{jobManagerCrashes},
+	},
+}
+
+// dwellInRollouts chooses the rollouts that have phases of their own.
+func (u *user) dwellInRollouts() {
+	if u.kind == lyftKind {
+		u.ScaleMode, u.DeploymentMode = "InPlace", pick(u.world, []string{"Dual", "Single", "BlueGreen"})
+	}
+	u.hasty = []model.Phase{model.Rescaling, model.DualRunning, model.Preflight}
+}
+
+// regretEdits has deploys fail soon, and the user change their mind as Sluice begins to act.
+func (u *user) regretEdits() {
+	if u.kind != lyftKind && u.kind != clusterKind {
+		u.settings[operatorKey+"deployment.rollback.enabled"], u.settings[operatorKey+"deployment.readiness.timeout"] = "true", "15s"
+	}
+	u.flaws, u.hasty = []flaw{noImage, noClass, poisoned, finite}, []model.Phase{model.Updating, model.RollingBackJob, model.DeployFailed, model.Cancelling}
 }
 
 // rewinds reports a user who is given to that.

@@ -141,7 +141,7 @@ func (w *world) endedByItself(v *model.Version) bool {
 	if v.Job.Final && (w.cannotRun(v) || !known && slices.Contains(w.cluster.givenUp, v.Job.ID)) {
 		return true
 	}
-	return known && (run.Outcome == flink.Finished || run.Outcome == flink.Failed ||
+	return known && (run.Outcome == flink.Finished || run.Outcome == flink.Failed || run.Recovered && run.Outcome == flink.Rejected ||
 		run.Outcome != "" && slices.Contains(w.user.endedByHand, run.JobID))
 }
 

@@ -66,7 +66,15 @@ func (u *user) delete() bool {
 			u.owed = append(u.owed, debt{run.JobID, u.now})
 		}
 	}
-	u.cluster.resources.change(func(r *kube.Resource) {
+	return u.deleteNamed(appName)
+}
+
+// deleteNamed often deletes in the foreground, as Argo CD does.
+func (u *user) deleteNamed(name string) bool {
+	if r := u.cluster.resources.named(name); r == nil || r.DeletionTimestamp != nil {
+		return false
+	}
+	u.cluster.resources.changeNamed(name, func(r *kube.Resource) {
 		r.DeletionTimestamp, r.Generation = &metav1.Time{Time: u.now}, r.Generation+1
 		if u.chance(0.4) {
 			r.Finalizers = append(slices.Clone(r.Finalizers), metav1.FinalizerDeleteDependents)
@@ -157,7 +165,7 @@ func (u *user) dropStatus() bool {
 
 func (u *user) forget(now past) {
 	u.past, u.forced, u.owed, u.blanks = now, true, nil, append(u.blanks, len(u.history)-1)
-	u.blankAt = u.now
+	u.blankAt, u.blankTimes = u.now, append(u.blankTimes, u.now)
 }
 
 // handOver has Sluice meet a job at rest as another operator's.
@@ -167,7 +175,11 @@ func (u *user) handOver() bool {
 		u.refused() || u.overlap || u.past != remembered || u.resource().Annotations[model.RestoreAnnotation] != "" {
 		return false
 	}
-	u.disinherit(u.own())
+	met := u.own()
+	if host := u.cluster.resources.named(hostName); host != nil && host.DeletionTimestamp == nil && u.stateOf(host).Phase == model.Running && u.chance(0.5) {
+		met = append(met, host)
+	}
+	u.disinherit(met)
 	return true
 }
 

@@ -21,6 +21,9 @@ func (w *world) checkStart(earlier []flink.Run, run flink.Run) (owesWarning bool
 	}
 	w.checkOperators(earlier, run)
 	w.checkFirstStart(earlier, run)
+	if w.startsFromOtherSide(earlier, run) {
+		return false
+	}
 
 	predecessors := w.predecessors(earlier, run)
 	if len(predecessors) == 0 && run.From == nil || slices.ContainsFunc(predecessors, func(p flink.Run) bool { return w.follows(p, run) }) {
@@ -57,6 +60,19 @@ func (w *world) checkStart(earlier []flink.Run, run flink.Run) (owesWarning bool
 	// What Flink had deleted before was not Sluice's to give up.
 	newest := newestOf(last)
 	return newest != nil && (w.durable(newest.Path) || !w.isLastSavepoint(last, run))
+}
+
+// startsFromOtherSide reports a start from a savepoint that the other side took during this very rollout, whatever has become of it since.
+func (w *world) startsFromOtherSide(earlier []flink.Run, run flink.Run) bool {
+	from := run.From
+	if from == nil || from.Kind != flink.Savepoint || from.Time.Before(epoch) || w.user.wasNamed(from.Path, run.Submitted) ||
+		slices.ContainsFunc(earlier, func(other flink.Run) bool { return w.rewindsOwnSide(other, run) }) {
+		return false
+	}
+	return slices.ContainsFunc(earlier, func(other flink.Run) bool { return other.JobID == from.JobID && w.paired(other, run) }) &&
+		!slices.ContainsFunc(w.writes, func(write *statusWrite) bool {
+			return write.resource.Name == appName && write.at.After(from.Time) && write.at.Before(run.Submitted) && phaseIn(write.resource.Status).Settled()
+		})
 }
 
 // checkWarned fails if a loss raised no Warning Event. An Event follows its status, so a write that seemed to fail has none.

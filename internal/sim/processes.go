@@ -68,20 +68,21 @@ func (c *cluster) settingsOf(pod *corev1.Pod) map[string]string {
 }
 
 func (c *cluster) startProcess(ct *container) {
+	if c.lacksFiles(ct.pod) {
+		c.startContainer(ct)
+		return
+	}
 	p := &process{name: fmt.Sprintf("%s/%s/%d", ct.pod.Name, ct.pod.UID, ct.restarts), pod: ct.pod, settings: c.settingsOf(ct.pod)}
 	config := flink.Config{Name: p.name, Settings: p.settings}
 	if render.HidesJar(ct.pod) {
-		name := c.secretVariable(ct.pod, model.JarNameVariable)
-		if config.Jars = map[string]string{name + ".jar": ledger.Class}; name == "" {
-			p.settings = nil // It waits for its Secret.
-		}
+		config.Jars = map[string]string{c.secretVariable(ct.pod, model.JarNameVariable) + ".jar": ledger.Class}
 	}
 	var order []string
-	if awaitsOrder(ct.pod) && p.settings != nil {
+	if awaitsOrder(ct.pod) {
 		order = c.order(ct)
 		config.Application = applicationOf(p, order)
 	}
-	if p.settings == nil || awaitsOrder(ct.pod) && order == nil {
+	if awaitsOrder(ct.pod) && order == nil {
 		c.after(tick, func() {
 			if !ct.ended {
 				c.startProcess(ct)

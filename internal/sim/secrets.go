@@ -2,6 +2,9 @@ package sim
 
 import (
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/sluice-operator/sluice/internal/model"
+	"github.com/sluice-operator/sluice/internal/render"
 )
 
 // secret returns an entry of a Secret, or "" while that is missing.
@@ -31,4 +34,9 @@ func (c *cluster) settingsFile(pod *corev1.Pod) string {
 		}
 	}
 	return c.file(configName(pod), "flink-conf.yaml")
+}
+
+// lacksFiles reports a pod whose ConfigMap or Secret is missing.
+func (c *cluster) lacksFiles(pod *corev1.Pod) bool {
+	return c.settingsOf(pod) == nil || render.HidesJar(pod) && c.secretVariable(pod, model.JarNameVariable) == ""
 }

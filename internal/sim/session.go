@@ -19,9 +19,15 @@ const hostName, bystanderName = "host", "bystander"
 
 // host is what the user has asked of the session cluster.
 type host struct {
-	version  int
-	broken   bool
+	hostSpec
+	before   hostSpec
+	edits    int
 	replicas int32
+}
+
+type hostSpec struct {
+	version int
+	broken  bool
 }
 
 func (u *user) openSession() {
@@ -47,7 +53,7 @@ func (u *user) add(kind, name string, spec []byte) *kube.Resource {
 func (u *user) applyHost() {
 	spec := u.deployment(u.host.broken)
 	spec.FlinkConfiguration["version"], spec.TaskManager.Replicas = strconv.Itoa(u.host.version), &u.host.replicas
-	u.tell("manifest", "the session cluster is %+v", u.host)
+	u.tell("manifest", "the session cluster is %+v × %d", u.host.hostSpec, u.host.replicas)
 	if u.cluster.resources.named(hostName) == nil {
 		u.add(deploymentKind, hostName, encode(spec))
 		return
@@ -65,11 +71,14 @@ func editingHost(edit func(*user)) func(*user) bool {
 	}
 }
 
-func (u *user) deleteHost() bool {
-	there := u.cluster.resources.named(hostName) != nil
-	u.cluster.resources.deleteNamed(hostName)
-	return there
+func (u *user) deleteHost() bool { return u.deleteNamed(hostName) }
+
+func (u *user) editHost(broken bool) {
+	u.host.edits++
+	u.host.before, u.host.hostSpec = u.host.hostSpec, hostSpec{version: u.host.edits, broken: broken}
 }
+
+func (u *user) revertHost() { u.host.before, u.host.hostSpec = u.host.hostSpec, u.host.before }
 
 // mendHost leaves a sound session cluster, in place of any that is being deleted.
 func (u *user) mendHost() {

@@ -31,10 +31,7 @@ func (w *world) snapshots() []*kube.Resource {
 
 func (u *user) deleteSnapshot() bool {
 	all := u.snapshots()
-	if len(all) > 0 {
-		u.cluster.resources.deleteNamed(pick(u.world, all).Name)
-	}
-	return len(all) > 0
+	return len(all) > 0 && u.deleteNamed(pick(u.world, all).Name)
 }
 
 // objectionToSnapshots wants each to be done with, but for those of a schedule, which keep coming.

@@ -48,7 +48,10 @@ func (w *world) heldUpByAddedState(state model.State) bool {
 	}
 	from, _ := w.flink.Storage().Lookup(state.Current.Job.From.Path)
 	old := w.manifestOf(state.Current)
-	return from.Added && from.Operator == old.operator && old.flaw == sound && w.durable(from.Path)
+	ranBefore := slices.ContainsFunc(w.ran(), func(run flink.Run) bool {
+		return w.user.versionOf(run).version == old.version && run.Submitted.Before(from.Time)
+	})
+	return from.Added && from.Operator == old.operator && old.flaw == sound && w.durable(from.Path) && ranBefore
 }
 
 // ranSinceBlank reports whether Sluice has started a job since the resource was created, or lost its status.
@@ -95,8 +98,11 @@ func (w *world) stateIsInDoubt() bool {
 		closed[colour] = len(run.Snapshots) > 0
 	}
 	// A job that was lost as it was launched may have run, for all that Sluice can know.
-	folder := u.history[0].settings[checkpointFolderKey]
-	return len(w.losses) > 0 && (folder == "" || flink.PodLocal(folder) || u.history[0].settings[intervalKey] == never)
+	folder, own := u.history[0].settings[checkpointFolderKey], w.stateOf(w.application())
+	neverArrived := slices.ContainsFunc(own.Jobs(), func(job *model.Job) bool {
+		return job.Launched() && !slices.ContainsFunc(w.flink.Runs(), func(run flink.Run) bool { return run.JobID == job.ID })
+	})
+	return (len(w.losses) > 0 || neverArrived) && (folder == "" || flink.PodLocal(folder) || u.history[0].settings[intervalKey] == never)
 }
 
 func (w *world) pullsInVain() bool {

@@ -28,12 +28,16 @@ type user struct {
 	// blanks holds the index of the manifest in force whenever the resource was new, or lost its status. The last such time is blankAt.
 	blanks  []int
 	blankAt time.Time
+	// blankTimes holds each time that it lost its status.
+	blankTimes []time.Time
 	// chosen holds when `sluice restore` was first given each path.
 	chosen map[string]time.Time
 	// habits are the deeds that this user does most.
 	habits []int
 	// leans is set in a run with a leaning, whose deeds should not drown among the others.
 	leans bool
+	// hasty holds the phases at whose start this user often acts.
+	hasty []model.Phase
 	// idle is set for a user who does nothing until the calm.
 	idle bool
 	// flaws are those of this user's bad edits.

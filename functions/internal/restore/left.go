@@ -111,6 +111,9 @@ func leftInStorage(job *model.Job, e Evidence) (*model.RestorePoint, string) {
 		return nil, "it takes checkpoints, but no setting names their folder"
 	}
 
+	if known.Exists() && !job.Audited && (savepoint.Exists() || job.LastSavepoint != "") {
+		return nil, "its checkpoints are gone from " + folders(search) + ", and may have been newer than its last savepoint"
+	}
 	// One that is on record may be in a folder that no setting names.
 	if recorded := job.LastSavepointAt; job.LastSavepoint != "" && !inFolders(job.LastSavepoint, search) && !recorded.Before(savepoint.At) && !recorded.Before(known.At) {
 		return &model.RestorePoint{Kind: model.FromSavepoint, Path: job.LastSavepoint, At: recorded}, ""

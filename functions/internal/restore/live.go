@@ -103,7 +103,7 @@ func (f Facts) objection(job *model.Job) (objection, remedy string) {
 	switch remedy = f.Fields.AllowEmpty; {
 	case !checkpoint.Exists() && !healthy && job.Counters.Failures > 0:
 		// Each of its restarts already goes back to the state that it was given.
-	case p.OlderSavepoint && recentSavepoint:
+	case p.OlderSavepoint && recentSavepoint && (asked || !healthy):
 	case !checkpoint.Exists() && (!healthy || !f.keepsCheckpoints(job)):
 		objection = "it has no checkpoint"
 	case job.Checkpointing.InPod:

@@ -112,7 +112,7 @@ func (f Facts) state() Decision {
 	case f.Policy.Stateless && f.Occasion != Recovery && f.Occasion != Rollback:
 		return f.giveUp(model.Dropped, model.RestorePoint{}, "as the manifest asks for upgrades without state")
 	}
-	for _, job := range f.Jobs {
+	for i, job := range f.Jobs {
 		switch {
 		case job.WrongRestore != "" && f.Occasion == Recovery:
 			return stall(model.StallStateMismatch, job,
@@ -121,10 +121,20 @@ func (f Facts) state() Decision {
 		case job.AddedNothing() && job.Given(f.Request):
 			return f.giveUp(model.Requested, *f.Request, "as requested")
 		case !f.passesOver(job):
-			return f.after(job)
+			return f.undoing(f.Jobs[:i], f.after(job))
 		}
 	}
 	return f.first()
+}
+
+// undoing adds to a decision what it costs to go back beyond jobs that were started without the state before them.
+func (f Facts) undoing(later []*model.Job, d Decision) Decision {
+	for _, job := range later {
+		if d.Next == Start && d.Loss == "" && !job.AddedNothing() && holdsState(f.Policy, job) {
+			d.Loss = fmt.Sprintf("the state of job %s, which began without any, is given up for %s, as its deploy is undone", job.ID, d.From)
+		}
+	}
+	return d
 }
 
 // passesOver reports a job whose start was a loss that has not come about, or that a rollback undoes.

@@ -127,6 +127,10 @@ func TestAHealthyJobIsNeverTradedForOlderState(t *testing.T) {
 	check(t, []rule{
 		{"it is stopped with a savepoint", Facts{Jobs: jobs(job()), Live: healthy}, first(Savepoint)},
 		{"S7: without one it runs on", Facts{Jobs: jobs(job(checkpointsOff)), Live: noSavepoint}, stuck},
+		{
+			"nor for a recent savepoint, if its age is only a default",
+			Facts{Policy: model.RestorePolicy{OlderSavepoint: true, MaxCheckpointAge: time.Minute}, Jobs: jobs(job(saved(savepoint))), Live: noSavepoint}, stuck,
+		},
 		{"S15: though it has a checkpoint", Facts{Jobs: jobs(job()), Live: noSavepoint}, stuck},
 		{"S15: a fallback that is asked for takes a new one", Facts{Policy: fallback, Jobs: jobs(job()), Live: noSavepoint}, first(Checkpoint)},
 		{"S15: and only then cancels the job", Facts{Policy: fallback, Jobs: jobs(job(fresh)), Live: noSavepoint}, first(Cancel)},

@@ -112,6 +112,8 @@ func (jm *JobManager) route(r *http.Request, body []byte) reply {
 		return jm.routeJar(r, name, action, body)
 	case get && collection == "config" && rest == "":
 		return build()
+	case get && collection == "jobmanager" && rest == "config":
+		return jm.leader().listSettings()
 	case r.Method == http.MethodPost && collection == "savepoint-disposal" && rest == "":
 		return jm.dispose(body)
 	case get && collection == "savepoint-disposal" && action == "":

@@ -216,3 +216,11 @@ func (jm *JobManager) triggerStatus(key triggerKey) reply {
 func build() reply {
 	return respond(http.StatusOK, map[string]string{"flink-version": "1.20.0", "flink-revision": "0000000 @ 2030-01-01T00:00:00+00:00"})
 }
+
+func (jm *JobManager) listSettings() reply {
+	entries := []map[string]string{}
+	for key, value := range jm.config.Settings {
+		entries = append(entries, map[string]string{"key": key, "value": value})
+	}
+	return respond(http.StatusOK, entries)
+}

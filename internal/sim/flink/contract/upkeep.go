@@ -13,6 +13,7 @@ func upkeepCases() []Case {
 		{"a checkpoint needs running tasks", checkpointWithoutTasks},
 		{"any JobManager disposes of a savepoint", disposal},
 		{"a JobManager tells its version", version},
+		{"a JobManager tells its settings", settings},
 	}
 }
 
@@ -96,4 +97,14 @@ func version(s *scene) {
 	if !regexp.MustCompile(`^\d+\.\d+\.\d+`).MatchString(build.Version) || build.Revision == "" {
 		s.Errorf("got %+v, want a version and a revision", build)
 	}
+}
+
+func settings(s *scene) {
+	const key = "execution.checkpointing.savepoint-dir"
+	folder := "file://" + s.newPath()
+	client := s.flink.Start(s.T, Settings{key: folder}).Client()
+	s.awaitTaskManagers(client, 0)
+	all, err := client.Settings(s.ctx())
+	s.must("asking", err)
+	want(s, key, all[key], folder)
 }
