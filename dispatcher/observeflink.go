@@ -140,22 +140,42 @@ func starting(job *model.Job, seen *model.ObservedJob, now time.Time) bool {
 // errUnlisted stands for a listing that cannot be trusted.
 var errUnlisted = errors.New("it leaves out of its listing a job that it still knows of")
 
-// confirmUnlisted asks for a job that is missing from the listing, as one is whose JobMaster is slow to answer.
+// confirmUnlisted asks for each job that is missing from the listing, as one is whose JobMaster is slow to answer.
+// One that was never listed would be submitted again and again, or be taken for one that never ran.
 func (s *step) confirmUnlisted(ctx context.Context, client *flinkclient.Client, v *model.Version, flink *model.ObservedFlink, now time.Time) error {
-	job := v.Job
-	if !job.Live() || flink.Job(job.ID) != nil {
-		return nil
+	var ids []string
+	if v.Job.Live() && !s.arriving(v, now) {
+		ids = append(ids, v.Job.ID)
 	}
-	// One that was never listed would be submitted again and again. Flink logs an error for each job that it is asked for in vain.
-	// A refusal may be that of a repeated call, and so is always checked.
-	refused := slices.ContainsFunc(s.state.Outcomes, func(o model.Outcome) bool { return o.Refused && strings.Contains(o.Key, job.ID) })
-	if !job.Seen() && (v.Cluster.Style != model.Style{} || now.Sub(job.LaunchedAt) < time.Second && !refused) {
-		return nil
+	if v.Trial.ID != "" && now.Sub(v.Trial.At) >= arrival {
+		ids = append(ids, v.Trial.ID)
 	}
-	if _, err := client.JobType(ctx, job.ID); !errors.Is(err, flinkclient.ErrNotFound) {
-		return errUnlisted
+	for _, id := range ids {
+		if flink.Job(id) != nil {
+			continue
+		}
+		if _, err := client.JobType(ctx, id); !errors.Is(err, flinkclient.ErrNotFound) {
+			return errUnlisted
+		}
 	}
 	return nil
+}
+
+// arrival is how long a submission over REST is given before its job is asked for.
+const arrival = time.Second
+
+// arriving reports a job whose absence nothing rests on yet. Flink logs an error for each that it is asked for in vain.
+func (s *step) arriving(v *model.Version, now time.Time) bool {
+	job, state := v.Job, &s.state
+	switch {
+	case job.Seen():
+		return false
+	case v.Cluster.Style.Embedded || v.Cluster.Style.Submitter:
+		return state.Phase == model.SubmittingJob || state.Target == nil && state.Phase != model.Deleting
+	default:
+		// A refusal may be that of a repeated call.
+		return now.Sub(job.LaunchedAt) < arrival && !slices.ContainsFunc(state.Outcomes, func(o model.Outcome) bool { return o.Refused && strings.Contains(o.Key, job.ID) })
+	}
 }
 
 func askAboutTaskManagers(ctx context.Context, client *flinkclient.Client, flink *model.ObservedFlink, now time.Time) {

@@ -26,6 +26,6 @@ func TestStateS27OfAMainThatStartsTwoJobs(t *testing.T) {
 		t.Parallel()
 		c := newFlinkCluster(t, fc.Detached, lab.Flink1, "--second-job", "other")
 		c.apply(unchanged)
-		c.expectOutput(c.awaitStall(stall), "refused all but the first")
+		c.expectOutput(c.awaitStall(stall), "dropped all but the first")
 	})
 }

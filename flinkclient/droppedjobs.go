@@ -6,22 +6,31 @@ import (
 	"context"
 	"io"
 	"net/http"
+	"regexp"
 )
 
 // maxLogBytes is as much of a JobManager's log as is searched.
 const maxLogBytes = 128 << 20
 
-// CheckSingleJob follows a [Client.Run] that succeeded. Where main() starts a second job from another environment,
-// Flink takes that for the first one again and drops it, and only its log says so. The error is then ErrRefused.
-// A log that cannot be read tells nothing, and is no error.
+// CheckSingleJob follows a launch that succeeded. Where main() starts a second job under the one id, Flink drops that,
+// and only its log says so. The error is then ErrRefused. A log that cannot be read tells nothing, and is no error.
 func (c *Client) CheckSingleJob(ctx context.Context, jobID string) error {
-	if !c.logHas(ctx, "Job "+jobID+" was recovered successfully") {
+	// A JobManager that runs main() takes the second job for the first one again. A client's retry has the name of its first try.
+	recovered := []byte("Job " + jobID + " was recovered successfully")
+	submission := regexp.MustCompile(`Received \w+ submission '(.*)' \(` + regexp.QuoteMeta(jobID) + `\)`)
+	names := map[string]bool{}
+	if !c.logHas(ctx, func(line []byte) bool {
+		if match := submission.FindSubmatch(line); match != nil {
+			names[string(match[1])] = true
+		}
+		return len(names) > 1 || bytes.Contains(line, recovered)
+	}) {
 		return nil
 	}
 	return &Error{Status: http.StatusOK, Cause: "main() starts more than one job, and Flink has dropped all but the first", InMain: true, kind: ErrRefused}
 }
 
-func (c *Client) logHas(ctx context.Context, words string) bool {
+func (c *Client) logHas(ctx context.Context, wanted func(line []byte) bool) bool {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, c.baseURL+"/jobmanager/log", http.NoBody)
 	if err != nil {
 		return false
@@ -32,10 +41,10 @@ func (c *Client) logHas(ctx context.Context, words string) bool {
 	}
 	defer func() { _ = response.Body.Close() }()
 	lines := bufio.NewReader(io.LimitReader(response.Body, maxLogBytes))
-	for wanted := []byte(words); response.StatusCode == http.StatusOK; {
+	for response.StatusCode == http.StatusOK {
 		// A line that is longer than the buffer comes in parts, and the wanted one is short.
 		line, _, err := lines.ReadLine()
-		if err != nil || bytes.Contains(line, wanted) {
+		if err != nil || wanted(line) {
 			return err == nil
 		}
 	}

@@ -44,7 +44,7 @@ func (t *turn) judge(m machine) verdict {
 		}
 	}
 	v := m.phases[t.state.Phase](t)
-	if t.state.Machine == model.Application && t.state.Phase.Settled() && v.next == "" && t.asked() {
+	if t.state.Machine == model.Application && (t.state.Phase.Settled() || v.stall != "" && !t.spec.Deleting) && v.next == "" && t.asked() {
 		if pending := t.awaitMode(); pending != nil {
 			if pending.reason = v.reason + "; " + pending.reason; t.state.Request.Pending() {
 				t.alarm = time.Second // A stall is looked at rarely, and a user waits for this savepoint.

@@ -12,7 +12,7 @@ import (
 func dualRunning(t *turn) verdict {
 	s := t.state
 	// Otherwise whichever side is lost first would take it.
-	if t.chosen() && !slices.ContainsFunc(s.Versions(), t.interrupted) {
+	if t.chosen() && !slices.ContainsFunc(s.Versions(), func(side *model.Version) bool { return t.interrupted(side) || side.Job.Given(s.Restore) }) {
 		t.lapseChoice("two versions run side by side")
 	}
 	if side := t.sideToTearDown(); side != nil && s.TornDown == "" {

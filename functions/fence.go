@@ -38,14 +38,15 @@ func (t *turn) fence(v *model.Version) *verdict {
 func mayStillRun(v *model.Version) bool { return mayHaveArrived(v) || v.Job.Orphans }
 
 // trackOrphans notes whether the JobManager of an ended job speaks for all its TaskManagers. One that it has
-// lost, and whose pod still runs, may be frozen with tasks in it. An embedded job's pods go before the next in any case.
+// lost, and whose pod still runs, may be frozen with tasks in it.
 func (t *turn) trackOrphans(v *model.Version) {
 	job, flink := v.Job, t.flink(v)
-	if job.End == "" || v.Cluster.Style.Embedded || flink == nil || flink.Responsive == nil || !job.Orphans && t.since(job.EndedAt) > t.spec.Timing.StatisticsLag {
+	removedFirst := v.Cluster.Style.Embedded && (t.state.Target == nil || t.state.Target == v || t.state.Target.Rollout == model.Replace)
+	if job.End == "" || removedFirst || flink == nil || flink.Responsive == nil || !job.Orphans && t.since(job.EndedAt) > t.spec.Timing.StatisticsLag {
 		return
 	}
 	// On a session cluster, a TaskManager that is only starting must not hold up a job all of whose tasks have finished.
-	affected := !v.Cluster.Borrowed() || job.Counters.Failures > 0 || !job.CancelledAt.IsZero()
+	affected := !v.Cluster.Borrowed() || job.Counters.Failures > 0 || job.Status == model.JobFailed || !job.CancelledAt.IsZero()
 	job.Orphans = affected && t.seen.Cluster(v.Cluster).TaskManagers.Running > *flink.Responsive
 }
 

@@ -164,6 +164,9 @@ func (t *turn) vacate() *verdict {
 		if facts.Policy.PreferCheckpoint {
 			facts.Policy.PreferCheckpoint, facts.Policy.Fallback = false, true
 		}
+		if t.rewinding() && facts.Live.Condition != restore.Healthy {
+			facts.Request = t.requestFor(v)
+		}
 		d := restore.Choose(facts)
 		if d.Next == restore.Cancel && (job.Savepoint.ID == "" || t.savepointUnanswered(v)) {
 			return t.fence(v)

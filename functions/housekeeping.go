@@ -18,6 +18,9 @@ func (t *turn) keepHouse(next model.Phase) {
 		t.do(model.Effect{Action: model.Mark})
 	}
 	t.removeClusters()
+	if next != "" && next != model.Updating && !s.Check.Passed {
+		s.Check = model.Check{} // Only Updating reads the answer.
+	}
 	t.endSearches()
 	if t.spec.Inventory {
 		t.takeInventory()

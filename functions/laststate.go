@@ -94,8 +94,10 @@ func (t *turn) suspectPast() {
 	if s.Predecessor != nil || s.Machine == model.Session {
 		return
 	}
-	if record := t.seen.LastState.Record; record != nil && !record.Stateless {
-		t.inherit(record)
+	if record := t.seen.LastState.Record; record != nil {
+		if !record.Stateless {
+			t.inherit(record)
+		}
 		return
 	}
 	// A path that was in the manifest all along has been used long ago.

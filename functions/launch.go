@@ -74,7 +74,7 @@ func (t *turn) relaunch(v *model.Version) *verdict {
 	}
 	d, pending := t.choose(func() restore.Facts { return t.relaunchFacts(v) })
 	switch {
-	case !due(), pending == nil && job.End == model.EndFinished:
+	case !due():
 		// The storage has shown that it came to its own end.
 		return nil
 	case pending != nil:

@@ -2,7 +2,6 @@ package functions
 
 import (
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/sluice-operator/sluice/internal/model"
@@ -28,25 +27,25 @@ func (t *turn) mainFailed(v *model.Version) *verdict {
 
 func (t *turn) errorOfMain(v *model.Version) string {
 	call := model.Effect{Action: model.Submit, Cluster: v.Cluster, JobID: v.Job.ID}
-	if v.Cluster.Style.Embedded {
+	if launchesItself(v) {
 		call = checkMain(v)
 	}
 	if outcome := t.outcome(call); outcome.InMain {
 		return outcome.Error
 	}
-	// Only a submitter that follows a killed one has another reason to find its id taken.
-	if seen, own := t.seen.Cluster(v.Cluster).Submitter, v.Job.Submitter; seen != nil && seen.ID == own.ID && own.Failures == 0 &&
-		strings.Contains(seen.Problem, "DuplicateJobSubmissionException") {
-		return "it starts more than one job, and Flink has refused all but the first"
-	}
 	return ""
 }
 
-// awaitMainCheck is done when an embedded main() was looked at, which has no caller to answer.
+// launchesItself reports a version whose main() is run by a pod, and so has no caller to answer.
+func launchesItself(v *model.Version) bool {
+	return v.Cluster.Style.Embedded || v.Cluster.Style.Submitter
+}
+
+// awaitMainCheck is done when the log was searched for a second job of such a main().
 // A JobManager that has recovered the job says the same in its log as one that has dropped a second.
 func (t *turn) awaitMainCheck(v *model.Version) *verdict {
 	check := checkMain(v)
-	if !v.Cluster.Style.Embedded || v.Cluster.Adopted || t.flink(v) == nil || t.replaced(v) || t.outcome(check).Key != "" {
+	if !launchesItself(v) || v.Cluster.Adopted || t.flink(v) == nil || t.replaced(v) || t.outcome(check).Key != "" {
 		return nil
 	}
 	if v.Job.End == "" || t.elapsed(v.Job.EndedAt, nextJobGrace) {

@@ -46,16 +46,4 @@ func TestS27ASecondJobIsFoundWhereMainHasNoCaller(t *testing.T) {
 		{name: "and has started one job", scene: proven, given: checked(model.Outcome{}), next: model.Running, does: deployed},
 		{name: "or two", scene: proven, given: checked(model.Outcome{Error: "dropped", Refused: true, InMain: true}), next: model.RollingBackJob, says: "dropped"},
 	})
-
-	duplicate := but(onProbation, func(s *scene) {
-		s.target().Cluster.Style.Submitter, s.target().Job.Submitter.ID, s.target().Job.SteadySince = true, "try", ago(time.Minute)
-		s.cluster(s.target()).Submitter = &model.ObservedSubmitter{ID: "try", Ended: true, Problem: "after DuplicateJobSubmissionException"}
-	})
-	decide(t, model.SubmittingJob, []row{
-		{name: "a submitter's second job is refused", scene: duplicate, next: model.RollingBackJob, says: "more than one job"},
-		{
-			name: "as is the first of one that follows a killed one", scene: duplicate, next: model.Running, does: deployed,
-			given: func(s *scene) { s.target().Job.Submitter.Failures = 1 },
-		},
-	})
 }

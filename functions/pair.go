@@ -45,7 +45,7 @@ func pairUpdating(t *turn) verdict {
 		return *stall(d.Stall, d.Cause, d.Remedy)
 	case child.Phase == "" && !t.elapsed(s.Since, recentFailure):
 		return *wait("waiting for the status of the %s side", active.Colour)
-	case t.spec.Suspend, child.Phase != model.Running && child.Job.Status != model.JobRunning, child.Stall != "", child.Job.Mode == model.Batch && d.Basis == model.Resumed:
+	case t.spec.Suspend, child.Phase == model.Suspended, child.Phase != model.Running && child.Job.Status != model.JobRunning, child.Stall != "", child.Job.Mode == model.Batch && d.Basis == model.Resumed:
 	case d.Next == restore.Stall:
 		return *stall(d.Stall, d.Cause, d.Remedy)
 	case d.Next == restore.Start:
@@ -155,6 +155,10 @@ func pairSwitching(t *turn) verdict {
 		return t.update()
 	case t.before.Paused && pair.Active != nil && next.From != "" && !t.rewinding() && (child == nil || !child.Ran):
 		// The active side has run on since the savepoint that this one would start from.
+		pair.Next = nil
+		return t.update()
+	case pair.Active != nil && next.From == "" && t.before.Policy.Restore.Stateless && !t.spec.Restore.Stateless:
+		// The consent to an empty start is taken back while the active side still has the state.
 		pair.Next = nil
 		return t.update()
 	case child == nil && next.UID != "":

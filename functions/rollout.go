@@ -34,7 +34,7 @@ func (t *turn) asked() bool {
 	end := s.Current.Job.End
 	switch {
 	case spec.Suspend:
-		return end != model.EndSuspended && end != model.EndFinished
+		return end != model.EndSuspended && (end != model.EndFinished || t.interrupted(s.Current))
 	case s.Current.Revision != spec.Revision && !t.scaledInVain(), s.Current.Nonces != spec.Nonces, end == model.EndSuspended:
 		return true
 	default:

@@ -48,7 +48,7 @@ func (t *turn) track(v *model.Version) {
 	job.Health = t.jobHealth(v)
 
 	switch atWork := t.listed(v) != nil && tasksRun(job) && !t.failing(job); {
-	case atWork || !working(v):
+	case atWork, !job.Live(), !job.Ran && !t.state.Phase.Settled():
 		job.TroubledSince = time.Time{}
 	case job.TroubledSince.IsZero():
 		job.TroubledSince = t.now
@@ -179,7 +179,7 @@ func trackFailures(job *model.Job, newestFirst []model.Failure) {
 // audit takes the JobManager's final account of an ended job. Flink caches
 // checkpoint statistics, and the checkpoint in a stale answer is already deleted.
 func (t *turn) audit(job *model.Job, seen *model.ObservedJob) {
-	if job.End == "" || job.Audited || seen.Checkpoints == nil || !job.Checkpointing.Known ||
+	if job.End == "" || job.Audited || !seen.Status.Terminal() || seen.Checkpoints == nil || !job.Checkpointing.Known ||
 		t.since(job.EndedAt) < t.spec.Timing.StatisticsLag {
 		return
 	}

@@ -41,6 +41,12 @@ func (s *Set) Foreign(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, fmt.Errorf("listing pods: %w", err)
 	}
+	// A TaskManager works on for a while without its JobManager, and may lack the labels of that.
+	family, err := s.api.Pods.List(ctx, s.owner.Namespace, s.family)
+	if err != nil {
+		return nil, fmt.Errorf("listing pods: %w", err)
+	}
+	pods = append(pods, slices.DeleteFunc(family, func(pod *corev1.Pod) bool { return kin.AsSelector().Matches(labels.Set(pod.Labels)) })...)
 	foreign := names("pod", slices.DeleteFunc(pods, func(pod *corev1.Pod) bool {
 		return ended(pod) || pod.Labels[render.RoleLabel] == render.RoleSearch
 	}))

@@ -69,7 +69,7 @@ const (
 	Submit Action = "Submit"
 	// Start gives an embedded job to the JobManager that waits for it, or has a submitter run.
 	Start Action = "Start"
-	// CheckMain looks whether the main() of an embedded job has started another, which Flink has dropped.
+	// CheckMain looks whether a main() that a pod has run has started a second job, which Flink has dropped.
 	CheckMain Action = "CheckMain"
 	// Entrust lets later JobManagers of a cluster with HA recover its embedded job.
 	Entrust Action = "Entrust"

@@ -110,7 +110,7 @@ func (j *Job) Given(request *RestorePoint) bool {
 
 // AddedNothing reports that the job is known to have neither run nor stored any state.
 func (j *Job) AddedNothing() bool {
-	return !j.Launched() || (!j.Ran || j.WrongRestore != "") && j.Left != nil && j.Left.Path == j.From.Path
+	return !j.Launched() || (!j.Ran && j.End != EndFinished || j.WrongRestore != "") && j.Left != nil && j.Left.Path == j.From.Path
 }
 
 // Retained reports whether the job has a checkpoint that outlives its cancellation.

@@ -135,6 +135,8 @@ func (u *user) followWayOut(state model.State) bool {
 		return true
 	case u.followAdvice():
 		return true
+	case state.Stall == model.StallUnknownHistory && u.onRecreate == recreateEmpty:
+		return true // It goes on by itself once the workloads have gone.
 	case stuck, u.choseInVain(), strings.Contains(state.Reason, "sluice restore"), u.DeploymentMode == "BlueGreen" && strings.Contains(state.Reason, "FileNotFoundException"):
 		u.chooseNewest()
 		return true

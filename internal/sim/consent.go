@@ -102,10 +102,13 @@ func (u *user) requested(earlier []flink.Run, run flink.Run) bool {
 		usedAs := func(same func(manifest) bool) bool {
 			return slices.ContainsFunc(users, func(other flink.Run) bool {
 				launch := u.launchOf(other)
-				return !slices.ContainsFunc(u.during(launch, launch), func(then manifest) bool { return !same(then) })
+				inForce := u.during(launch, launch)
+				// The job of a version that Sluice has gone back to serves no request of the manifest.
+				return slices.ContainsFunc(inForce, func(then manifest) bool { return then.version == u.versionOf(other).version }) &&
+					!slices.ContainsFunc(inForce, func(then manifest) bool { return !same(then) })
 			})
 		}
-		if first {
+		if first || u.isFirstSinceBlank(earlier, launch) && !u.heardBeforeBlank(m) {
 			return !usedAs(func(then manifest) bool { return then.named == m.named })
 		}
 		since := u.knownSince(m)
@@ -128,8 +131,21 @@ func (u *user) isFirstSinceBlank(earlier []flink.Run, launch *statusWrite) bool 
 	})
 }
 
+// heardBeforeBlank reports that Sluice had heard of the manifest's path before the resource lost its status.
+func (u *user) heardBeforeBlank(m manifest) bool {
+	for i, then := range u.history[:u.knownSince(m)+1] {
+		if then.SavepointPath == m.SavepointPath && u.heard(i) {
+			return true
+		}
+	}
+	return false
+}
+
 // gaveWay reports a new side that ended while the old one ran on, so that its rewind never took effect.
 func (u *user) gaveWay(earlier []flink.Run, side flink.Run) bool {
+	if u.kind == pairKind && side.Outcome != "" {
+		return slices.ContainsFunc(earlier, func(old flink.Run) bool { return u.paired(old, side) && !u.tookOver(side, old, side.Ended) })
+	}
 	return side.Outcome != "" && slices.ContainsFunc(earlier, func(old flink.Run) bool {
 		return u.paired(old, side) && old.Submitted.Before(side.Submitted) && (old.Outcome == "" || old.Ended.After(side.Ended))
 	})

@@ -24,10 +24,16 @@ func (w *world) endedHealthy(run flink.Run) *statusWrite {
 	}
 	end, last := w.endOf(run), run.Executions[len(run.Executions)-1]
 	steady := len(run.Executions) == 1 && !run.Recovered || end.at.Sub(last.Start) > calm
-	if !steady || !last.End.IsZero() && last.End.Before(run.Ended) || !w.deployed(run, end.at) {
+	if !steady || w.wasSilent(end) || !last.End.IsZero() && last.End.Before(run.Ended) || !w.deployed(run, end.at) {
 		return nil
 	}
 	return end
+}
+
+// wasSilent reports that a JobManager had not answered for long, so that nobody could know how its job was doing.
+func (w *world) wasSilent(end *statusWrite) bool {
+	return w.coverage[Item{groupFault, jobsUnlisted}]+w.coverage[Item{groupFault, jobManagersSilent}] > 0 &&
+		slices.ContainsFunc(end.state().Versions(), func(v *model.Version) bool { return !v.DownSince.IsZero() && end.at.Sub(v.DownSince) > calm })
 }
 
 // checkEnd fails if Sluice ended a healthy job with no savepoint, and the user had not allowed that.

@@ -20,7 +20,7 @@ func (w *world) checkQuiet() {
 	}
 	writes, actions, published := w.cluster.statusWrites, w.cluster.actions, w.bus.published
 	stalledBefore := w.stalled()
-	// A job's first checkpoint goes into the record of the last state.
+	// A job's first checkpoint goes into the record of the last state, and a deleted ConfigMap is restored when it is noticed.
 	firstCheckpoints := len(slices.DeleteFunc(w.flink.Runs(), func(run flink.Run) bool {
 		return run.Outcome != "" || slices.ContainsFunc(run.Snapshots, func(s flink.Snapshot) bool { return s.Kind == flink.Checkpoint && w.now.Sub(s.Time) > timing.Poll })
 	}))
@@ -33,7 +33,7 @@ func (w *world) checkQuiet() {
 		retrying = 120
 	}
 	resources := w.cluster.resources.items
-	allowedActions := max(stalledBefore, w.stalled())*retrying + firstCheckpoints
+	allowedActions := max(stalledBefore, w.stalled())*retrying + firstCheckpoints + w.coverage[Item{groupFault, configDeleted}]
 	allowedWrites := len(resources)*(int(watched/timing.Refresh)+1) + allowedActions
 	allowedMessages := max(len(resources), 1) + allowedActions/5
 	switch {
@@ -90,7 +90,7 @@ func (w *world) checkRepair() {
 		if round == waysOut || !u.followWayOut(state) {
 			break
 		}
-		w.runFor(5 * time.Second)
+		w.runFor(time.Duration(round+1) * 5 * time.Second)
 	}
 	state := w.state()
 	w.violate("a sound version does not come to run: %s: %s", state.Phase, state.Reason)
@@ -126,6 +126,9 @@ func (w *world) checkDeletion() {
 		// A pair that is being deleted tells its sides nothing more.
 		if u.apply(); u.kind == pairKind {
 			u.deleteWorkloads()
+		}
+		if u.kind == guestKind && w.state().Stall == model.StallUnknownHistory {
+			u.cancelJobs()
 		}
 		w.runUntil(settleBound, func() bool { return u.resource() == nil })
 		w.settle()

@@ -76,7 +76,9 @@ func (c *cluster) startContainer(ct *container) {
 		return
 	}
 	if c.lacksFiles(ct.pod) {
-		c.report(ct, corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ContainerCreating"}})
+		if pod, _ := c.pods.find(ct.pod.Name); pod != nil && !slices.ContainsFunc(pod.Status.ContainerStatuses, isBeingCreated) {
+			c.report(ct, corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: containerCreating}})
+		}
 		c.after(2*time.Second, func() { c.startContainer(ct) })
 		return
 	}
@@ -92,6 +94,12 @@ func (c *cluster) startContainer(ct *container) {
 			c.report(ct, corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{Message: c.search(ct.pod)}})
 		}
 	})
+}
+
+const containerCreating = "ContainerCreating"
+
+func isBeingCreated(status corev1.ContainerStatus) bool {
+	return status.State.Waiting != nil && status.State.Waiting.Reason == containerCreating
 }
 
 func (c *cluster) report(ct *container, state corev1.ContainerState) {

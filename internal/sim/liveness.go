@@ -66,7 +66,7 @@ func (w *world) objection() string {
 
 func (w *world) choiceIsHeard(r *kube.Resource) bool {
 	choice := r.Annotations[model.RestoreAnnotation]
-	return choice == "" || r.DeletionTimestamp != nil || slices.ContainsFunc(w.writes, func(write *statusWrite) bool {
+	return choice == "" || r.DeletionTimestamp != nil || w.user.refused() || slices.ContainsFunc(w.writes, func(write *statusWrite) bool {
 		return write.resource.UID == r.UID && write.resource.Annotations[model.RestoreAnnotation] == choice
 	})
 }

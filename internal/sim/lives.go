@@ -177,7 +177,7 @@ func (u *user) handOver() bool {
 	}
 	met := u.own()
 	if host := u.cluster.resources.named(hostName); host != nil && host.DeletionTimestamp == nil && u.stateOf(host).Phase == model.Running && u.chance(0.5) {
-		met = append(met, host)
+		met = slices.DeleteFunc(slices.Clone(u.cluster.resources.items), func(r *kube.Resource) bool { return r.Kind == snapshotKind })
 	}
 	u.disinherit(met)
 	return true

@@ -2,7 +2,9 @@ package sim
 
 import (
 	"slices"
+	"time"
 
+	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/internal/sim/flink"
 )
 
@@ -47,6 +49,8 @@ func (w *world) checkStart(earlier []flink.Run, run flink.Run) (owesWarning bool
 		w.happen(groupCheck, "a loss that was requested")
 	case said(manifest.stateless):
 		w.happen(groupCheck, "a loss under a stateless manifest")
+	case said(manifest.allowsEmpty) && w.inDoubt(last) && sameStart(last, run):
+		w.happen(groupCheck, "the state that a version was given, in place of its own that could not be had")
 	case run.From == nil && said(manifest.allowsEmpty) && (w.hindered() || w.inDoubt(last)):
 		w.happen(groupCheck, "an empty start in place of state that could not be had")
 	case w.inDoubt(last) && said(manifest.allowsOlder) && w.isLastSavepoint(last, run):
@@ -70,9 +74,7 @@ func (w *world) startsFromOtherSide(earlier []flink.Run, run flink.Run) bool {
 		return false
 	}
 	return slices.ContainsFunc(earlier, func(other flink.Run) bool { return other.JobID == from.JobID && w.paired(other, run) }) &&
-		!slices.ContainsFunc(w.writes, func(write *statusWrite) bool {
-			return write.resource.Name == appName && write.at.After(from.Time) && write.at.Before(run.Submitted) && phaseIn(write.resource.Status).Settled()
-		})
+		!w.lastSettled(run).After(from.Time)
 }
 
 // checkWarned fails if a loss raised no Warning Event. An Event follows its status, so a write that seemed to fail has none.
@@ -80,12 +82,24 @@ func (w *world) checkWarned(previous, run flink.Run) {
 	since := previous.Submitted
 	if w.user.kind == pairKind {
 		// A pair may decide on its next side before the job of the present one is submitted.
-		since = w.sideBegun(previous)
+		if since = w.sideBegun(previous); w.lastSettled(run).Before(since) {
+			since = w.lastSettled(run)
+		}
 	}
 	warned := slices.ContainsFunc(lossReasons, func(reason string) bool { return anyWithin(w.warnings[reason], since, w.now) })
 	if !warned && !anyWithin(w.unconfirmed, since, w.now) {
 		w.violate("no Event warned of the loss in %s", describe(run))
 	}
+}
+
+// lastSettled returns when the resource was last settled before the job was submitted.
+func (w *world) lastSettled(run flink.Run) time.Time {
+	for _, write := range slices.Backward(w.writes) {
+		if write.resource.Name == appName && write.at.Before(run.Submitted) && phaseIn(write.resource.Status).Settled() {
+			return write.at
+		}
+	}
+	return epoch
 }
 
 // checkFirstStart fails if a resource passes over the state that it was created with.
@@ -149,10 +163,24 @@ func (w *world) supersedes(later, p, run flink.Run) bool {
 	if setsOwnPath(later) || p.Outcome == "" || w.paired(later, p) && !w.paired(p, run) && p.Args[1] == run.Args[1] {
 		return false
 	}
-	if w.paired(later, p) && p.Outcome != flink.Stopped && !w.deployed(later, run.Submitted) {
+	if w.paired(later, p) && !w.tookOver(later, p, run.Submitted) {
 		return false
 	}
 	return slices.ContainsFunc(later.Snapshots, func(s flink.Snapshot) bool { return !w.paired(later, p) || s.Time.After(p.Ended) })
+}
+
+// tookOver reports whether users had been told by then that one side has taken the place of the other.
+func (w *world) tookOver(side, other flink.Run, by time.Time) bool {
+	if w.user.kind != pairKind {
+		return other.Outcome == flink.Stopped || w.deployed(side, by)
+	}
+	return slices.ContainsFunc(w.writes, func(write *statusWrite) bool {
+		if write.resource.Name != appName || write.at.Before(side.Submitted) || write.at.After(by) {
+			return false
+		}
+		active := write.state().Pair.Active
+		return active != nil && string(active.Colour) == w.cluster.processes[side.JobManager].colour()
+	})
 }
 
 // rewindsOwnSide reports a job that starts from the savepoint that its own side has already gone beyond.
@@ -178,6 +206,8 @@ func (w *world) follows(p, run flink.Run) bool {
 		return sameStart(w.submissionOf(p), run)
 	case from != nil && from.Kind == flink.Savepoint && from.JobID == p.JobID && from.Time.After(epoch):
 		return (newest == nil || !from.Time.Before(newest.Time)) && (w.paired(p, run) || !w.wasAborted(p, *from))
+	case p.Outcome == flink.Finished && w.finishedUnseen(p):
+		return sameStart(w.submissionOf(p), run)
 	case w.hasOnlySavepoint(p):
 		return false
 	case from == nil:
@@ -189,6 +219,12 @@ func (w *world) follows(p, run flink.Run) bool {
 	default:
 		return from.Path == newest.Path || from.JobID == p.JobID && from.Time.After(newest.Time) || sameStart(p, run) && from.Count == newest.Count
 	}
+}
+
+// finishedUnseen reports a job of which Sluice saw neither the end nor a snapshot. Flink has deleted all that could tell of them.
+func (w *world) finishedUnseen(p flink.Run) bool {
+	return !slices.ContainsFunc(p.Snapshots, func(s flink.Snapshot) bool { return w.durable(s.Path) || w.shown(s.Path, w.now) }) &&
+		w.firstWrite(p.JobID, `"FINISHED"`, func(_ *model.State, v *model.Version) bool { return v.Job.Status == model.JobFinished }) == nil
 }
 
 // wasAborted reports a savepoint whose open transactions the job's sink has since aborted, as it went back to a checkpoint that is retained.
@@ -211,7 +247,8 @@ func (w *world) isLastSavepoint(p, run flink.Run) bool {
 	for _, other := range slices.Backward(w.flink.Runs()) {
 		for _, snapshot := range slices.Backward(other.Snapshots) {
 			if other.JobID == p.JobID && snapshot.Kind != flink.Checkpoint && (snapshot.Path == pathOf(run) || w.shown(snapshot.Path, p.Ended)) {
-				return snapshot.Path == pathOf(run)
+				// Two that were asked for at once are as good as each other.
+				return run.From != nil && run.From.JobID == p.JobID && snapshot.Time.Sub(run.From.Time) < 100*time.Millisecond
 			}
 		}
 	}

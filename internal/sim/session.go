@@ -63,15 +63,24 @@ func (u *user) applyHost() {
 
 func editingHost(edit func(*user)) func(*user) bool {
 	return func(u *user) bool {
-		if u.kind == guestKind {
-			edit(u)
-			u.applyHost()
+		if u.kind != guestKind || u.sessionAwaitsAdoption() {
+			return false
 		}
-		return u.kind == guestKind
+		edit(u)
+		u.applyHost()
+		return true
 	}
 }
 
-func (u *user) deleteHost() bool { return u.deleteNamed(hostName) }
+func (u *user) deleteHost() bool { return !u.sessionAwaitsAdoption() && u.deleteNamed(hostName) }
+
+// sessionAwaitsAdoption reports a session cluster that its user leaves alone, as Sluice has yet to take it or one of its jobs over.
+func (u *user) sessionAwaitsAdoption() bool {
+	return slices.ContainsFunc([]string{appName, hostName, bystanderName}, func(name string) bool {
+		r := u.cluster.resources.named(name)
+		return r != nil && u.past == foreign && u.stateOf(r).Attempt == 0
+	})
+}
 
 func (u *user) editHost(broken bool) {
 	u.host.edits++
@@ -127,6 +136,12 @@ func (w *world) cancelStrays() {
 			w.cancelByHand(run)
 		}
 	}
+	// The other job's owner gives up on one that was lost before it could be adopted.
+	if r := w.cluster.resources.named(bystanderName); r != nil && w.user.past == foreign && w.stateOf(r).Stall == model.StallNotAdopted &&
+		!slices.ContainsFunc(w.flink.Runs(), func(run flink.Run) bool { return run.Outcome == "" && ownerOf(run) == bystanderName }) {
+		w.cluster.resources.deleteNamed(bystanderName)
+		w.cluster.resources.changeNamed(bystanderName, func(r *kube.Resource) { r.Finalizers = nil })
+	}
 	w.after(2*time.Second, w.cancelStrays)
 }
 
@@ -150,7 +165,7 @@ func (w *world) objectionToSession() string {
 		case state.Generation != r.Generation:
 			return "the last edit of the session cluster is not heard"
 		case state.Stall == model.StallClusterNotReady && w.pullsInVain():
-		case state.Stall == model.StallJobsRemain && (held || w.state().Stall == model.StallSavepointFailed || w.state().Stall == model.StallNotAdopted):
+		case state.Stall == model.StallJobsRemain && (held || slices.Contains([]model.Stall{model.StallSavepointFailed, model.StallNotAdopted, model.StallUnknownHistory}, w.state().Stall)):
 		case state.Stall != "", !state.Phase.Settled(), state.Unsettled, state.Draining, len(state.Retired) > 0:
 			return "the session cluster is in " + string(state.Phase) + ": " + state.Reason
 		case (state.Phase == model.DeployFailed) != w.user.host.broken && !strings.Contains(state.Reason, "not ready within"):
@@ -163,6 +178,7 @@ func (w *world) objectionToSession() string {
 	}
 	switch state := w.stateOf(r); {
 	case (state.Stall == model.StallHostNotReady || state.Stall == model.StallStateNotFound) && w.hostIsAway():
+	case state.Stall == model.StallStateNotFound && slices.ContainsFunc(state.Jobs(), ranUndescribed):
 	case state.Stall == model.StallJobNotRunning && w.pullsInVain():
 	case state.Phase != model.Running || state.Unsettled || !slices.ContainsFunc(w.flink.Runs(), func(run flink.Run) bool {
 		return run.JobID == state.Current.Job.ID && run.Outcome == "" && run.Processing()

@@ -15,18 +15,18 @@ func (w *world) objectionToStall(state model.State) string {
 		justified = u.refused()
 	case model.StallUnknownHistory:
 		justified = (u.past != remembered || u.lives[u.life].crowded) && (state.Phase == model.New || !u.ranSinceBlank()) || u.strayHAData() || u.lacksDirection()
-		// A choice lapses that is made while the job of an earlier resource runs.
-		justified = justified || u.forced && state.Phase == model.New && u.resource().Annotations[model.RestoreAnnotation] != ""
+		// A choice lapses that is made while the job of an earlier resource runs, or whose deploy has failed.
+		justified = justified || u.resource().Annotations[model.RestoreAnnotation] != "" && (u.forced && state.Phase == model.New || u.life > 0 && !u.ranSinceBlank())
 	case model.StallNotAdopted:
 		justified = u.past == foreign && u.disturbedSinceBlank() || u.past == dropped
 	case model.StallClusterNotReady:
 		justified = slices.ContainsFunc(state.Versions(), w.lacksJar) || len(w.runningJobs()) == 0 && w.pullsInVain() || u.strayHAData()
 	case model.StallJobNotRunning, model.StallSavepointFailed:
 		folderless := state.Stall == model.StallSavepointFailed && u.settings[savepointFolderKey] == ""
-		justified = folderless || slices.ContainsFunc(state.Versions(), w.cannotRun) && !w.heldUpByAddedState(state)
+		justified = folderless || w.lacksForeignFiles() || slices.ContainsFunc(state.Versions(), w.cannotRun) && !w.heldUpByAddedState(state)
 	case model.StallStateNotFound:
-		// A session job searches with the image and the settings of its cluster.
-		justified = w.stateIsInDoubt() || u.kind == guestKind && w.hostIsAway()
+		// A successor searches with its own image, and a session job with that of its cluster.
+		justified = w.stateIsInDoubt() || u.lacksAccount() || u.life > 0 && !u.ranSinceBlank() && u.flaw == noImage || u.kind == guestKind && w.hostIsAway()
 	case model.StallStateMismatch:
 		justified = slices.ContainsFunc(w.flink.Runs(), setsOwnPath)
 	case model.StallModeRequired:
@@ -54,10 +54,10 @@ func (w *world) heldUpByAddedState(state model.State) bool {
 	return from.Added && from.Operator == old.operator && old.flaw == sound && w.durable(from.Path) && ranBefore
 }
 
-// ranSinceBlank reports whether Sluice has started a job since the resource was created, or lost its status.
+// ranSinceBlank reports whether Sluice has got a job going since the resource was created, or lost its status.
 func (u *user) ranSinceBlank() bool {
 	return slices.ContainsFunc(u.ran(), func(run flink.Run) bool {
-		return !run.Recovered && u.launchOf(run).at.After(u.blankAt) && run.Submitted.After(u.blankAt)
+		return !run.Recovered && u.launchOf(run).at.After(u.blankAt) && run.Submitted.After(u.blankAt) && (len(run.Snapshots) > 0 || u.deployed(run, u.now))
 	})
 }
 
@@ -102,7 +102,26 @@ func (w *world) stateIsInDoubt() bool {
 	neverArrived := slices.ContainsFunc(own.Jobs(), func(job *model.Job) bool {
 		return job.Launched() && !slices.ContainsFunc(w.flink.Runs(), func(run flink.Run) bool { return run.JobID == job.ID })
 	})
-	return (len(w.losses) > 0 || neverArrived) && (folder == "" || flink.PodLocal(folder) || u.history[0].settings[intervalKey] == never)
+	return slices.ContainsFunc(own.Jobs(), ranUndescribed) || (len(w.losses) > 0 || neverArrived) && (folder == "" || flink.PodLocal(folder) || u.history[0].settings[intervalKey] == never)
+}
+
+// ranUndescribed reports a job that was lost before Flink had answered whether it takes checkpoints.
+func ranUndescribed(job *model.Job) bool { return job.Ran && job.End != "" && !job.Checkpointing.Known }
+
+// lacksAccount reports the successor of a pair whose last job was never accounted for. A pair has no pod to search with.
+func (u *user) lacksAccount() bool {
+	if u.kind != pairKind || u.life == 0 && !u.forced || u.ranSinceBlank() {
+		return false
+	}
+	state := u.state()
+	return slices.ContainsFunc(state.Jobs(), func(job *model.Job) bool {
+		return u.firstWrite(job.ID, `"left"`, func(_ *model.State, v *model.Version) bool { return v.Job.Left != nil }) == nil
+	})
+}
+
+// lacksForeignFiles reports a pod of an adopted cluster whose settings have been deleted, and are not Sluice's to restore.
+func (w *world) lacksForeignFiles() bool {
+	return w.user.past == foreign && slices.ContainsFunc(w.cluster.pods.items, w.cluster.lacksFiles)
 }
 
 func (w *world) pullsInVain() bool {

@@ -19,6 +19,7 @@ const (
 	restartAfterSavepoint = "job throws after a savepoint, and its JobManager is lost"
 	oldFiles              = "old files under a job's id"
 	taskManagerFreezes    = "TaskManager freezes"
+	configDeleted         = "ConfigMap of settings deleted"
 	jobsUnlisted          = "jobs are missing from the listing"
 )
 
@@ -41,7 +42,7 @@ var strikes = []strike{
 	{"StatefulSet deleted", func(w *world) bool { w.losses = append(w.losses, w.now); return w.cluster.statefulSets.dropAny() }},
 	{submitterKilled, func(w *world) bool { return w.cluster.killSubmitter() }},
 	{"Service deleted", func(w *world) bool { return w.cluster.services.dropAny() }},
-	{"ConfigMap of settings deleted", func(w *world) bool { return w.cluster.dropConfig() }},
+	{configDeleted, func(w *world) bool { return w.cluster.dropConfig() }},
 	{"jars cannot be fetched", func(w *world) bool {
 		w.jarsAway++
 		w.after(w.lasting(), func() { w.jarsAway-- })

@@ -19,7 +19,7 @@ func HoldsState(p model.RestorePolicy, jobs ...*model.Job) bool {
 func holdsState(p model.RestorePolicy, job *model.Job) bool {
 	switch {
 	case job.Mode == model.Batch:
-		return false
+		return job.From.Path != "" // It passes on what a stream before it has left.
 	case job.Left != nil || !job.Launched():
 		return job.Newest().Path != ""
 	default:

@@ -123,6 +123,8 @@ func leftInStorage(job *model.Job, e Evidence) (*model.RestorePoint, string) {
 		return &savepoint.RestorePoint, ""
 	case known.Exists():
 		return nil, fmt.Sprintf("it had reached %s, but nothing as new is in %s", known, folders(search))
+	case !keepsItsStart(job) && !job.Checkpointing.Known:
+		return nil, "Flink never said whether it takes checkpoints, and nothing of it is in " + folders(search)
 	case !keepsItsStart(job):
 		return nil, "it takes no checkpoints, and no savepoint of it is in " + folders(search)
 	default:

@@ -105,7 +105,7 @@ func Choose(f Facts) Decision {
 
 func (f Facts) state() Decision {
 	// A job that was given the request may have carried it out unseen, and stored newer state.
-	tried := len(f.Jobs) > 0 && f.Jobs[0].Launched() && f.Jobs[0].Given(f.Request) && !f.Policy.Stateless
+	tried := len(f.Jobs) > 0 && f.Jobs[0].Launched() && f.Jobs[0].Given(f.Request) && (!f.Policy.Stateless || f.Jobs[0].WrongRestore != "")
 	switch {
 	case f.Request != nil && !tried:
 		return f.giveUp(model.Requested, *f.Request, "as requested")
