@@ -90,6 +90,10 @@ func (s *step) inheritSeat(ctx context.Context, observed *model.Observed, heirlo
 		return err
 	}
 	offer := host.offer()
+	// One that is being deleted has to see its job end, also on a cluster that takes no more.
+	if s.spec.Intent.Deleting && host != nil && host.state.Current != nil && host.serves(host.seat()) {
+		offer = model.ObservedHost{Offer: host.seat(), HighAvailability: host.state.Current.Cluster.HighAvailability}
+	}
 	if c.Retired = true; offer.Closed == "" && observed.Heritage.End == "" {
 		c.Seat, c.HighAvailability, c.Retired = offer.Offer, offer.HighAvailability, false
 	}

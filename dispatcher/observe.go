@@ -89,6 +89,7 @@ func (s *step) observeBookkeeping(ctx context.Context, observed *model.Observed,
 		observed.Recorded, err = s.recorded(ctx)
 	case s.state.Draining || s.state.Phase == model.Deleting:
 		observed.Guests, err = s.observeGuests(ctx, now)
+		s.confirmGuests(ctx, observed)
 	}
 	if err == nil && s.state.Attempt > 0 {
 		observed.Accessories, err = s.children.ObserveAccessories(ctx, s.state.Accessories)

@@ -151,14 +151,16 @@ func (s *step) confirmUnlisted(ctx context.Context, client *flinkclient.Client, 
 		ids = append(ids, v.Trial.ID)
 	}
 	for _, id := range ids {
-		if flink.Job(id) != nil {
-			continue
-		}
-		if _, err := client.JobType(ctx, id); !errors.Is(err, flinkclient.ErrNotFound) {
+		if flink.Job(id) == nil && mayKnow(ctx, client, id) {
 			return errUnlisted
 		}
 	}
 	return nil
+}
+
+func mayKnow(ctx context.Context, client *flinkclient.Client, jobID string) bool {
+	_, err := client.JobType(ctx, jobID)
+	return !errors.Is(err, flinkclient.ErrNotFound)
 }
 
 // arrival is how long a submission over REST is given before its job is asked for.

@@ -90,6 +90,10 @@ func (t *turn) endForGood(v *model.Version) *verdict {
 	if host := t.host(v); v.Cluster.Borrowed() && v.Cluster.HighAvailability && !host.Deleting {
 		going = host.Gone // Otherwise it is restored, and recovers the job.
 	}
+	if v.Cluster.Borrowed() && job.Launched() && job.Orphans && !going {
+		// Nothing would keep a successor from running beside those tasks.
+		return t.fence(v)
+	}
 	if job.Launched() && job.End != "" && job.Left == nil && !going && t.lastState() != nil {
 		// The record is to name the very checkpoint that the job has left.
 		return t.awaitAudit(v)

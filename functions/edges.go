@@ -28,7 +28,7 @@ var edges = map[model.Machine][]fan{
 			model.RollingBackJob, model.DeployFailed, model.Updating,
 		}},
 		{model.Rescaling, []model.Phase{
-			model.Savepointing, model.Cancelling, model.Recovering, model.SubmittingJob, model.ClusterStarting,
+			model.Savepointing, model.Cancelling, model.Recovering, model.SubmittingJob,
 			model.Running, model.RollingBackJob, model.DeployFailed, model.Updating,
 		}},
 		{model.Preflight, []model.Phase{

@@ -86,7 +86,7 @@ func (t *turn) live(v *model.Version) restore.Live {
 	switch {
 	case v.JobManager == model.Broken:
 		live.NoSavepoint = v.Fault
-	case t.state.Phase.Settled() && !t.host(v).Draining, t.state.Phase == model.Updating:
+	case (t.state.Phase.Settled() || t.state.Phase == model.Updating) && !t.host(v).Draining:
 		// The failures on record are those of an earlier request.
 	case t.savepointUnanswered(v):
 		live.NoSavepoint = "its JobManager does not answer"
@@ -201,7 +201,9 @@ func (t *turn) noteRan(job *model.Job) {
 		return
 	}
 	s.Ran, s.Predecessor = true, nil
-	if job.Given(s.Restore) && job.WrongRestore == "" {
+	// One that has resumed from that very state since leaves nothing to ask for.
+	alike := s.Restore != nil && s.Restore.Path != "" && job.From.Path == s.Restore.Path && job.LaunchedAt.After(s.Restore.At)
+	if (job.Given(s.Restore) || alike) && job.WrongRestore == "" {
 		s.Restore = nil
 	}
 	if s.Replaced != nil && s.Replaced.Job.Attempt < job.Attempt {

@@ -30,7 +30,7 @@ func (t *turn) lastState() *model.LastState {
 
 	// Once a job has run, only the newest counts.
 	newest := s.Jobs()
-	if i := slices.IndexFunc(newest, func(job *model.Job) bool { return job.Ran }); i >= 0 {
+	if i := slices.IndexFunc(newest, func(job *model.Job) bool { return job.Ran && !job.AddedNothing() }); i >= 0 {
 		newest = newest[:i+1]
 	}
 	if !spec.Restore.Stateless && !spec.Dismissed && !spec.Parked && (unknown || restore.HoldsState(t.policy(), newest...)) {

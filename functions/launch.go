@@ -1,6 +1,7 @@
 package functions
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -180,7 +181,11 @@ func (t *turn) bind(v *model.Version) *verdict {
 	if v == t.state.Target || v.Revision == t.spec.Revision {
 		v.AllowUnclaimed = t.spec.Restore.AllowUnclaimed
 	}
-	t.warnOfLoss(job.Loss, job.Basis, job.From)
+	t.warnOfLoss(cmp.Or(job.Loss, d.Loss), job.Basis, job.From)
+	// One that has waited since before another was tried is the latest all the same.
+	if replaced := t.state.Replaced; replaced != nil && replaced.Job.Attempt >= job.Attempt {
+		job.Attempt = t.nextAttempt()
+	}
 	if job.LaunchedAt = t.now; v.Cluster.Style.Embedded {
 		job.JobManager = t.seen.Cluster(v.Cluster).Processes[0]
 	} else {

@@ -28,6 +28,9 @@ func fresh(t *turn) verdict {
 		}
 		return *t.stallOnForeign("Stop the job with a savepoint, and delete any workloads; " + next)
 	case t.chosen() && t.spec.Invalid == "":
+		if t.seen.Heritage != nil {
+			t.suspectPast()
+		}
 	case t.choiceHasLapsed():
 		return *stall(model.StallUnknownHistory, "the annotation "+model.RestoreAnnotation+" has lapsed, since it was set before Sluice first saw the resource or while other workloads ran",
 			"Choose its state again with `sluice restore`, or remove the annotation")

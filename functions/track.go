@@ -1,6 +1,7 @@
 package functions
 
 import (
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -126,15 +127,17 @@ func noteLastSavepoint(job *model.Job, path string, at time.Time) {
 // checkRestore compares what Flink says that a new job has restored with what it was given. Code can set a path of its own.
 func (t *turn) checkRestore(v *model.Version, stats *model.ObservedCheckpoints) {
 	job := v.Job
-	// Any later restore is Flink's own, from a checkpoint of the job.
-	first := stats != nil && stats.Restores <= 1 && job.Counters.Failures == 0 && !t.replaced(v) && !strings.Contains(stats.RestorePath, job.ID)
-	if !first || job.WrongRestore != "" || job.From.Path == "" || job.Mode != model.Streaming || v.Cluster.Adopted || t.state.Phase.Settled() || v == t.state.Current && t.state.Target != nil {
+	if stats == nil || job.WrongRestore != "" || job.From.Path == "" || job.Mode != model.Streaming || v.Cluster.Adopted ||
+		t.state.Phase.Settled() || v == t.state.Current && t.state.Target != nil {
 		return
 	}
+	// Any later restore is Flink's own, from a checkpoint of the job. A new leader under HA counts afresh.
+	first := !t.replaced(v) && (stats.Restores <= 1 && job.Counters.Failures == 0 || stats.Completed == 0)
+	own := strings.Contains(stats.RestorePath, job.ID) || strings.Contains(stats.RestorePath, fmt.Sprintf("/savepoint-%.6s-", job.ID))
 	switch {
-	case stats.Restores == 0 && stats.Completed > 0:
+	case first && stats.Restores == 0 && stats.Completed > 0:
 		job.WrongRestore = "no state"
-	case stats.RestorePath != "" && !samePlace(stats.RestorePath, job.From.Path):
+	case stats.RestorePath != "" && !own && (first || strings.Contains(stats.RestorePath, "/savepoint-")) && !samePlace(stats.RestorePath, job.From.Path):
 		job.WrongRestore = stats.RestorePath
 	}
 	if job.WrongRestore != "" && job.Basis == model.Requested && t.state.Restore == nil {

@@ -5,8 +5,11 @@ import (
 	"strings"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/sluice-operator/sluice/internal/kube"
 	"github.com/sluice-operator/sluice/internal/model"
+	"github.com/sluice-operator/sluice/internal/render"
 	"github.com/sluice-operator/sluice/internal/sim/flink"
 )
 
@@ -63,7 +66,9 @@ func (u *user) clearAway() {
 	c, life := u.cluster, u.life
 	u.past = clearing
 	u.tell("manifest", "the workloads are deleted")
-	gone := func() bool { return len(c.pods.items) == 0 }
+	gone := func() bool {
+		return !slices.ContainsFunc(c.pods.items, func(pod *corev1.Pod) bool { return pod.Labels[render.RoleLabel] != render.RoleSearch })
+	}
 	if u.kind == guestKind {
 		gone = u.cancelJobs
 	} else {
@@ -72,7 +77,7 @@ func (u *user) clearAway() {
 	patience, delay := u.now.Add(time.Minute), u.between(0, 30*time.Second)
 	u.once(func() bool { return gone() || u.now.After(patience) }, func() {
 		for _, configMap := range slices.Clone(c.configMaps.items) {
-			if isHAData(configMap.Name) && u.kind != guestKind && len(c.pods.items) == 0 {
+			if isHAData(configMap.Name) && u.kind != guestKind && gone() {
 				c.configMaps.remove(configMap.Name)
 			}
 		}
@@ -89,8 +94,7 @@ func (u *user) clearAway() {
 func (u *user) deleteWorkloads() {
 	for _, side := range u.own() {
 		if side.Name != appName {
-			u.cluster.resources.deleteNamed(side.Name)
-			u.cluster.resources.changeNamed(side.Name, func(r *kube.Resource) { r.Finalizers = nil })
+			u.cluster.resources.deleteByForce(side.Name)
 		}
 	}
 	u.deleteClusters()
@@ -114,7 +118,8 @@ func (u *user) cancelJobs() bool {
 }
 
 func (u *user) cannotBeDeleted(r *kube.Resource) bool {
-	return r.DeletionTimestamp != nil && u.stateOf(r).Stall == model.StallUnknownHistory
+	state := u.stateOf(r)
+	return r.DeletionTimestamp != nil && (state.Stall == model.StallUnknownHistory || state.Stall == model.StallSavepointFailed && slices.ContainsFunc(state.Versions(), u.cannotRun))
 }
 
 // followWayOut goes beyond the advice of a stall, to what a user would do about a deploy that has failed.
@@ -131,13 +136,13 @@ func (u *user) followWayOut(state model.State) bool {
 	case u.kind == clusterKind && u.settings[savepointFolderKey] == "" && state.Stall == model.StallSavepointFailed:
 		u.settings[savepointFolderKey] = savepointFolder
 	case state.Stall == model.StallUnknownHistory && slices.ContainsFunc(u.cluster.resources.items, u.cannotBeDeleted) && u.past != clearing:
-		u.clearAway() // The side of an earlier pair has lost its status, and says so.
+		u.clearAway() // The side of an earlier pair has lost its status or gives no savepoint, and says so.
 		return true
 	case u.followAdvice():
 		return true
 	case state.Stall == model.StallUnknownHistory && u.onRecreate == recreateEmpty:
 		return true // It goes on by itself once the workloads have gone.
-	case stuck, u.choseInVain(), strings.Contains(state.Reason, "sluice restore"), u.DeploymentMode == "BlueGreen" && strings.Contains(state.Reason, "FileNotFoundException"):
+	case stuck, u.lacksForeignFiles(), u.choseInVain(), strings.Contains(state.Reason, "sluice restore"), u.DeploymentMode == "BlueGreen" && strings.Contains(state.Reason, "FileNotFoundException"):
 		u.chooseNewest()
 		return true
 	case u.kind == guestKind && u.hostIsAway():

@@ -114,6 +114,7 @@ func (c *cluster) reconcileSoon() {
 func (c *cluster) collectGarbage() {
 	var solid []types.UID
 	var foreground []string
+	c.user.noteLateWorkloads()
 	for _, resource := range c.resources.items {
 		if resource.Holds(metav1.FinalizerDeleteDependents) {
 			foreground = append(foreground, resource.Name)
@@ -127,16 +128,20 @@ func (c *cluster) collectGarbage() {
 		collect(&c.accessories, solid) + collect(&c.pods, solid) + collect(&c.services, solid) +
 		collect(&c.ingresses, solid) + collect(&c.revisions, solid) + collect(&c.configMaps, solid)
 	collect(&c.secrets, slices.Concat(uidsIn(&c.services), uidsIn(&c.pods)))
+	ownsResources := false
 	for _, side := range slices.Clone(c.resources.items) {
 		if len(side.OwnerReferences) > 0 && !ownedBy(side, solid...) {
 			c.resources.deleteNamed(side.Name)
-			collected++
+			ownsResources = true
 		}
 	}
 	if collected > 0 {
 		return
 	}
 	for _, name := range foreground {
+		if name == appName && ownsResources {
+			continue
+		}
 		c.resources.changeNamed(name, func(r *kube.Resource) {
 			r.Finalizers = slices.DeleteFunc(slices.Clone(r.Finalizers), func(name string) bool { return name == metav1.FinalizerDeleteDependents })
 		})

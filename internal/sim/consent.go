@@ -102,10 +102,7 @@ func (u *user) requested(earlier []flink.Run, run flink.Run) bool {
 		usedAs := func(same func(manifest) bool) bool {
 			return slices.ContainsFunc(users, func(other flink.Run) bool {
 				launch := u.launchOf(other)
-				inForce := u.during(launch, launch)
-				// The job of a version that Sluice has gone back to serves no request of the manifest.
-				return slices.ContainsFunc(inForce, func(then manifest) bool { return then.version == u.versionOf(other).version }) &&
-					!slices.ContainsFunc(inForce, func(then manifest) bool { return !same(then) })
+				return !slices.ContainsFunc(u.during(launch, launch), func(then manifest) bool { return !same(then) })
 			})
 		}
 		if first || u.isFirstSinceBlank(earlier, launch) && !u.heardBeforeBlank(m) {
@@ -121,7 +118,9 @@ func (u *user) requested(earlier []flink.Run, run flink.Run) bool {
 
 // isFirst reports a job whose resource has had no state of its own yet.
 func (u *user) isFirst(earlier []flink.Run, run flink.Run) bool {
-	return !slices.ContainsFunc(earlier, func(other flink.Run) bool { return len(other.Snapshots) > 0 && u.lifeOf(other) == u.lifeOf(run) })
+	return !slices.ContainsFunc(earlier, func(other flink.Run) bool {
+		return len(other.Snapshots) > 0 && u.lifeOf(other) == u.lifeOf(run) && !u.gaveWay(earlier, other)
+	})
 }
 
 // isFirstSinceBlank reports a job whose resource has come back from a backup, which creates it again, and has had no state since.
@@ -143,8 +142,8 @@ func (u *user) heardBeforeBlank(m manifest) bool {
 
 // gaveWay reports a new side that ended while the old one ran on, so that its rewind never took effect.
 func (u *user) gaveWay(earlier []flink.Run, side flink.Run) bool {
-	if u.kind == pairKind && side.Outcome != "" {
-		return slices.ContainsFunc(earlier, func(old flink.Run) bool { return u.paired(old, side) && !u.tookOver(side, old, side.Ended) })
+	if u.kind == pairKind {
+		return side.Outcome != "" && !u.tookOver(side, side, side.Ended)
 	}
 	return side.Outcome != "" && slices.ContainsFunc(earlier, func(old flink.Run) bool {
 		return u.paired(old, side) && old.Submitted.Before(side.Submitted) && (old.Outcome == "" || old.Ended.After(side.Ended))

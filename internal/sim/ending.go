@@ -71,6 +71,11 @@ func (w *world) checkEnd(ran []flink.Run, run flink.Run) {
 		if !w.keptSince(run, run.Submitted) {
 			w.violate("the healthy %s was %s with no checkpoint that outlasts it", describe(run), run.Outcome)
 		}
+	case said(func(m manifest) bool {
+		age := m.MaxCheckpointRestoreAgeSeconds
+		return m.allowsOlder() && age != nil && w.inDoubt(run) && w.keptSince(run, end.at.Add(-time.Duration(*age)*time.Second-timing.Poll))
+	}):
+		w.happen(groupCheck, "a savepoint of a stated age in place of a new one")
 	case !w.keptSince(run, rest.at.Add(-freshness)):
 		w.violate("the healthy %s was %s with no fresh checkpoint", describe(run), run.Outcome)
 	default:
@@ -114,7 +119,7 @@ func (w *world) checkPathWasChecked(ran []flink.Run, attempt flink.Run) {
 	}
 	victim := ran[i-1]
 	end := w.endedHealthy(victim)
-	if end == nil || end.app == nil || victim.Ended.After(attempt.Submitted) || w.user.kind == guestKind && w.user.host.version > 0 {
+	if end == nil || end.app == nil || victim.Ended.After(attempt.Submitted) || w.user.host.edits+w.coverage[Item{groupUser, hostDeleted}] > 0 {
 		return
 	}
 	// Only a job that was ended for this request counts, and none that was on its way out for another cause.
@@ -148,6 +153,9 @@ func (w *world) checkClaim(run flink.Run) {
 func (w *world) checkRerun(previous, run flink.Run) {
 	if previous.Outcome != flink.Finished || previous.Args[1] != run.Args[1] || previous.JobID == run.JobID {
 		return
+	}
+	if !previous.Batch && w.finishedUnseen(previous) && w.user.versionOf(previous).settings[archiveKey] == "" {
+		return // Nothing tells this stream from one that was lost.
 	}
 	then, now := w.launchOf(previous).app, w.launchOf(run).app
 	if then == nil || now == nil || w.user.blankAt.After(previous.Submitted) {

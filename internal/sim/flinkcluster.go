@@ -153,7 +153,8 @@ func (w *world) objectionToCluster(state model.State) string {
 	switch {
 	case action == flinkcluster.DeleteTaskManager && (c.workloads() > 1 || len(c.running(taskManagerRole)) > 0):
 		return "its TaskManagers are not removed"
-	case action == flinkcluster.DeleteCluster && c.workloads()+len(c.jobs.items)+len(c.pods.items)+len(c.services.items)+len(c.accessories.items) > 0:
+	case action == flinkcluster.DeleteCluster && c.workloads()+len(c.jobs.items)+len(c.pods.items)+len(c.services.items) > 0,
+		action == flinkcluster.DeleteCluster && len(c.accessories.items) > 0 && !w.user.forced:
 		return "its cluster is not removed"
 	default:
 		return ""

@@ -90,6 +90,8 @@ func (c *cluster) startContainer(ct *container) {
 			c.startProcess(ct)
 		case ct.role() == render.RoleSubmitter:
 			c.startSubmitter(ct)
+		case c.lacksFiles(ct.pod):
+			c.startContainer(ct)
 		default:
 			c.report(ct, corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{Message: c.search(ct.pod)}})
 		}

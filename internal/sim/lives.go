@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/sluice-operator/sluice/internal/dialects"
@@ -45,6 +46,17 @@ func (u *user) create() {
 		slices.ContainsFunc(u.flink.Runs(), func(run flink.Run) bool { return run.Outcome == "" && ownerOf(run) == appName })
 	u.lives = append(u.lives, &life{uid: string(u.add(u.kind, appName, u.encode()).UID), since: u.now, crowded: crowded})
 	u.apply()
+}
+
+// noteLateWorkloads finds those that a worker has made for an earlier resource, after that was gone.
+func (u *user) noteLateWorkloads() {
+	earlier := func(workload metav1.Object) bool {
+		return slices.ContainsFunc(u.lives[:u.life], func(l *life) bool { return l.uid == workload.GetLabels()[render.UIDLabel] })
+	}
+	if slices.ContainsFunc(u.cluster.deployments.items, func(d *appsv1.Deployment) bool { return earlier(d) }) ||
+		slices.ContainsFunc(u.cluster.statefulSets.items, func(s *appsv1.StatefulSet) bool { return earlier(s) }) {
+		u.lives[u.life].crowded = true
+	}
 }
 
 // lifeOf goes by the pod that the job ran in, since a job can start after its resource has gone.
@@ -172,6 +184,8 @@ func (u *user) forget(now past) {
 func (u *user) handOver() bool {
 	running := u.runningJobs()
 	if state := u.state(); state.Phase != model.Running || state.Stall != "" || len(running) != 1 || !u.runsAsAsked(running[0]) || u.objection() != "" ||
+		(u.DeploymentMode == "BlueGreen") != (state.Current != nil && state.Current.Rollout == model.BlueGreen) ||
+		slices.ContainsFunc(state.Snapshots, func(snap model.Snapshot) bool { return !snap.Done() }) ||
 		u.refused() || u.overlap || u.past != remembered || u.resource().Annotations[model.RestoreAnnotation] != "" {
 		return false
 	}

@@ -205,8 +205,10 @@ func (w *world) follows(p, run flink.Run) bool {
 	case p.Batch:
 		return sameStart(w.submissionOf(p), run)
 	case from != nil && from.Kind == flink.Savepoint && from.JobID == p.JobID && from.Time.After(epoch):
-		return (newest == nil || !from.Time.Before(newest.Time)) && (w.paired(p, run) || !w.wasAborted(p, *from))
-	case p.Outcome == flink.Finished && w.finishedUnseen(p):
+		// A checkpoint that was asked for out of turn, and has gone with its pod, does not count against a job's savepoints.
+		stray := newest != nil && p.CheckpointInterval == 0 && !w.durable(newest.Path) && w.isLastSavepoint(p, run)
+		return (newest == nil || stray || !from.Time.Before(newest.Time)) && (w.paired(p, run) || !w.wasAborted(p, *from))
+	case p.Outcome == flink.Finished && w.finishedUnseen(p), w.lostAsItBegan(p):
 		return sameStart(w.submissionOf(p), run)
 	case w.hasOnlySavepoint(p):
 		return false
@@ -221,9 +223,19 @@ func (w *world) follows(p, run flink.Run) bool {
 	}
 }
 
+// lostAsItBegan reports a job whose JobManager went in its first minute, unseen and with all its checkpoints. That looks like one that failed to start.
+func (w *world) lostAsItBegan(p flink.Run) bool {
+	return p.Outcome == flink.Lost && p.Ended.Sub(p.Submitted) < time.Minute && len(p.Snapshots) > 0 && w.leftNoTrace(p) &&
+		w.firstWrite(p.JobID, `"ran"`, func(_ *model.State, v *model.Version) bool { return v.Job.Ran }) == nil
+}
+
+func (w *world) leftNoTrace(p flink.Run) bool {
+	return !slices.ContainsFunc(p.Snapshots, func(s flink.Snapshot) bool { return w.durable(s.Path) || s.Path != "" && w.shown(s.Path, w.now) })
+}
+
 // finishedUnseen reports a job of which Sluice saw neither the end nor a snapshot. Flink has deleted all that could tell of them.
 func (w *world) finishedUnseen(p flink.Run) bool {
-	return !slices.ContainsFunc(p.Snapshots, func(s flink.Snapshot) bool { return w.durable(s.Path) || w.shown(s.Path, w.now) }) &&
+	return w.leftNoTrace(p) &&
 		w.firstWrite(p.JobID, `"FINISHED"`, func(_ *model.State, v *model.Version) bool { return v.Job.Status == model.JobFinished }) == nil
 }
 
@@ -268,7 +280,7 @@ func (w *world) inDoubt(run flink.Run) bool {
 	case newest != nil && !w.durable(newest.Path), slices.Contains(w.haunted, run.JobID):
 		return true
 	case run.Batch:
-		return run.Outcome == flink.Lost || run.Outcome == flink.Finished
+		return run.Outcome == flink.Lost || run.Outcome == flink.Finished || run.Outcome == flink.Failed
 	case run.Outcome == flink.Stopped:
 		return false
 	default:

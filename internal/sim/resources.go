@@ -68,6 +68,11 @@ func (r *resources) deleteNamed(name string) {
 	}
 }
 
+func (r *resources) deleteByForce(name string) {
+	r.deleteNamed(name)
+	r.changeNamed(name, func(resource *kube.Resource) { resource.Finalizers = nil })
+}
+
 // Get may answer a step's first read from the past, as a cache would.
 func (r *resources) Get(ctx context.Context, _ kube.Kind, namespace, name string) (*kube.Resource, error) {
 	t := r.working

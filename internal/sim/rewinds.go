@@ -141,6 +141,12 @@ func (u *user) soon(deed func()) {
 	})
 }
 
+// namedAgain reports a path that the manifest has had before, with another in between.
+func (u *user) namedAgain(m manifest) bool {
+	first := slices.IndexFunc(u.history, func(old manifest) bool { return old.SavepointPath == m.SavepointPath })
+	return slices.ContainsFunc(u.history[first:], func(other manifest) bool { return other.written < m.written && other.SavepointPath != m.SavepointPath })
+}
+
 // namesNewState reports a path that no earlier resource of that name had in its manifest, or started from.
 func (u *user) namesNewState(m manifest) bool {
 	return m.SavepointPath != "" &&

@@ -139,8 +139,12 @@ func (w *world) cancelStrays() {
 	// The other job's owner gives up on one that was lost before it could be adopted.
 	if r := w.cluster.resources.named(bystanderName); r != nil && w.user.past == foreign && w.stateOf(r).Stall == model.StallNotAdopted &&
 		!slices.ContainsFunc(w.flink.Runs(), func(run flink.Run) bool { return run.Outcome == "" && ownerOf(run) == bystanderName }) {
-		w.cluster.resources.deleteNamed(bystanderName)
-		w.cluster.resources.changeNamed(bystanderName, func(r *kube.Resource) { r.Finalizers = nil })
+		w.cluster.resources.deleteByForce(bystanderName)
+	}
+	// So does that of the session cluster.
+	if w.user.past == foreign && w.stateOf(w.cluster.resources.named(hostName)).Stall == model.StallNotAdopted {
+		w.losses = append(w.losses, w.now)
+		w.cluster.resources.deleteByForce(hostName)
 	}
 	w.after(2*time.Second, w.cancelStrays)
 }

@@ -126,6 +126,10 @@ func (w *world) play() {
 	if w.violation == nil && w.chance(0.5) && w.user.followAdvice() {
 		w.settle()
 	}
+	if w.violation == nil && w.user.regret() {
+		w.happen(groupUser, "edit after a failed deploy, regretted at once")
+		w.settle()
+	}
 	if w.chance(0.25) {
 		w.checkQuiet()
 	}

@@ -71,9 +71,12 @@ func (u *user) lacksDirection() bool {
 	launched := slices.ContainsFunc(u.writes, func(write *statusWrite) bool {
 		return write.at.Before(u.lives[u.life].since.Add(1)) && stateField(write.resource.Status, "launchedAt") != ""
 	})
-	// A resource that has lost its status may have had one.
+	// A resource that has lost its status may have had one, and has no state to record.
+	if len(u.blankTimes) > 0 && u.life > 0 && !u.ranSinceBlank() && u.onRecreate == recreateResume {
+		return true
+	}
 	return (launched || u.forced && u.life > 0) && !u.ranSinceBlank() && slices.ContainsFunc(u.history, func(m manifest) bool {
-		return m.life == u.life && m.onRecreate == "" && !m.stateless() && !u.namesNewState(m)
+		return m.life == u.life && m.onRecreate == "" && !m.stateless() && (!u.namesNewState(m) || u.namedAgain(m))
 	})
 }
 
@@ -113,8 +116,9 @@ func (u *user) lacksAccount() bool {
 	if u.kind != pairKind || u.life == 0 && !u.forced || u.ranSinceBlank() {
 		return false
 	}
+	// One that came early may have read the record before that was complete.
 	state := u.state()
-	return slices.ContainsFunc(state.Jobs(), func(job *model.Job) bool {
+	return u.lives[u.life].crowded || slices.ContainsFunc(state.Jobs(), func(job *model.Job) bool {
 		return u.firstWrite(job.ID, `"left"`, func(_ *model.State, v *model.Version) bool { return v.Job.Left != nil }) == nil
 	})
 }

@@ -52,7 +52,7 @@ func Left(job *model.Job, e Evidence) (left *model.RestorePoint, problem string)
 // leftOfBatch holds back the start of a batch job, which has no state, only while it may have done its work.
 func leftOfBatch(job *model.Job, search *model.ObservedSearch) (*model.RestorePoint, string) {
 	switch {
-	case job.End != model.EndLost, !job.CancelledAt.IsZero(), job.NeverRan, search != nil && search.End == model.JobRunning && !search.Unshared:
+	case job.End != model.EndLost, job.NeverRan, search != nil && search.End == model.JobRunning && !search.Unshared:
 		return new(job.From), ""
 	case search == nil:
 		return nil, ""

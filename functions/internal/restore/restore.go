@@ -267,7 +267,7 @@ func (f Facts) giveUp(basis model.Basis, from model.RestorePoint, why string) De
 		if job.Basis != model.Resumed && job.AddedNothing() {
 			continue
 		}
-		if job.Ran && job.Left != nil && job.Left.Path == "" && !slices.Contains(f.Jobs, job) {
+		if !slices.Contains(f.Jobs, job) && (job.Ran || f.Predecessor.Ran) && job.Left != nil && job.Left.Path == "" {
 			break // Nobody saw a predecessor's job end, so to find nothing of it proves nothing.
 		}
 		if d.Loss = ""; holdsState(f.Policy, job) && (job.Live() || from.Path == "" || from.Path != job.Newest().Path || job.Left == nil && job.Launched()) {
