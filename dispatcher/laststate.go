@@ -64,13 +64,15 @@ func (s *step) observeOrphan(ctx context.Context, observed *model.Observed, reco
 		if !job.Live() {
 			continue
 		}
-		// As one that is accounted for, it is only looked for in the listing.
-		orphan := &model.Job{ID: job.ID, JobManager: job.JobManager, Audited: true}
+		// As one that is accounted for, it is only looked for in the listing, and on TaskManagers that do not answer.
+		orphan := &model.Job{ID: job.ID, JobManager: job.JobManager, Audited: true, Orphans: true}
 		seat, err := s.observeSeat(ctx, &model.Version{Cluster: record.Cluster, Job: orphan}, now)
 		if err != nil {
 			return err
 		}
-		if listed := seat.Flink.Job(job.ID); !seat.Host.Gone && (seat.Flink == nil || listed != nil && !listed.Status.Terminal()) {
+		listed := seat.Flink.Job(job.ID)
+		mayRun := listed != nil && (!listed.Status.Terminal() || seat.Flink.Responsive != nil && seat.TaskManagers.Running > *seat.Flink.Responsive)
+		if !seat.Host.Gone && (seat.Flink == nil || mayRun) {
 			observed.Foreign = append(observed.Foreign, "job "+job.ID+" on session cluster "+record.Cluster.Seat.Host)
 		}
 	}

@@ -56,7 +56,7 @@ func (s *step) observeFlink(
 	const mostAsked = 2
 	for _, process := range processes[:min(len(processes), mostAsked)] {
 		client := s.Flink(process.Pod, process.RESTPort)
-		flink, err := s.askJobManager(ctx, client, versions, now)
+		flink, err := s.askJobManager(ctx, client, versions, seen.Submitter, now)
 		if err == nil {
 			flink.Process = process.ID
 			for _, job := range flink.Jobs {
@@ -72,7 +72,9 @@ func (s *step) observeFlink(
 }
 
 // askJobManager fails only if the jobs cannot be listed. Any other answer that is missing stays unknown.
-func (s *step) askJobManager(ctx context.Context, client *flinkclient.Client, versions []*model.Version, now time.Time) (*model.ObservedFlink, error) {
+func (s *step) askJobManager(
+	ctx context.Context, client *flinkclient.Client, versions []*model.Version, submitter *model.ObservedSubmitter, now time.Time,
+) (*model.ObservedFlink, error) {
 	ctx, cancel := context.WithTimeout(ctx, flinkTimeout)
 	defer cancel()
 	jobs, err := client.Jobs(ctx)
@@ -93,7 +95,7 @@ func (s *step) askJobManager(ctx context.Context, client *flinkclient.Client, ve
 		})
 	}
 	for _, v := range versions {
-		if err := s.confirmUnlisted(ctx, client, v, flink, now); err != nil {
+		if err := confirmUnlisted(ctx, client, flink, s.expectedJobs(v, submitter, now)); err != nil {
 			return nil, err
 		}
 	}
@@ -135,49 +137,6 @@ func (s *step) askJobManager(ctx context.Context, client *flinkclient.Client, ve
 // starting reports a job whose tasks are just being deployed. Its JobManager has better things to do than to describe it.
 func starting(job *model.Job, seen *model.ObservedJob, now time.Time) bool {
 	return !job.Ran && seen.Status == model.JobRunning && seen.Tasks.Running == 0 && now.Sub(job.LaunchedAt).Abs() < taskDeployment
-}
-
-// errUnlisted stands for a listing that cannot be trusted.
-var errUnlisted = errors.New("it leaves out of its listing a job that it still knows of")
-
-// confirmUnlisted asks for each job that is missing from the listing, as one is whose JobMaster is slow to answer.
-// One that was never listed would be submitted again and again, or be taken for one that never ran.
-func (s *step) confirmUnlisted(ctx context.Context, client *flinkclient.Client, v *model.Version, flink *model.ObservedFlink, now time.Time) error {
-	var ids []string
-	if v.Job.Live() && !s.arriving(v, now) {
-		ids = append(ids, v.Job.ID)
-	}
-	if v.Trial.ID != "" && now.Sub(v.Trial.At) >= arrival {
-		ids = append(ids, v.Trial.ID)
-	}
-	for _, id := range ids {
-		if flink.Job(id) == nil && mayKnow(ctx, client, id) {
-			return errUnlisted
-		}
-	}
-	return nil
-}
-
-func mayKnow(ctx context.Context, client *flinkclient.Client, jobID string) bool {
-	_, err := client.JobType(ctx, jobID)
-	return !errors.Is(err, flinkclient.ErrNotFound)
-}
-
-// arrival is how long a submission over REST is given before its job is asked for.
-const arrival = time.Second
-
-// arriving reports a job whose absence nothing rests on yet. Flink logs an error for each that it is asked for in vain.
-func (s *step) arriving(v *model.Version, now time.Time) bool {
-	job, state := v.Job, &s.state
-	switch {
-	case job.Seen():
-		return false
-	case v.Cluster.Style.Embedded || v.Cluster.Style.Submitter:
-		return state.Phase == model.SubmittingJob || state.Target == nil && state.Phase != model.Deleting
-	default:
-		// A refusal may be that of a repeated call.
-		return now.Sub(job.LaunchedAt) < arrival && !slices.ContainsFunc(state.Outcomes, func(o model.Outcome) bool { return o.Refused && strings.Contains(o.Key, job.ID) })
-	}
 }
 
 func askAboutTaskManagers(ctx context.Context, client *flinkclient.Client, flink *model.ObservedFlink, now time.Time) {

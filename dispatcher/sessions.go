@@ -150,24 +150,6 @@ func (s *step) observeGuests(ctx context.Context, now time.Time) ([]model.Observ
 	return all, err
 }
 
-// confirmGuests adds to the listing of a cluster that is to go the jobs that Flink has left out, and still knows of.
-func (s *step) confirmGuests(ctx context.Context, observed *model.Observed) {
-	if !s.state.Draining || s.state.Current == nil {
-		return
-	}
-	c := s.state.Current.Cluster
-	flink := observed.Cluster(c).Flink
-	ctx, cancel := context.WithTimeout(ctx, flinkTimeout)
-	defer cancel()
-	for _, guest := range observed.Guests {
-		for _, id := range guest.Jobs {
-			if flink != nil && guest.Busy && flink.Job(id) == nil && mayKnow(ctx, s.jobManagers[c.Incarnation].Client, id) {
-				flink.Jobs = append(flink.Jobs, model.ObservedJob{ID: id, Status: model.JobRunning})
-			}
-		}
-	}
-}
-
 // borrowedLayout is that of the session cluster as it is now, with the guest's settings in its tool.
 func (s *step) borrowedLayout(ctx context.Context, c model.Cluster, program model.Program) (model.Layout, error) {
 	host, err := s.neighbour(ctx, s.spec.HostKind, c.Seat.Host)

@@ -18,6 +18,7 @@ func TestCancelling(t *testing.T) {
 	}
 	decide(t, model.Cancelling, []row{
 		{name: "the old job is cancelled", scene: fresh, does: does("Cancel old-job")},
+		{name: "unless the consent is taken back first", scene: upgrading, next: model.Updating, does: does("Dismantle new")},
 		{name: "F13 and waited for", scene: fresh, given: cancelled(time.Second, "CANCELLING"), does: does("Cancel old-job")},
 		{
 			name: "then the new one starts empty", scene: fresh, given: cancelled(time.Second, model.JobCanceled),

@@ -34,3 +34,10 @@ func TestNew(t *testing.T) {
 		},
 	})
 }
+
+func TestS6AStallGoesOnWhenTheWorkloadsHaveGone(t *testing.T) {
+	stalled := func(s *scene) {
+		s.State.Attempt, s.State.Stall, s.State.Predecessor = 0, model.StallUnknownHistory, new(model.LastState)
+	}
+	decide(t, model.New, []row{{name: "with no gap", scene: blank, given: stalled, stall: model.StallUnknownHistory, says: "no record of its state"}})
+}

@@ -37,7 +37,9 @@ func pairUpdating(t *turn) verdict {
 	}
 
 	// A suspension, and a side that has no job to keep running, are left to the child.
-	rewinds := d.Basis == model.Requested && !t.spec.Suspend
+	// So is a request that it was given, as only it can tell whether a job has run from there.
+	given := child != nil && active.From == d.From.Path && active.Nonces.Redeploy == t.spec.Nonces.Redeploy && active.Nonces.Choice == t.spec.Nonces.Choice
+	rewinds := d.Basis == model.Requested && !t.spec.Suspend && !given
 	switch {
 	case child == nil && d.Next == restore.Start, rewinds && d.Next != restore.Savepoint:
 		return t.beginSide(d)

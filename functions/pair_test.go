@@ -142,6 +142,13 @@ func TestPairSwitching(t *testing.T) {
 	switched := does("Lead green", "Dismiss blue")
 	decide(t, model.SubmittingJob, []row{
 		{name: "the old side stays while the new one starts", scene: greenStarting, says: "no image"},
+		{
+			name: "one that starts empty goes if the consent to that is taken back", scene: ready, next: model.Updating, does: does("Dismiss green"),
+			given: func(s *scene) {
+				s.State.Pair.Next.From, s.State.Policy = "", s.Spec.Policy()
+				s.State.Policy.Restore.Stateless = true
+			},
+		},
 		{name: "then the Ingress moves, and the old side goes", scene: ready, next: model.Running, does: switched, also: active(model.Green)},
 		{
 			name: "a side that is ready only as it is held does not count", scene: ready, given: func(s *scene) { green(s).Held = true },

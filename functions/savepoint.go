@@ -54,6 +54,9 @@ const recentCheckpoint = 5 * time.Minute
 // checkpoint, or ends it. So a job with no recent one, or whose last stop has failed, shows first that it can take a savepoint.
 func (t *turn) stopWithSavepoint(v *model.Version) *verdict {
 	job, sp := v.Job, v.Job.Savepoint
+	if sp.Failures > 0 {
+		t.holdSize(v) // After a rescale that was given up, it may be waiting for slots that will not come.
+	}
 	checkpointed := job.Counters.Checkpoint.Exists() && t.since(job.Counters.Checkpoint.At) < recentCheckpoint
 	safe := t.stateless(v) || checkpointed && sp.Failures == 0
 	if asked := sp.ID != "" || sp.Taken.Exists(); asked && !sp.Stop || !asked && !safe {

@@ -69,3 +69,15 @@ func TestAPauseIsNoWayPastTheQueue(t *testing.T) {
 		})
 	}
 }
+
+func TestAStallKeepsItsReasonUnderACapOnUpgrades(t *testing.T) {
+	tellOf(t, pair, nil, func(s story) {
+		s.bus.dispatcher.Upgrades = &turnstile{asked: map[model.Ref]bool{}}
+		s.user.modeLeftOut = true
+		s.upgrade(sound)
+		s.stalls(model.StallModeRequired)
+		writes := s.cluster.statusWrites
+		s.runFor(time.Minute)
+		s.expect(s.state().Stall == model.StallModeRequired && s.cluster.statusWrites-writes < 5, "the stall comes and goes: %s", s.state().Reason)
+	})
+}

@@ -78,7 +78,7 @@ func (u *user) deleteHost() bool { return !u.sessionAwaitsAdoption() && u.delete
 func (u *user) sessionAwaitsAdoption() bool {
 	return slices.ContainsFunc([]string{appName, hostName, bystanderName}, func(name string) bool {
 		r := u.cluster.resources.named(name)
-		return r != nil && u.past == foreign && u.stateOf(r).Attempt == 0
+		return r != nil && len(u.blankTimes) > 0 && u.stateOf(r).Attempt == 0
 	})
 }
 
@@ -137,12 +137,12 @@ func (w *world) cancelStrays() {
 		}
 	}
 	// The other job's owner gives up on one that was lost before it could be adopted.
-	if r := w.cluster.resources.named(bystanderName); r != nil && w.user.past == foreign && w.stateOf(r).Stall == model.StallNotAdopted &&
+	if r := w.cluster.resources.named(bystanderName); r != nil && len(w.user.blankTimes) > 0 && w.stateOf(r).Stall == model.StallNotAdopted &&
 		!slices.ContainsFunc(w.flink.Runs(), func(run flink.Run) bool { return run.Outcome == "" && ownerOf(run) == bystanderName }) {
 		w.cluster.resources.deleteByForce(bystanderName)
 	}
 	// So does that of the session cluster.
-	if w.user.past == foreign && w.stateOf(w.cluster.resources.named(hostName)).Stall == model.StallNotAdopted {
+	if len(w.user.blankTimes) > 0 && w.stateOf(w.cluster.resources.named(hostName)).Stall == model.StallNotAdopted {
 		w.losses = append(w.losses, w.now)
 		w.cluster.resources.deleteByForce(hostName)
 	}

@@ -14,7 +14,7 @@ func (w *world) objectionToStall(state model.State) string {
 	case model.StallInvalidSpec:
 		justified = u.refused()
 	case model.StallUnknownHistory:
-		justified = (u.past != remembered || u.lives[u.life].crowded) && (state.Phase == model.New || !u.ranSinceBlank()) || u.strayHAData() || u.lacksDirection()
+		justified = (u.past != remembered || slices.ContainsFunc(u.lives, func(l *life) bool { return l.crowded })) && (state.Phase == model.New || !u.ranSinceBlank()) || u.strayHAData() || u.lacksDirection()
 		// A choice lapses that is made while the job of an earlier resource runs, or whose deploy has failed.
 		justified = justified || u.resource().Annotations[model.RestoreAnnotation] != "" && (u.forced && state.Phase == model.New || u.life > 0 && !u.ranSinceBlank())
 	case model.StallNotAdopted:

@@ -131,3 +131,29 @@ func TestS39ADeletionThatCannotGetItsSavepointStalls(t *testing.T) {
 		})
 	}
 }
+
+func TestS25NorDoesOneOutlastAChangeToOverlappingRollouts(t *testing.T) {
+	tellOf(t, standalone, dialects.Settings{"heartbeat.timeout": "20s"}, func(s story) {
+		frozen := s.cluster.running(taskManagerRole)[0]
+		s.cluster.freeze(frozen, time.Hour)
+		s.runFor(20 * time.Second)
+		s.user.overlap, s.user.SavepointDisabled = true, true
+		s.upgrade(sound)
+		s.until("the next job runs", func() bool { return slices.ContainsFunc(s.runningJobs(), s.runsAsAsked) })
+		s.expect(frozen.process == nil, "the frozen TaskManager is still there")
+	})
+}
+
+func TestASuccessorWaitsForTheTaskManagersOfADeletedResource(t *testing.T) {
+	tellOf(t, standalone, nil, func(s story) {
+		s.edit(func(u *user) { u.onRecreate = recreateResume })
+		s.rests(model.Running)
+		s.cluster.resources.deleteByForce(appName)
+		taskManager := s.cluster.running(taskManagerRole)[0]
+		taskManager.ending = true // It takes no notice of its deletion.
+		s.user.losses = append(s.user.losses, s.now)
+		s.user.create()
+		s.runFor(time.Minute)
+		s.expect(strings.Contains(s.state().Reason, taskManager.pod.Name), "it does not wait for the TaskManager: %s", s.state().Reason)
+	})
+}

@@ -49,6 +49,7 @@ func finished(j *model.Job)     { j.End, j.Status, j.Audited = model.EndFinished
 func cancelled(j *model.Job)    { j.End, j.Status, j.Audited = model.EndStopped, model.JobCanceled, true }
 func batch(j *model.Job)        { j.Mode = model.Batch }
 func noCheckpoint(j *model.Job) { j.Counters.Checkpoint = empty }
+func notSeenToRun(j *model.Job) { j.Ran, j.Counters = false, model.JobCounters{} }
 func notRetained(j *model.Job)  { j.Checkpointing.KeptOnCancel = false }
 func notFound(j *model.Job)     { lost(j); j.NotFound = true }
 func unsearchable(j *model.Job) { lost(j); j.Search.Failures = model.MaxTries }

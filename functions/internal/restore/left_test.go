@@ -40,6 +40,9 @@ func TestWhatAnEndedJobHasLeft(t *testing.T) {
 		{"S16: id and time have to agree", job(lost), found(plain(checkpoint), plain(lower)), nil},
 		{"S17: a later savepoint does not beat a checkpoint", job(lost), found(plain(checkpoint), plain(savepoint)), &checkpoint},
 		{"S17: unless it stopped the job", job(lost), found(plain(checkpoint), final), &savepoint},
+		{"nor does it stand in for checkpoints that are gone, and may have been newer", job(lost), found(plain(savepoint)), nil},
+		{"unless the JobManager has said that they were not", job(cancelled, notRetained), found(plain(savepoint)), &savepoint},
+		{"S23: a cancellation may have come too late", job(batch, lost, noCheckpoint, func(j *model.Job) { j.CancelledAt = now }), found(), nil},
 		{"S23: a lost batch job may have finished", job(batch, lost, noCheckpoint), found(), nil},
 		{"S23: unless its archive would say so", job(batch, lost, noCheckpoint), &model.ObservedSearch{End: model.JobRunning}, &empty},
 	} {

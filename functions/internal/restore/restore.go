@@ -149,7 +149,7 @@ func (f Facts) passesOver(job *model.Job) bool {
 func (f Facts) after(job *model.Job) Decision {
 	p, known := f.Policy, job.Left != nil || !job.Launched()
 	switch {
-	case p.Unspecified && f.Occasion == Deploy && holdsState(p, job) && (known || job.Ran):
+	case p.Unspecified && f.Occasion == Deploy && holdsState(p, job) && (known || job.Ran || job.From.Path != ""):
 		return stall(model.StallModeRequired, nil,
 			fmt.Sprintf("job %s has state, which the upgrade would drop, as %s is not set", job.ID, f.Fields.UpgradeMode),
 			"Set it to savepoint or last-state to carry the state over, or to stateless to drop it")
@@ -242,7 +242,12 @@ func (f Facts) first() Decision {
 			"a job has run under this name, and Sluice has no record of its state, as after a restore from backup", "Choose the state with `sluice restore`")
 	}
 	d := Facts{Occasion: Resume, Now: f.Now, Policy: model.RestorePolicy{NoStorage: p.NoStorage}, Jobs: earlier.Jobs, Ran: earlier.Ran}.state()
-	if d.Next == Search || d.Next == Start && d.From.Path == "" && !earlier.Ran || p.OnRecreate == model.RecreateResume {
+	neverRan := d.Next == Start && d.From.Path == "" && !earlier.Ran
+	if neverRan && p.From != "" {
+		// The path for a first deploy has not been used after all.
+		d.From = model.SavepointAt(p.From)
+	}
+	if d.Next == Search || neverRan || p.OnRecreate == model.RecreateResume {
 		return d
 	}
 	left := "has left " + d.From.String()

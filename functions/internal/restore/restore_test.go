@@ -92,6 +92,9 @@ func TestAPolicyIsConsentOnlyIfItIsSpeltOut(t *testing.T) {
 		{"which needs no savepoint", Facts{Policy: stateless, Jobs: jobs(job()), Live: healthy}, first(Cancel).toLose(empty)},
 		{"S12: a mode that is left out is not", Facts{Policy: unspecified, Jobs: jobs(job()), Live: healthy}, stalls(model.StallModeRequired)},
 		{"S12: nor for a job that has failed", Facts{Policy: unspecified, Jobs: jobs(job(left(checkpoint)))}, stalls(model.StallModeRequired)},
+		{"nor for one that was given state, and never got going", Facts{Policy: unspecified, Jobs: jobs(job(from(savepoint), notSeenToRun))}, stalls(model.StallModeRequired)},
+		{"a batch job does not make the state before it count for less", Facts{Policy: stateless, Jobs: jobs(job(batch, from(savepoint), left(savepoint)))}, loses(empty)},
+		{"a recovery is no upgrade, and looks for the savepoint", Facts{Occasion: Recovery, Policy: stateless, Jobs: jobs(job(lost, checkpointsOff, saved(savepoint)))}, first(Search)},
 		{"so a suspension keeps the state", Facts{Occasion: Suspend, Policy: unspecified, Jobs: jobs(job()), Live: healthy}, first(Savepoint)},
 		{"and the job resumes from it", Facts{Occasion: Resume, Policy: unspecified, Jobs: jobs(job(left(savepoint)))}, resumes(savepoint)},
 		{"an empty start where state cannot be had", Facts{Policy: allowEmpty, Jobs: jobs(job(notFound))}, loses(empty)},
@@ -114,6 +117,12 @@ func TestARequestIsConsentWhileItStands(t *testing.T) {
 		{"it is tried again if its job never ran", Facts{Request: &early, Jobs: jobs(job(rewound, left(early)), stopped)}, loses(early)},
 		{"which takes a search to know", Facts{Request: &early, Jobs: jobs(job(rewound, lost), stopped)}, first(Search)},
 		{"and not if that has stored state unseen", Facts{Request: &early, Jobs: jobs(job(rewound, left(later)), stopped)}, resumes(later)},
+		{
+			"S21: nor if its job has restored something else",
+			Facts{Occasion: Recovery, Policy: stateless, Request: &early, Jobs: jobs(job(rewound, left(early), func(j *model.Job) { j.WrongRestore = later.Path }))},
+			stalls(model.StallStateMismatch),
+		},
+		{"one whose job has finished at once was carried out", Facts{Ran: true, Jobs: jobs(job(rewound, left(early), finished))}, resumes(early)},
 		{"S1, S2, S4: taken back, it leaves the state from before", Facts{Jobs: jobs(job(rewound, left(early)), stopped)}, resumes(savepoint)},
 	})
 }
@@ -155,7 +164,7 @@ func TestARollback(t *testing.T) {
 		{"returns to the savepoint if the new version stored nothing", after(job(from(savepoint), left(savepoint)), true), resumes(savepoint)},
 		{"S18: else to its checkpoint, less the state that it added", after(job(left(later)), false), answer{next: Start, from: later.Path, unclaimed: true}},
 		{"S19: and stalls if it may have dropped some", after(job(left(later)), true), stalls(model.StallStateNotFound)},
-		{"undoes an empty start", after(job(left(later), func(j *model.Job) { j.Basis = model.Dropped }), false), resumes(savepoint)},
+		{"undoes an empty start, and says what that costs", after(job(left(later), func(j *model.Job) { j.Basis = model.Dropped }), false), loses(savepoint)},
 	})
 }
 
@@ -172,5 +181,13 @@ func TestASuccessorOfADeletedResource(t *testing.T) {
 		{"or from requested state", Facts{Request: &early, Predecessor: record}, loses(early)},
 		{"which is no loss if that is the newest", Facts{Request: &savepoint, Predecessor: record}, resumes(savepoint)},
 		{"does not wait if that left nothing", Facts{Predecessor: &model.LastState{Jobs: jobs(job(left(empty)))}}, resumes(empty)},
+		{
+			"a choice is a loss, though nothing is found of a job that ran",
+			Facts{Request: &model.RestorePoint{Kind: model.FromChoice}, Predecessor: &model.LastState{Ran: true, Jobs: jobs(job(notSeenToRun, left(empty)))}}, loses(empty),
+		},
+		{
+			"a path for the first deploy stands until a job has run from it",
+			Facts{Policy: model.RestorePolicy{From: early.Path}, Predecessor: &model.LastState{Jobs: jobs(job(rewound, left(early)))}}, resumes(early),
+		},
 	})
 }

@@ -1,0 +1,71 @@
+package dispatcher
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sluice-operator/sluice/flinkclient"
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+// Flink leaves a job out of its listing while the JobMaster is slow to answer. So no job counts as absent until Flink has been asked for it.
+
+// errUnlisted stands for a listing that cannot be trusted.
+var errUnlisted = errors.New("it leaves out of its listing a job that it still knows of")
+
+func confirmUnlisted(ctx context.Context, client *flinkclient.Client, flink *model.ObservedFlink, expected []string) error {
+	if slices.ContainsFunc(expected, func(id string) bool { return flink.Job(id) == nil && mayKnow(ctx, client, id) }) {
+		return errUnlisted
+	}
+	return nil
+}
+
+func mayKnow(ctx context.Context, client *flinkclient.Client, jobID string) bool {
+	_, err := client.JobType(ctx, jobID)
+	return !errors.Is(err, flinkclient.ErrNotFound)
+}
+
+// arrival is how long a submission over REST is given before its job is asked for.
+const arrival = time.Second
+
+// expectedJobs leaves out a job on whose absence nothing rests yet, since Flink logs an error for each that it is asked for in vain.
+func (s *step) expectedJobs(v *model.Version, submitter *model.ObservedSubmitter, now time.Time) (ids []string) {
+	if v.Job.Live() && (v.Job.Seen() || submitter != nil && submitter.Ended || !s.arriving(v, now)) {
+		ids = append(ids, v.Job.ID)
+	}
+	if v.Trial.ID != "" && now.Sub(v.Trial.At) >= arrival {
+		ids = append(ids, v.Trial.ID)
+	}
+	return ids
+}
+
+func (s *step) arriving(v *model.Version, now time.Time) bool {
+	job, state := v.Job, &s.state
+	if v.Cluster.Style.Embedded || v.Cluster.Style.Submitter {
+		return state.Phase == model.SubmittingJob || state.Target == nil && state.Phase != model.Deleting
+	}
+	// A refusal may be that of a repeated call.
+	refused := slices.ContainsFunc(state.Outcomes, func(o model.Outcome) bool { return o.Refused && strings.Contains(o.Key, job.ID) })
+	return now.Sub(job.LaunchedAt) < arrival && !refused
+}
+
+// confirmGuests adds to the listing of a cluster that is to go the jobs that Flink has left out, and still knows of.
+func (s *step) confirmGuests(ctx context.Context, observed *model.Observed) {
+	if !s.state.Draining || s.state.Current == nil {
+		return
+	}
+	c := s.state.Current.Cluster
+	flink := observed.Cluster(c).Flink
+	ctx, cancel := context.WithTimeout(ctx, flinkTimeout)
+	defer cancel()
+	for _, guest := range observed.Guests {
+		for _, id := range guest.Jobs {
+			if flink != nil && guest.Busy && flink.Job(id) == nil && mayKnow(ctx, s.jobManagers[c.Incarnation].Client, id) {
+				flink.Jobs = append(flink.Jobs, model.ObservedJob{ID: id, Status: model.JobRunning})
+			}
+		}
+	}
+}
