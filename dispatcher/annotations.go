@@ -19,6 +19,7 @@ func readAnnotations(spec *model.Spec, annotations map[string]string) {
 	intent.Nonces.Token = fmt.Sprintf("%.253s", annotations[model.RestartAnnotation])
 	intent.Dismissed = annotations[render.DismissedAnnotation] != ""
 	intent.Child, intent.Parked = annotations[render.TemplateAnnotation] != "", annotations[render.HeldAnnotation] == "true"
+	intent.SpentByPair = fmt.Sprintf("%.2048s", annotations[render.SpentAnnotation])
 	intent.Paused, intent.AdoptAsIs = annotations[model.PauseAnnotation] == "true", annotations[model.AdoptAnnotation] == "true"
 
 	ignore := func(why string) {

@@ -3,6 +3,7 @@ package dispatcher
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/labels"
@@ -65,6 +66,9 @@ func (s *step) editSide(ctx context.Context, effect model.Effect) error {
 	coloured := func(r *kube.Resource) bool { return r.Labels[render.ColourLabel] == string(effect.Side.Colour) }
 	kind := s.Dialects.For(s.spec.SideKind).Kind()
 	wanted := render.Side(s.resource, &s.spec, effect.Side, effect.Action == model.Park || effect.Side.UID == "")
+	if len(s.state.Spent) > 0 {
+		wanted.Annotations[render.SpentAnnotation] = strings.Join(s.state.Spent, " ")
+	}
 	for _, member := range s.members {
 		if !coloured(member.resource) {
 			continue

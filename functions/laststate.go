@@ -2,6 +2,7 @@ package functions
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/sluice-operator/sluice/functions/internal/restore"
 	"github.com/sluice-operator/sluice/internal/model"
@@ -13,7 +14,8 @@ const mostRecorded = 4
 // lastState returns the record that is to outlive the resource, or nil if a successor needs none.
 func (t *turn) lastState() *model.LastState {
 	s, spec := t.state, t.spec
-	record := &model.LastState{Format: model.LastStateFormat, UID: spec.UID, Ran: s.Ran, CheckpointFolder: s.CheckpointFolder, Spent: s.Spent}
+	record := &model.LastState{Format: model.LastStateFormat, UID: spec.UID, Ran: s.Ran, CheckpointFolder: s.CheckpointFolder}
+	record.Spent = s.Spent.Union(strings.Fields(spec.SpentByPair))
 	for _, v := range slices.Backward(s.Lineage()) {
 		// Nothing ends a job on a session cluster if its resource goes by force.
 		if v.Cluster.Borrowed() && v.Job.Live() {

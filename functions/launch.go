@@ -85,7 +85,7 @@ func (t *turn) relaunch(v *model.Version) *verdict {
 	case job.Crash != "":
 		t.miss(&v.Relaunch, job.Crash)
 		hasten(&v.Relaunch)
-	case refused(job), job.End == model.EndFailed && !job.Ran:
+	case refused(job), job.End == model.EndFailed && (!job.Ran || job.EndedAt.Sub(job.LaunchedAt) < recentFailure):
 		t.miss(&v.Relaunch, failureOf(job))
 	case job.End == model.EndLost && (!job.Ran || v == t.state.Target):
 		t.miss(&v.Relaunch, "its JobManager was lost")

@@ -187,7 +187,8 @@ func (t *turn) promote() {
 // rest returns to watching, once no rollout is under way.
 func (t *turn) rest() verdict {
 	s := t.state
-	if s.Current != nil {
+	// A job that is restarted on failure has yet to show that it lasts.
+	if s.Current != nil && !t.spec.Recovery.RestartFailed {
 		s.Current.Relaunch = model.Try{}
 	}
 	if t.declined() && s.Declined.Key != "" {

@@ -25,6 +25,9 @@ func (t *turn) watch() verdict {
 	if t.spec.Invalid == "" {
 		t.state.SpentTearDown = t.spec.TearDown
 	}
+	if working(current) && t.since(job.LaunchedAt) >= recentFailure {
+		current.Relaunch = model.Try{}
+	}
 	switch {
 	case t.leftMissing(current):
 		return t.stallOnMissing()

@@ -15,6 +15,8 @@ type Intent struct {
 	// Child marks the side of a pair, whose first state is the pair's to choose. Parked marks one that the pair keeps suspended.
 	Child  bool `json:"child,omitempty"`
 	Parked bool `json:"parked,omitempty"`
+	// SpentByPair holds the words of that pair's [Spent].
+	SpentByPair string `json:"spentByPair,omitempty"`
 
 	Machine Machine `json:"machine,omitempty"`
 

@@ -51,6 +51,8 @@ const (
 	AdoptedAnnotation = "sluice/adopted"
 	// ExpiresAnnotation is the time at which the record of a deleted resource's last state is removed.
 	ExpiresAnnotation = "sluice/expires"
+	// SpentAnnotation passes the requests that a pair has had on to a child, which keeps the record of its last state.
+	SpentAnnotation = "sluice/spent"
 	// DismissedAnnotation is put on a child before its pair deletes it.
 	DismissedAnnotation = "sluice/dismissed"
 )

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sluice-operator/sluice/internal/dialects"
 	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/internal/sim/flink"
 )
@@ -244,5 +245,18 @@ func TestF29AJobSeesOnlyItsOwnArguments(t *testing.T) {
 		s.rests(model.Running)
 		args := s.jobs(2).Args
 		s.expect(slices.Equal(args, []string{"--note", strconv.Itoa(s.user.version), "--uid", "count", "--fail-if", flakyFile}), "the job was given %q", args)
+	})
+}
+
+func TestAJobThatIsRestartedOnFailureAndKeepsFailingStalls(t *testing.T) {
+	settings := dialects.Settings{"restart-strategy.type": "none", operatorKey + "job.restart.failed": "true"}
+	tellOf(t, native, settings, func(s story) {
+		for end := s.now.Add(3 * time.Minute); s.now.Before(end) && s.state().Stall == ""; s.runFor(time.Second) {
+			if s.state().Phase == model.Running {
+				s.throwInJob()
+			}
+		}
+		s.expect(s.state().Stall == model.StallJobNotRunning, "it is restarted for ever, and says only: %s", s.state().Reason)
+		s.until("it runs again", func() bool { return s.state().Phase == model.Running })
 	})
 }

@@ -192,6 +192,7 @@ func (u *user) handOver() bool {
 	met := u.own()
 	if host := u.cluster.resources.named(hostName); host != nil && host.DeletionTimestamp == nil && u.stateOf(host).Phase == model.Running && u.chance(0.5) {
 		met = slices.DeleteFunc(slices.Clone(u.cluster.resources.items), func(r *kube.Resource) bool { return r.Kind == snapshotKind })
+		u.after(2*time.Second, u.giveUpOnAdoption)
 	}
 	u.disinherit(met)
 	return true

@@ -208,19 +208,22 @@ func (w *world) follows(p, run flink.Run) bool {
 		// A checkpoint that was asked for out of turn, and has gone with its pod, does not count against a job's savepoints.
 		stray := newest != nil && p.CheckpointInterval == 0 && !w.durable(newest.Path) && w.isLastSavepoint(p, run)
 		return (newest == nil || stray || !from.Time.Before(newest.Time)) && (w.paired(p, run) || !w.wasAborted(p, *from))
-	case p.Outcome == flink.Finished && w.finishedUnseen(p), w.lostAsItBegan(p):
+	case p.Outcome == flink.Finished && (w.finishedUnseen(p) || w.leftNoTrace(p) && isBrief(p) && sameStart(p, run)), w.lostAsItBegan(p):
 		return sameStart(w.submissionOf(p), run)
 	case w.hasOnlySavepoint(p):
 		return false
 	case from == nil:
 		// A first deploy that has failed, or has ended before a poll could tell it from one, is tried again as it was.
-		brief := p.Outcome == flink.Finished && p.Ended.Sub(p.Executions[0].Start) < timing.Poll
-		return newest == nil && (p.CheckpointInterval > 0 || brief || !w.deployed(p, run.Submitted))
+		return newest == nil && (p.CheckpointInterval > 0 || isBrief(p) || !w.deployed(p, run.Submitted))
 	case newest == nil:
 		return false
 	default:
 		return from.Path == newest.Path || from.JobID == p.JobID && from.Time.After(newest.Time) || sameStart(p, run) && from.Count == newest.Count
 	}
+}
+
+func isBrief(run flink.Run) bool {
+	return run.Outcome == flink.Finished && run.Ended.Sub(run.Executions[0].Start) < timing.Poll
 }
 
 // lostAsItBegan reports a job whose JobManager went in its first minute, unseen and with all its checkpoints. That looks like one that failed to start.

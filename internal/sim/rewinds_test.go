@@ -146,3 +146,16 @@ func TestS4AJobReturnsFromItsSavepointIfTheRewindNeverRuns(t *testing.T) {
 		s.resumed(2, flink.StopSavepoint)
 	})
 }
+
+func TestS5APathThatAPairHasHadIsNoRequestOfItsSuccessor(t *testing.T) {
+	tellOf(t, pair, nil, func(s story) {
+		s.upgrade(sound)
+		s.goesOn(2)
+		s.edit(func(u *user) { u.SavepointPath = u.storedSavepoints()[0] })
+		s.rests(model.Running)
+		s.user.delete()
+		s.until("the pair and its sides are gone", func() bool { return len(s.user.own()) == 0 })
+		s.user.create()
+		s.staysStalled(model.StallUnknownHistory, len(s.ran()))
+	})
+}

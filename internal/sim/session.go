@@ -136,17 +136,21 @@ func (w *world) cancelStrays() {
 			w.cancelByHand(run)
 		}
 	}
-	// The other job's owner gives up on one that was lost before it could be adopted.
-	if r := w.cluster.resources.named(bystanderName); r != nil && len(w.user.blankTimes) > 0 && w.stateOf(r).Stall == model.StallNotAdopted &&
-		!slices.ContainsFunc(w.flink.Runs(), func(run flink.Run) bool { return run.Outcome == "" && ownerOf(run) == bystanderName }) {
-		w.cluster.resources.deleteByForce(bystanderName)
-	}
-	// So does that of the session cluster.
-	if len(w.user.blankTimes) > 0 && w.stateOf(w.cluster.resources.named(hostName)).Stall == model.StallNotAdopted {
-		w.losses = append(w.losses, w.now)
-		w.cluster.resources.deleteByForce(hostName)
-	}
 	w.after(2*time.Second, w.cancelStrays)
+}
+
+// giveUpOnAdoption plays the owners of the session cluster and of its other job, who delete what was lost before it could be adopted.
+func (w *world) giveUpOnAdoption() {
+	resources := &w.cluster.resources
+	runs := slices.ContainsFunc(w.flink.Runs(), func(run flink.Run) bool { return run.Outcome == "" && ownerOf(run) == bystanderName })
+	if w.stateOf(resources.named(bystanderName)).Stall == model.StallNotAdopted && !runs {
+		resources.deleteByForce(bystanderName)
+	}
+	if w.stateOf(resources.named(hostName)).Stall == model.StallNotAdopted {
+		w.losses = append(w.losses, w.now)
+		resources.deleteByForce(hostName)
+	}
+	w.after(2*time.Second, w.giveUpOnAdoption)
 }
 
 func (w *world) forsook(run flink.Run) bool {

@@ -30,7 +30,8 @@ func (w *world) objectionToStall(state model.State) string {
 	case model.StallStateMismatch:
 		justified = slices.ContainsFunc(w.flink.Runs(), setsOwnPath)
 	case model.StallModeRequired:
-		justified = u.modeLeftOut || u.refused()
+		// The active side keeps its template while the pair's deploy has failed.
+		justified = u.modeLeftOut || u.refused() || u.kind == pairKind && w.state().Phase == model.DeployFailed && u.asked(epoch, w.now, func(m manifest) bool { return m.modeLeftOut })
 	case model.StallHostNotReady:
 		justified = w.hostIsAway()
 	default:
