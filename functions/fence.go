@@ -46,7 +46,7 @@ func (t *turn) trackOrphans(v *model.Version) {
 		return
 	}
 	// On a session cluster, a TaskManager that is only starting must not hold up a job all of whose tasks have finished.
-	affected := !v.Cluster.Borrowed() || job.Counters.Failures > 0 || job.Status == model.JobFailed || !job.CancelledAt.IsZero()
+	affected := !v.Cluster.Borrowed() || job.Counters.Failures > 0 || job.Status == model.JobFailed || !job.CancelledAt.IsZero() || t.replaced(v)
 	job.Orphans = affected && t.seen.Cluster(v.Cluster).TaskManagers.Running > *flink.Responsive
 }
 

@@ -52,7 +52,7 @@ func (t *turn) recordOf(job *model.Job) *model.Job {
 		End: job.End, Left: job.Left,
 	}
 	if recorded.Counters.Checkpoint.Kind = job.Counters.Checkpoint.Kind; job.End != "" {
-		recorded.Counters.Checkpoint, recorded.Status = job.Counters.Checkpoint, job.Status
+		recorded.Counters.Checkpoint, recorded.Status, recorded.CancelledAt = job.Counters.Checkpoint, job.Status, job.CancelledAt
 	}
 	return recorded
 }
@@ -79,6 +79,9 @@ func (t *turn) inherit(record *model.LastState) {
 	s.Predecessor = &model.LastState{Ran: record.Ran}
 	for _, job := range record.Jobs {
 		inherited := *job
+		if job.Live() {
+			inherited.CancelledAt = t.now // Whoever ended it may have done so.
+		}
 		if t.end(&inherited, model.EndLost); s.Machine == model.Switcher && inherited.Left == nil {
 			inherited.NotFound, inherited.Search.Cause = true, "its side went before Flink had accounted for it"
 		}

@@ -1,8 +1,6 @@
 package sim
 
 import (
-	"bytes"
-
 	"github.com/sluice-operator/sluice/internal/artifact"
 	"github.com/sluice-operator/sluice/internal/dialects"
 	"github.com/sluice-operator/sluice/internal/dialects/apache"
@@ -72,9 +70,6 @@ func (d remembering) Translate(r *kube.Resource) model.Spec {
 
 func (d remembering) recall(r *kube.Resource, hostSpec string, translate func() model.Spec) model.Spec {
 	key := translation{string(r.UID), string(r.Spec), hostSpec, r.Annotations[flinkcluster.ControlAnnotation]}
-	if len(r.Status) > 0 && !bytes.Contains(r.Status, []byte(`"sluice":`)) {
-		return translate() // It is another operator's, and a step that was under way has met it.
-	}
 	spec, known := d.translated[key]
 	if !known {
 		spec = translate()

@@ -24,16 +24,21 @@ func (w *world) endedHealthy(run flink.Run) *statusWrite {
 	}
 	end, last := w.endOf(run), run.Executions[len(run.Executions)-1]
 	steady := len(run.Executions) == 1 && !run.Recovered || end.at.Sub(last.Start) > calm
-	if !steady || w.wasSilent(end) || !last.End.IsZero() && last.End.Before(run.Ended) || !w.deployed(run, end.at) {
+	if !steady || w.wasSilent(run, end) || !last.End.IsZero() && last.End.Before(run.Ended) || !w.deployed(run, end.at) {
 		return nil
 	}
 	return end
 }
 
 // wasSilent reports that a JobManager had not answered for long, so that nobody could know how its job was doing.
-func (w *world) wasSilent(end *statusWrite) bool {
+func (w *world) wasSilent(run flink.Run, end *statusWrite) bool {
+	long, until := calm, end.at
+	if w.user.kind == guestKind && run.Outcome == flink.Lost {
+		// That is all that a session cluster under HA waits before it is replaced, and it may have noticed first.
+		long, until = timing.Progress-timing.Poll, run.Ended
+	}
 	return w.coverage[Item{groupFault, jobsUnlisted}]+w.coverage[Item{groupFault, jobManagersSilent}] > 0 &&
-		slices.ContainsFunc(end.state().Versions(), func(v *model.Version) bool { return !v.DownSince.IsZero() && end.at.Sub(v.DownSince) > calm })
+		slices.ContainsFunc(end.state().Versions(), func(v *model.Version) bool { return !v.DownSince.IsZero() && until.Sub(v.DownSince) > long })
 }
 
 // checkEnd fails if Sluice ended a healthy job with no savepoint, and the user had not allowed that.
@@ -119,7 +124,7 @@ func (w *world) checkPathWasChecked(ran []flink.Run, attempt flink.Run) {
 	}
 	victim := ran[i-1]
 	end := w.endedHealthy(victim)
-	if end == nil || end.app == nil || victim.Ended.After(attempt.Submitted) || w.user.host.edits+w.coverage[Item{groupUser, hostDeleted}] > 0 {
+	if end == nil || end.app == nil || w.user.kind == pairKind && w.user.gaveWay(ran, victim) || victim.Ended.After(attempt.Submitted) || w.user.host.edits+w.coverage[Item{groupUser, hostDeleted}] > 0 {
 		return
 	}
 	// Only a job that was ended for this request counts, and none that was on its way out for another cause.

@@ -53,13 +53,16 @@ func (w *world) checkStart(earlier []flink.Run, run flink.Run) (owesWarning bool
 		w.happen(groupCheck, "the state that a version was given, in place of its own that could not be had")
 	case run.From == nil && said(manifest.allowsEmpty) && (w.hindered() || w.inDoubt(last)):
 		w.happen(groupCheck, "an empty start in place of state that could not be had")
-	case w.inDoubt(last) && said(manifest.allowsOlder) && w.isLastSavepoint(last, run):
+	case said(manifest.allowsOlder) && slices.ContainsFunc(predecessors, func(p flink.Run) bool { return w.inDoubt(p) && w.isLastSavepoint(p, run) }):
 		w.happen(groupCheck, "an older savepoint in place of state that could not be had")
 	default:
 		w.violate("state was lost: %s follows %s, which is %s, and whose newest is %v", describe(run), describe(last), last.Outcome, newestOf(last))
 	}
 	if said(manifest.stateless) && w.lifeOf(last) != w.lifeOf(run) {
 		return false // A stateless resource leaves no record, so its successor has nothing to tell.
+	}
+	if u.kind == pairKind && w.paired(last, run) && u.gaveWay(earlier, last) {
+		return false // That side's state never was the pair's.
 	}
 	// What Flink had deleted before was not Sluice's to give up.
 	newest := newestOf(last)

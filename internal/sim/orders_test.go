@@ -165,7 +165,7 @@ func TestOrdersWaitForAnAdoption(t *testing.T) {
 	tellOfEveryKind(t, func(s story) {
 		s.bus.options.Timing.Quiet = 35 * time.Second
 		s.disinherit()
-		s.reaches(model.New)
+		s.until("it waits for the other operator to be quiet", func() bool { return s.state().Phase == model.New && s.state().Reason != "" && s.state().Stall == "" })
 		s.order(requests.Order{Type: events.Restart}, events.Refused, "not been adopted yet")
 		s.order(requests.Order{Type: requests.Restore}, events.Refused, "not been adopted yet")
 		s.atWork(true)

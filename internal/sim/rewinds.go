@@ -72,9 +72,15 @@ func (u *user) chooseOlderState() bool {
 
 // rewindTo changes the manifest as the kind has it.
 func (u *user) rewindTo(path string) {
-	u.SavepointPath, u.named = path, u.nextValue()
-	if u.kind != lyftKind && u.kind != clusterKind {
-		u.redeploys = u.named
+	if u.namePath(path); u.kind != lyftKind && u.kind != clusterKind {
+		u.redeploys = u.nextValue()
+	}
+}
+
+// namePath asks for nothing new if the manifest has that path already.
+func (u *user) namePath(path string) {
+	if path != u.SavepointPath {
+		u.SavepointPath, u.named = path, u.nextValue()
 	}
 }
 
@@ -112,7 +118,7 @@ func (u *user) askForRewind() bool {
 // nameOlderState sets the path alone, which for Apache's kinds asks for nothing but a first deploy.
 func (u *user) nameOlderState() bool {
 	path := u.olderState()
-	return path != "" && editing(func(u *user) { u.SavepointPath, u.named = path, u.nextValue() })(u)
+	return path != "" && editing(func(u *user) { u.namePath(path) })(u)
 }
 
 func (u *user) takeRequestBack() bool {

@@ -127,7 +127,7 @@ func (w *world) play() {
 		w.settle()
 	}
 	if w.violation == nil && w.user.regret() {
-		w.happen(groupUser, "edit after a failed deploy, regretted at once")
+		w.happen(groupUser, "edit that is regretted at once")
 		w.settle()
 	}
 	if w.chance(0.25) {

@@ -30,6 +30,7 @@ func TestWhatAnEndedJobHasLeft(t *testing.T) {
 		{"F23: the storage has a later one", job(lost), found(plain(later)), &later},
 		{"F04: or nothing as new", job(lost), found(plain(lower)), nil},
 		{"provably none was completed", job(lost, noCheckpoint), found(), &empty},
+		{"unless a cancellation may have deleted it", job(lost, noCheckpoint, notRetained, func(j *model.Job) { j.CancelledAt = now }), found(), nil},
 		{"S10: unless they were in its own pod", job(lost, noCheckpoint), &model.ObservedSearch{Unshared: true}, nil},
 		{"S7: a job without checkpoints had state all the same", job(cancelled, checkpointsOff), found(), nil},
 		{"its newest is then what it started from", job(lost, checkpointsOff, from(savepoint)), found(), &savepoint},
