@@ -2,9 +2,13 @@ package flinkclient
 
 import "context"
 
+type settingsReply []struct{ Key, Value string }
+
+func (r settingsReply) fromFlink() bool { return r != nil }
+
 // Settings returns those that the JobManager runs with. Flink hides the values of keys that look like secrets.
 func (c *Client) Settings(ctx context.Context) (map[string]string, error) {
-	entries, err := get[[]struct{ Key, Value string }](ctx, c, "/jobmanager/config")
+	entries, err := get[settingsReply](ctx, c, "/jobmanager/config")
 	if err != nil {
 		return nil, err
 	}

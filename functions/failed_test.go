@@ -2,6 +2,7 @@ package functions
 
 import (
 	"testing"
+	"time"
 
 	"github.com/sluice-operator/sluice/internal/model"
 )
@@ -38,8 +39,9 @@ func TestRestartingAFailedJob(t *testing.T) {
 	decide(t, model.Recovering, []row{
 		{
 			name: "it resumes from its newest checkpoint", scene: broken, does: does("Submit old"),
-			with: func(e model.Effect) bool { return e.Path == checkpoint7.Path },
+			given: func(s *scene) { s.old().Job.LaunchedAt = ago(time.Hour) }, with: func(e model.Effect) bool { return e.Path == checkpoint7.Path },
 		},
+		{name: "after a pause, if it did not last a minute", scene: broken, says: "trying again shortly", from: &checkpoint7},
 		{
 			name: "after a pause, if it never ran", scene: broken, given: func(s *scene) { s.old().Job.Ran, s.old().Job.From = false, checkpoint7 }, says: "trying again shortly",
 			from: &checkpoint7,

@@ -81,6 +81,8 @@ func (f Facts) withoutSavepoint(job *model.Job) Decision {
 			"Remove the cause, or set "+remedy)
 	case !live.Beside:
 		return Decision{Next: Cancel, Job: job}
+	case objection == "" && !job.Counters.Checkpoint.Exists() && job.LastSavepoint != "":
+		return Decision{Next: Start, Job: job, From: model.SavepointAt(job.LastSavepoint)}
 	case objection == "" || usable:
 		return Decision{Next: Start, Job: job, From: job.Newest()}
 	default:

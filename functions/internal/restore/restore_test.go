@@ -151,6 +151,11 @@ func TestAHealthyJobIsNeverTradedForOlderState(t *testing.T) {
 		},
 		{"last-state is spelt out, and goes by the checkpoint", Facts{Policy: model.RestorePolicy{PreferCheckpoint: true}, Jobs: jobs(job()), Live: healthy}, first(Cancel)},
 		{"a job that keeps restarting has nothing newer", Facts{Jobs: jobs(job()), Live: sick}, first(Cancel)},
+		{
+			"S9: its savepoint counts also for a job that starts beside it",
+			Facts{Jobs: jobs(job(noCheckpoint, saved(savepoint), func(j *model.Job) { j.Counters.Failures = 3 })), Live: Live{Condition: Sick, NoSavepoint: "it restarts", Beside: true}},
+			resumes(savepoint),
+		},
 		{"but the manifest can forbid that too", Facts{Policy: model.RestorePolicy{SavepointOnly: true}, Jobs: jobs(job()), Live: sick}, stuck},
 	})
 }
