@@ -51,6 +51,9 @@ func (s *step) asSide(colour model.Colour) model.ObservedSide {
 	for _, v := range state.Versions() {
 		if job := v.Job; job != nil {
 			side.Job = model.SideJob{ID: job.ID, Name: job.Name, Status: job.Status, Mode: job.Mode, StartedAt: job.StartedAt}
+			if job.End != "" && !job.Status.Terminal() {
+				side.Job.Status = model.JobFailed // It was lost, and so never seen to end.
+			}
 			side.HoldsState = job.Newest().Path != "" || job.LastSavepoint != ""
 		}
 	}

@@ -206,7 +206,9 @@ func (t *turn) noteRan(job *model.Job) {
 	if (job.Given(s.Restore) || alike) && job.WrongRestore == "" {
 		s.Restore = nil
 	}
-	if s.Replaced != nil && s.Replaced.Job.Attempt < job.Attempt {
+	// Until Flink has said what it has restored, a rewind may still come to nothing.
+	unproven := job.Basis == model.Requested && job.From.Path != "" && job.Counters.Restores == 0 && !s.Phase.Settled()
+	if s.Replaced != nil && s.Replaced.Job.Attempt < job.Attempt && job.WrongRestore == "" && !unproven {
 		s.Replaced = nil
 	}
 }

@@ -29,6 +29,7 @@ func (t *turn) lastState() *model.LastState {
 	}
 	unknown := s.Predecessor != nil && len(s.Predecessor.Jobs) == 0
 	record.Ran = record.Ran || unknown || s.Predecessor != nil && s.Predecessor.Ran
+	record.Restored = s.Predecessor != nil && s.Predecessor.Restored
 
 	// Once a job has run, only the newest counts.
 	newest := s.Jobs()
@@ -76,7 +77,7 @@ func (t *turn) recordEffect() (_ model.Effect, owed bool) {
 // inherit takes up the record of an earlier resource of this name.
 func (t *turn) inherit(record *model.LastState) {
 	s := t.state
-	s.Predecessor = &model.LastState{Ran: record.Ran}
+	s.Predecessor = &model.LastState{Ran: record.Ran, Restored: record.Restored}
 	for _, job := range record.Jobs {
 		inherited := *job
 		if job.Live() {

@@ -23,13 +23,17 @@ func fresh(t *turn) verdict {
 		t.forgetChoice()
 		t.suspectPast()
 		next := "then choose that state with `sluice restore`"
-		if t.spec.Restore.OnRecreate == model.RecreateEmpty {
+		if t.spec.Restore.OnRecreate == model.RecreateEmpty && !t.seen.Held {
 			next = "the job then starts empty, unless sluice.on-recreate is removed first"
 		}
 		return *t.stallOnForeign("Stop the job with a savepoint, and delete any workloads; " + next)
 	case t.chosen() && t.spec.Invalid == "":
-		if t.seen.Heritage != nil {
+		if t.seen.Heritage != nil || t.seen.Held {
 			t.suspectPast()
+		}
+		// Nothing is on record of how the job ended, and its session cluster's pods stay.
+		if h := t.seen.Heritage; h != nil && h.End == "" && t.spec.Host != "" && !t.elapsed(t.state.Restore.At, orphanGrace) {
+			return *wait("waiting for any tasks of job %s to notice that it has ended", h.JobID)
 		}
 	case t.choiceHasLapsed():
 		return *stall(model.StallUnknownHistory, "the annotation "+model.RestoreAnnotation+" has lapsed, since it was set before Sluice first saw the resource or while other workloads ran",
@@ -46,6 +50,9 @@ func fresh(t *turn) verdict {
 	// The record may have been brought up to date since any signs were noted.
 	if record != nil && !record.Stateless && !t.spec.Child {
 		t.inherit(record)
+	}
+	if past := t.state.Predecessor; past != nil && t.seen.Held {
+		past.Restored = true
 	}
 	// A stall goes on without a gap, in which an alert would clear.
 	if d := restore.Choose(t.facts(restore.Deploy)); d.Stall == model.StallUnknownHistory && t.before.Stall == d.Stall && (d.Job == nil || d.Job.Left != nil) {

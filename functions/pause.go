@@ -1,6 +1,7 @@
 package functions
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/sluice-operator/sluice/internal/model"
@@ -28,7 +29,8 @@ func (t *turn) renewDeadlines() {
 	s.Since = t.now
 	if target := s.Target; target != nil {
 		if target.Since = t.now; target.Job.Launched() && !target.Job.Ran {
-			target.Job.LaunchedAt = t.now
+			// A search goes by the job's start, and would pass over what it has stored during the pause.
+			target.Job.StartedAt, target.Job.LaunchedAt = cmp.Or(target.Job.StartedAt, target.Job.LaunchedAt), t.now
 		}
 		if s.Phase == model.Savepointing && t.keepsOld() {
 			// The old job has run on since any savepoint that it took.

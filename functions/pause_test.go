@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sluice-operator/sluice/functions/internal/restore"
 	"github.com/sluice-operator/sluice/internal/model"
 )
 
@@ -31,4 +32,13 @@ func TestAPause(t *testing.T) {
 			s.State.Paused, s.target().Job.JobManager, s.target().Job.LaunchedAt = true, "new-jm", ago(time.Hour)
 		},
 	}})
+}
+
+func TestAPauseHidesNoCheckpointFromASearch(t *testing.T) {
+	s := handedOver(model.SubmittingJob)
+	s.unseen(s.target())
+	s.State.Paused, s.target().Job.LaunchedAt = true, ago(time.Hour)
+	if from := restore.NotBefore(Decide(s.Input).State.Target.Job); from.After(ago(time.Hour)) {
+		t.Errorf("a search would look only from %s on", from)
+	}
 }

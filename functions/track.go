@@ -127,8 +127,9 @@ func noteLastSavepoint(job *model.Job, path string, at time.Time) {
 // checkRestore compares what Flink says that a new job has restored with what it was given. Code can set a path of its own.
 func (t *turn) checkRestore(v *model.Version, stats *model.ObservedCheckpoints) {
 	job := v.Job
-	if stats == nil || job.WrongRestore != "" || job.From.Path == "" || job.Mode != model.Streaming || v.Cluster.Adopted ||
-		t.state.Phase.Settled() || v == t.state.Current && t.state.Target != nil {
+	starting := !t.state.Phase.Settled() && (v != t.state.Current || t.state.Target == nil) ||
+		t.state.Phase == model.DualRunning && t.since(job.LaunchedAt) < t.spec.Timing.Progress
+	if !starting || stats == nil || job.WrongRestore != "" || job.From.Path == "" || job.Mode != model.Streaming || v.Cluster.Adopted {
 		return
 	}
 	// Any later restore is Flink's own, from a checkpoint of the job. A new leader under HA counts afresh.

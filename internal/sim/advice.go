@@ -94,6 +94,7 @@ func (u *user) clearAway() {
 func (u *user) deleteWorkloads() {
 	for _, side := range u.own() {
 		if side.Name != appName {
+			u.forced = true
 			u.cluster.resources.deleteByForce(side.Name)
 		}
 	}
@@ -148,7 +149,7 @@ func (u *user) followWayOut(state model.State) bool {
 	case u.kind == guestKind && u.hostIsAway():
 	case u.halted(state): // The control had waited for the resource to be served.
 	case strings.Contains(state.Reason, "not ready within"): // A slow start may go better the next time.
-	case strings.Contains(state.Reason, "Heartbeat of TaskManager"): // Flink has given its tasks to one that had just died.
+	case strings.Contains(state.Reason, "Heartbeat of TaskManager"), strings.Contains(state.Reason, "Checkpoint expired"): // Flink counted on one that had just died.
 	default:
 		return false
 	}

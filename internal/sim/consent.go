@@ -93,7 +93,7 @@ func (u *user) requested(earlier []flink.Run, run flink.Run) bool {
 
 	first := u.isFirst(earlier, run)
 	return slices.ContainsFunc(u.during(launch, launch), func(m manifest) bool {
-		if path == "" && m.onRecreate == recreateEmpty && (first || u.isFirstSinceBlank(earlier, launch)) {
+		if path == "" && m.onRecreate == recreateEmpty && (first || u.kind == pairKind && u.isFirstSinceBlank(earlier, launch)) {
 			return true
 		}
 		if path == "" || m.SavepointPath != path {
@@ -123,7 +123,8 @@ func (u *user) isFirst(earlier []flink.Run, run flink.Run) bool {
 	})
 }
 
-// isFirstSinceBlank reports a job whose resource has come back from a backup, which creates it again, and has had no state since.
+// isFirstSinceBlank reports a job whose resource has come back from a backup, and has had no state since.
+// A pair has no finalizer, so that nothing tells this from its being created again.
 func (u *user) isFirstSinceBlank(earlier []flink.Run, launch *statusWrite) bool {
 	return slices.ContainsFunc(u.blankTimes, func(blank time.Time) bool {
 		return blank.Before(launch.at) && !slices.ContainsFunc(earlier, func(other flink.Run) bool { return len(other.Snapshots) > 0 && u.launchOf(other).at.After(blank) })
@@ -138,6 +139,13 @@ func (u *user) heardBeforeBlank(m manifest) bool {
 		}
 	}
 	return false
+}
+
+// statelessWhenLastServed reports a resource that lost its status between two jobs, under a stateless manifest.
+func (u *user) statelessWhenLastServed(last, run flink.Run) bool {
+	return slices.ContainsFunc(u.blankTimes, func(blank time.Time) bool {
+		return blank.After(last.Submitted) && blank.Before(run.Submitted) && u.asked(blank, blank, manifest.stateless)
+	})
 }
 
 // gaveWay reports a new side that ended while the old one ran on, so that its rewind never took effect.

@@ -49,6 +49,10 @@ func (w *world) checkStart(earlier []flink.Run, run flink.Run) (owesWarning bool
 		w.happen(groupCheck, "a loss that was requested")
 	case said(manifest.stateless):
 		w.happen(groupCheck, "a loss under a stateless manifest")
+	case w.lifeOf(last) != w.lifeOf(run) && u.statelessWhenLastServed(last, run):
+		return false // It left no record, and Sluice never heard otherwise.
+	case w.undoesEmptyStart(earlier, last, run):
+		w.happen(groupCheck, "a rollback to the state from before an empty start")
 	case said(manifest.allowsEmpty) && w.inDoubt(last) && sameStart(last, run):
 		w.happen(groupCheck, "the state that a version was given, in place of its own that could not be had")
 	case run.From == nil && said(manifest.allowsEmpty) && (w.hindered() || w.inDoubt(last)):
@@ -61,8 +65,8 @@ func (w *world) checkStart(earlier []flink.Run, run flink.Run) (owesWarning bool
 	if said(manifest.stateless) && w.lifeOf(last) != w.lifeOf(run) {
 		return false // A stateless resource leaves no record, so its successor has nothing to tell.
 	}
-	if u.kind == pairKind && w.paired(last, run) && u.gaveWay(earlier, last) {
-		return false // That side's state never was the pair's.
+	if u.kind == pairKind && w.paired(last, run) && u.gaveWay(earlier, last) || w.lifeOf(last) == w.lifeOf(run) && u.isFirst(earlier, run) && !w.deployed(last, run.Submitted) {
+		return false // That state never became the resource's.
 	}
 	// What Flink had deleted before was not Sluice's to give up.
 	newest := newestOf(last)
@@ -78,6 +82,17 @@ func (w *world) startsFromOtherSide(earlier []flink.Run, run flink.Run) bool {
 	}
 	return slices.ContainsFunc(earlier, func(other flink.Run) bool { return other.JobID == from.JobID && w.paired(other, run) }) &&
 		!w.lastSettled(run).After(from.Time)
+}
+
+// undoesEmptyStart reports a return to the state that was dropped for a version whose deploy then failed.
+func (w *world) undoesEmptyStart(earlier []flink.Run, failed, run flink.Run) bool {
+	if failed.From != nil || run.From == nil || w.deployed(failed, run.Submitted) {
+		return false
+	}
+	before := slices.DeleteFunc(slices.Clone(earlier), func(other flink.Run) bool { return other.JobID == failed.JobID })
+	return slices.ContainsFunc(w.predecessors(before, run), func(p flink.Run) bool {
+		return w.follows(p, run) && w.user.versionOf(p).version == w.user.versionOf(run).version
+	})
 }
 
 // checkWarned fails if a loss raised no Warning Event. An Event follows its status, so a write that seemed to fail has none.
@@ -209,7 +224,8 @@ func (w *world) follows(p, run flink.Run) bool {
 		return sameStart(w.submissionOf(p), run)
 	case from != nil && from.Kind == flink.Savepoint && from.JobID == p.JobID && from.Time.After(epoch):
 		// A checkpoint that was asked for out of turn, and has gone with its pod, does not count against a job's savepoints.
-		stray := newest != nil && p.CheckpointInterval == 0 && !w.durable(newest.Path) && w.isLastSavepoint(p, run)
+		// Nor does one that the user has had deleted, by cancelling the job in Flink.
+		stray := newest != nil && (p.CheckpointInterval == 0 || slices.Contains(w.user.endedByHand, p.JobID)) && !w.durable(newest.Path) && w.isLastSavepoint(p, run)
 		return (newest == nil || stray || !from.Time.Before(newest.Time)) && (w.paired(p, run) || !w.wasAborted(p, *from))
 	case p.Outcome == flink.Finished && (w.finishedUnseen(p) || w.leftNoTrace(p) && isBrief(p) && sameStart(p, run)), w.lostAsItBegan(p):
 		return sameStart(w.submissionOf(p), run)

@@ -20,7 +20,7 @@ func (w *world) objectionToStall(state model.State) string {
 	case model.StallNotAdopted:
 		justified = u.past == foreign && u.disturbedSinceBlank() || u.past == dropped
 	case model.StallClusterNotReady:
-		justified = slices.ContainsFunc(state.Versions(), w.lacksJar) || len(w.runningJobs()) == 0 && w.pullsInVain() || u.strayHAData()
+		justified = slices.ContainsFunc(state.Versions(), w.lacksJar) || len(w.runningJobs()) == 0 && w.pullsInVain() || u.strayHAData() || w.lacksForeignFiles()
 	case model.StallJobNotRunning, model.StallSavepointFailed:
 		folderless := state.Stall == model.StallSavepointFailed && u.settings[savepointFolderKey] == ""
 		justified = folderless || w.lacksForeignFiles() || slices.ContainsFunc(state.Versions(), w.cannotRun) && !w.heldUpByAddedState(state)
@@ -124,9 +124,9 @@ func (u *user) lacksAccount() bool {
 	})
 }
 
-// lacksForeignFiles reports a pod of an adopted cluster whose settings have been deleted, and are not Sluice's to restore.
+// lacksForeignFiles reports a pod whose settings are gone, and were made for a status that is gone too. Sluice cannot restore those.
 func (w *world) lacksForeignFiles() bool {
-	return w.user.past == foreign && slices.ContainsFunc(w.cluster.pods.items, w.cluster.lacksFiles)
+	return len(w.user.blankTimes) > 0 && slices.ContainsFunc(w.cluster.pods.items, w.cluster.lacksFiles)
 }
 
 func (w *world) pullsInVain() bool {

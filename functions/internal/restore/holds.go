@@ -27,10 +27,10 @@ func holdsState(p model.RestorePolicy, job *model.Job) bool {
 	}
 }
 
-// storesNothing reports a job of which no search would find anything, or whose JobManager never came up.
+// storesNothing reports a job of which no search would find anything, or that began empty on a JobManager that never came up.
 func storesNothing(job *model.Job) bool {
 	inMemory := job.Counters.Checkpoint.Exists() && job.Counters.Checkpoint.Path == ""
-	return job.Crash != "" || inMemory || takesNoCheckpoints(job) && !job.StopAsked && job.LastSavepoint+job.Counters.Checkpoint.Path == ""
+	return job.Crash != "" && job.From.Path == "" || inMemory || takesNoCheckpoints(job) && !job.StopAsked && job.LastSavepoint+job.Counters.Checkpoint.Path == ""
 }
 
 func takesNoCheckpoints(job *model.Job) bool {

@@ -230,6 +230,11 @@ func (f Facts) without(job *model.Job) Decision {
 // first decides a start that follows no job of this resource.
 func (f Facts) first() Decision {
 	earlier, p := f.Predecessor, f.Policy
+	remedy := "Choose the state with `sluice restore`, or set sluice.on-recreate to resume or empty among the Flink settings"
+	if earlier != nil && earlier.Restored {
+		// That key is for a resource that is deleted on purpose.
+		p.OnRecreate, remedy = "", "Choose the state with `sluice restore`, as that record may have come from a backup too"
+	}
 	switch {
 	case f.Ran:
 		return stall(model.StallStateNotFound, nil, "a job has run, but the record of its state is gone", "Choose the state with `sluice restore`")
@@ -257,8 +262,7 @@ func (f Facts) first() Decision {
 	case d.From.Path == "":
 		left = "ran a job whose end Sluice did not see, and none of its state is in the storage"
 	}
-	return stall(model.StallUnknownHistory, d.Job, "a deleted resource of this name "+left,
-		"Choose the state with `sluice restore`, or set sluice.on-recreate to resume or empty among the Flink settings")
+	return stall(model.StallUnknownHistory, d.Job, "a deleted resource of this name "+left, remedy)
 }
 
 // giveUp starts from other than the newest state, and says what that loses.

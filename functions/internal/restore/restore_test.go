@@ -183,6 +183,10 @@ func TestASuccessorOfADeletedResource(t *testing.T) {
 		{"looks for the state, to be able to name it", Facts{Predecessor: &model.LastState{Jobs: jobs(job(lost))}}, first(Search)},
 		{"resumes if the manifest says so", Facts{Policy: recreates(model.RecreateResume), Predecessor: record}, resumes(savepoint)},
 		{"or starts empty", Facts{Policy: recreates(model.RecreateEmpty), Predecessor: record}, loses(empty)},
+		{
+			"but neither after a restore from backup",
+			Facts{Policy: recreates(model.RecreateResume), Predecessor: &model.LastState{Ran: true, Restored: true, Jobs: record.Jobs}}, stalls(model.StallUnknownHistory),
+		},
 		{"or from requested state", Facts{Request: &early, Predecessor: record}, loses(early)},
 		{"which is no loss if that is the newest", Facts{Request: &savepoint, Predecessor: record}, resumes(savepoint)},
 		{"does not wait if that left nothing", Facts{Predecessor: &model.LastState{Jobs: jobs(job(left(empty)))}}, resumes(empty)},
