@@ -102,7 +102,7 @@ func (t *turn) decline(revision, key, cause string) string {
 func (t *turn) dropTarget() {
 	s := t.state
 	if job := s.Target.Job; (!job.AddedNothing() || t.standsForEarlierTry(job)) && !t.keepsOld() {
-		if t.setAside(s.Target); s.Current != nil && s.Target.AllowUnclaimed && job.Basis != model.Dropped {
+		if t.setAside(s.Target); s.Current != nil && (s.Target.AllowUnclaimed || job.Basis == model.Dropped) {
 			s.Current.Unclaimed = true
 		}
 	}

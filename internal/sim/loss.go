@@ -307,7 +307,8 @@ func (w *world) inDoubt(run flink.Run) bool {
 		return false
 	default:
 		// A search that finds nothing proves nothing.
-		unkept := run.Outcome == flink.Finished || run.Outcome == flink.Canceled && m.settings[retentionKey] != ""
+		none := !slices.ContainsFunc(run.Snapshots, func(s flink.Snapshot) bool { return s.Kind == flink.Checkpoint })
+		unkept := run.Outcome == flink.Finished || (run.Outcome == flink.Canceled || none) && m.settings[retentionKey] != ""
 		return run.CheckpointInterval == 0 || folder == "" || flink.PodLocal(folder) || unkept
 	}
 }

@@ -87,6 +87,10 @@ func (w *world) stateIsInDoubt() bool {
 	if u.SavepointPath != "" && !w.durable(u.SavepointPath) {
 		return true
 	}
+	// Sluice keeps no record of state that a stateless manifest has had it drop twice, should that be taken back.
+	if u.asked(epoch, w.now, manifest.stateless) && !slices.ContainsFunc(w.ran(), func(run flink.Run) bool { return w.deployed(run, w.now) }) && len(w.ran()) > 0 {
+		return true
+	}
 	closed := map[string]bool{}
 	for _, run := range slices.Backward(w.flink.Runs()) {
 		colour := w.cluster.processes[run.JobManager].colour()
@@ -96,7 +100,7 @@ func (w *world) stateIsInDoubt() bool {
 		dropping := len(run.Snapshots) > 0 && u.asked(epoch, run.Submitted, func(m manifest) bool {
 			return m.AllowNonRestoredState && m.version == u.versionOf(run).version
 		})
-		if w.inDoubt(run) || dropping || setsOwnPath(run) || run.Given != "" && run.From == nil && !w.durable(run.Given) {
+		if w.inDoubt(run) || dropping || w.descendsFromEmptyStart(run) || setsOwnPath(run) || run.Given != "" && run.From == nil && !w.durable(run.Given) {
 			return true
 		}
 		closed[colour] = len(run.Snapshots) > 0
@@ -107,6 +111,14 @@ func (w *world) stateIsInDoubt() bool {
 		return job.Launched() && !slices.ContainsFunc(w.flink.Runs(), func(run flink.Run) bool { return run.JobID == job.ID })
 	})
 	return slices.ContainsFunc(own.Jobs(), ranUndescribed) || (len(w.losses) > 0 || neverArrived) && (folder == "" || flink.PodLocal(folder) || u.history[0].settings[intervalKey] == never)
+}
+
+// descendsFromEmptyStart reports a job that has gone on from a version that began without the state before it, and was never deployed.
+func (w *world) descendsFromEmptyStart(run flink.Run) bool {
+	ran := w.ran()
+	return run.From != nil && len(ran) > 1 && slices.ContainsFunc(ran[1:], func(first flink.Run) bool {
+		return first.From == nil && len(first.Snapshots) > 0 && first.Submitted.Before(run.Submitted) && !w.deployed(first, w.now)
+	})
 }
 
 // ranUndescribed reports a job that was lost before Flink had answered whether it takes checkpoints.
