@@ -18,12 +18,16 @@ func (c *Client) CheckSingleJob(ctx context.Context, jobID string) error {
 	// A JobManager that runs main() takes the second job for the first one again. A client's retry has the name of its first try.
 	recovered := []byte("Job " + jobID + " was recovered successfully")
 	submission := regexp.MustCompile(`Received \w+ submission '(.*)' \(` + regexp.QuoteMeta(jobID) + `\)`)
-	names := map[string]bool{}
+	names, elections := map[string]bool{}, 0
 	if !c.logHas(ctx, func(line []byte) bool {
 		if match := submission.FindSubmatch(line); match != nil {
 			names[string(match[1])] = true
 		}
-		return len(names) > 1 || bytes.Contains(line, recovered)
+		// One that has lost its leadership and won it back runs main() again, and does recover the job.
+		if bytes.Contains(line, []byte("DefaultDispatcherRunner was granted leadership")) {
+			elections++
+		}
+		return len(names) > 1 || elections < 2 && bytes.Contains(line, recovered)
 	}) {
 		return nil
 	}

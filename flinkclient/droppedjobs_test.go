@@ -28,6 +28,7 @@ func TestS27AnErrorOfMainIsToldFromOtherRefusals(t *testing.T) {
 func TestS27ADroppedJobIsFoundInTheLog(t *testing.T) {
 	const executor = "2026-01-01 00:00:00,000 INFO  org.apache.flink.client.deployment.application.executors.EmbeddedExecutor [] - Job "
 	start := strings.Repeat("x", 100_000) + "\n" + executor + jobID + " is submitted.\n"
+	const elected = "DefaultDispatcherRunner was granted leadership with leader id 1.\n"
 	received := func(what, name string) string {
 		return "Received " + what + " submission '" + name + "' (" + jobID + ").\n"
 	}
@@ -40,6 +41,8 @@ func TestS27ADroppedJobIsFoundInTheLog(t *testing.T) {
 		{"one job", http.StatusOK, start, false},
 		{"two", http.StatusOK, start + executor + jobID + " was recovered successfully.\n", true},
 		{"two of another program", http.StatusOK, start + executor + strings.Repeat("f", 32) + " was recovered successfully.\n", false},
+		{"one, over two elections", http.StatusOK, elected + start + elected + executor + jobID + " was recovered successfully.\n", false},
+		{"two, after one", http.StatusOK, elected + start + executor + jobID + " was recovered successfully.\n", true},
 		{"a client's retry", http.StatusOK, received("JobGraph", "a") + received("JobGraph", "a"), false},
 		{"two from a client", http.StatusOK, received("JobGraph", "a") + received("JobGraph", "b"), true},
 		{"two from a client of Flink 2", http.StatusOK, received("job", "a") + received("job", "b"), true},

@@ -30,17 +30,6 @@ func (w *world) endedHealthy(run flink.Run) *statusWrite {
 	return end
 }
 
-// wasSilent reports that a JobManager had not answered for long, so that nobody could know how its job was doing.
-func (w *world) wasSilent(run flink.Run, end *statusWrite) bool {
-	long, until := calm, end.at
-	if w.user.kind == guestKind && run.Outcome == flink.Lost {
-		// That is all that a session cluster under HA waits before it is replaced, and it may have noticed first.
-		long, until = timing.Progress-timing.Poll, run.Ended
-	}
-	return w.coverage[Item{groupFault, jobsUnlisted}]+w.coverage[Item{groupFault, jobManagersSilent}] > 0 &&
-		slices.ContainsFunc(end.state().Versions(), func(v *model.Version) bool { return !v.DownSince.IsZero() && until.Sub(v.DownSince) > long })
-}
-
 // checkEnd fails if Sluice ended a healthy job with no savepoint, and the user had not allowed that.
 func (w *world) checkEnd(ran []flink.Run, run flink.Run) {
 	if run.Outcome == flink.Stopped {

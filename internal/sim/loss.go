@@ -4,7 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/internal/sim/flink"
 )
 
@@ -73,17 +72,6 @@ func (w *world) checkStart(earlier []flink.Run, run flink.Run) (owesWarning bool
 	return newest != nil && (w.durable(newest.Path) || !w.isLastSavepoint(last, run))
 }
 
-// startsFromOtherSide reports a start from a savepoint that the other side took during this very rollout, whatever has become of it since.
-func (w *world) startsFromOtherSide(earlier []flink.Run, run flink.Run) bool {
-	from := run.From
-	if from == nil || from.Kind != flink.Savepoint || from.Time.Before(epoch) || w.user.wasNamed(from.Path, run.Submitted) ||
-		slices.ContainsFunc(earlier, func(other flink.Run) bool { return w.rewindsOwnSide(other, run) }) {
-		return false
-	}
-	return slices.ContainsFunc(earlier, func(other flink.Run) bool { return other.JobID == from.JobID && w.paired(other, run) }) &&
-		!w.lastSettled(run).After(from.Time)
-}
-
 // undoesEmptyStart reports a return to the state that was dropped for a version whose deploy then failed.
 func (w *world) undoesEmptyStart(earlier []flink.Run, failed, run flink.Run) bool {
 	if failed.From != nil || run.From == nil || w.deployed(failed, run.Submitted) {
@@ -108,16 +96,6 @@ func (w *world) checkWarned(previous, run flink.Run) {
 	if !warned && !anyWithin(w.unconfirmed, since, w.now) {
 		w.violate("no Event warned of the loss in %s", describe(run))
 	}
-}
-
-// lastSettled returns when the resource was last settled before the job was submitted.
-func (w *world) lastSettled(run flink.Run) time.Time {
-	for _, write := range slices.Backward(w.writes) {
-		if write.resource.Name == appName && write.at.Before(run.Submitted) && phaseIn(write.resource.Status).Settled() {
-			return write.at
-		}
-	}
-	return epoch
 }
 
 // checkFirstStart fails if a resource passes over the state that it was created with.
@@ -187,20 +165,6 @@ func (w *world) supersedes(later, p, run flink.Run) bool {
 	return slices.ContainsFunc(later.Snapshots, func(s flink.Snapshot) bool { return !w.paired(later, p) || s.Time.After(p.Ended) })
 }
 
-// tookOver reports whether users had been told by then that one side has taken the place of the other.
-func (w *world) tookOver(side, other flink.Run, by time.Time) bool {
-	if w.user.kind != pairKind {
-		return other.Outcome == flink.Stopped || w.deployed(side, by)
-	}
-	return slices.ContainsFunc(w.writes, func(write *statusWrite) bool {
-		if write.resource.Name != appName || write.at.Before(side.Submitted) || write.at.After(by) {
-			return false
-		}
-		active := write.state().Pair.Active
-		return active != nil && string(active.Colour) == w.cluster.processes[side.JobManager].colour()
-	})
-}
-
 // rewindsOwnSide reports a job that starts from the savepoint that its own side has already gone beyond.
 func (w *world) rewindsOwnSide(p, run flink.Run) bool {
 	return !w.paired(p, run) && !setsOwnPath(p) && p.Outcome == flink.Lost && len(p.Snapshots) > 0 && run.From != nil && run.From.Kind == flink.Savepoint && sameStart(p, run)
@@ -239,26 +203,6 @@ func (w *world) follows(p, run flink.Run) bool {
 	default:
 		return from.Path == newest.Path || from.JobID == p.JobID && from.Time.After(newest.Time) || sameStart(p, run) && from.Count == newest.Count
 	}
-}
-
-func isBrief(run flink.Run) bool {
-	return run.Outcome == flink.Finished && run.Ended.Sub(run.Executions[0].Start) < timing.Poll
-}
-
-// lostAsItBegan reports a job whose JobManager went in its first minute, unseen and with all its checkpoints. That looks like one that failed to start.
-func (w *world) lostAsItBegan(p flink.Run) bool {
-	return p.Outcome == flink.Lost && p.Ended.Sub(p.Submitted) < time.Minute && len(p.Snapshots) > 0 && w.leftNoTrace(p) &&
-		w.firstWrite(p.JobID, `"ran"`, func(_ *model.State, v *model.Version) bool { return v.Job.Ran }) == nil
-}
-
-func (w *world) leftNoTrace(p flink.Run) bool {
-	return !slices.ContainsFunc(p.Snapshots, func(s flink.Snapshot) bool { return w.durable(s.Path) || s.Path != "" && w.shown(s.Path, w.now) })
-}
-
-// finishedUnseen reports a job of which Sluice saw neither the end nor a snapshot. Flink has deleted all that could tell of them.
-func (w *world) finishedUnseen(p flink.Run) bool {
-	return w.leftNoTrace(p) &&
-		w.firstWrite(p.JobID, `"FINISHED"`, func(_ *model.State, v *model.Version) bool { return v.Job.Status == model.JobFinished }) == nil
 }
 
 // wasAborted reports a savepoint whose open transactions the job's sink has since aborted, as it went back to a checkpoint that is retained.

@@ -2,9 +2,11 @@ package sim
 
 import (
 	"slices"
+	"time"
 
 	"github.com/sluice-operator/sluice/internal/kube"
 	"github.com/sluice-operator/sluice/internal/model"
+	"github.com/sluice-operator/sluice/internal/sim/flink"
 )
 
 // application returns the resource that runs the job: for a pair, its active child. That may be nil.
@@ -67,4 +69,39 @@ func (w *world) objectionToOrphans() string {
 		return "the children of a deleted pair are still there"
 	}
 	return ""
+}
+
+// tookOver reports whether users had been told by then that one side has taken the place of the other.
+func (w *world) tookOver(side, other flink.Run, by time.Time) bool {
+	if w.user.kind != pairKind {
+		return other.Outcome == flink.Stopped || w.deployed(side, by)
+	}
+	return slices.ContainsFunc(w.writes, func(write *statusWrite) bool {
+		if write.resource.Name != appName || write.at.Before(side.Submitted) || write.at.After(by) {
+			return false
+		}
+		active := write.state().Pair.Active
+		return active != nil && string(active.Colour) == w.cluster.processes[side.JobManager].colour()
+	})
+}
+
+// startsFromOtherSide reports a start from a savepoint that the other side took during this very rollout, whatever has become of it since.
+func (w *world) startsFromOtherSide(earlier []flink.Run, run flink.Run) bool {
+	from := run.From
+	if from == nil || from.Kind != flink.Savepoint || from.Time.Before(epoch) || w.user.wasNamed(from.Path, run.Submitted) ||
+		slices.ContainsFunc(earlier, func(other flink.Run) bool { return w.rewindsOwnSide(other, run) }) {
+		return false
+	}
+	return slices.ContainsFunc(earlier, func(other flink.Run) bool { return other.JobID == from.JobID && w.paired(other, run) }) &&
+		!w.lastSettled(run).After(from.Time)
+}
+
+// lastSettled returns when the resource was last settled before the job was submitted.
+func (w *world) lastSettled(run flink.Run) time.Time {
+	for _, write := range slices.Backward(w.writes) {
+		if write.resource.Name == appName && write.at.Before(run.Submitted) && phaseIn(write.resource.Status).Settled() {
+			return write.at
+		}
+	}
+	return epoch
 }

@@ -72,8 +72,8 @@ func (u *user) lacksDirection() bool {
 	launched := slices.ContainsFunc(u.writes, func(write *statusWrite) bool {
 		return write.at.Before(u.lives[u.life].since.Add(1)) && stateField(write.resource.Status, "launchedAt") != ""
 	})
-	// A resource that has lost its status may have had one, and has no state to record.
-	if len(u.blankTimes) > 0 && u.life > 0 && !u.ranSinceBlank() && u.onRecreate == recreateResume {
+	// A resource that has lost its status may have had one, and what it records then is not to be trusted.
+	if len(u.blankTimes) > 0 && u.life > 0 && !u.ranSinceBlank() {
 		return true
 	}
 	return (launched || u.forced && u.life > 0) && !u.ranSinceBlank() && slices.ContainsFunc(u.history, func(m manifest) bool {
