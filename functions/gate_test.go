@@ -87,6 +87,10 @@ func TestS21AWrongRestoreIsFoundAfterARestartToo(t *testing.T) {
 	decide(t, model.SubmittingJob, []row{
 		{name: "another job's savepoint", scene: onProbation, given: restored("s3://s/savepoint-other", 1), does: does("Cancel new-job"), also: wrong},
 		{name: "anything, before its first checkpoint", scene: onProbation, given: restored("s3://c/other/chk-1", 0), does: does("Cancel new-job"), also: wrong},
+		{
+			name: "also on an adopted cluster", scene: but(onProbation, func(s *scene) { s.target().Cluster.Adopted, s.target().Cluster.Since = true, ago(time.Hour) }),
+			given: restored("s3://s/savepoint-other", 1), does: does("Cancel new-job"), also: wrong,
+		},
 		{name: "but not a checkpoint that may be its own", scene: onProbation, given: restored("s3://c/chk-1", 1), says: "without a restart"},
 	})
 }

@@ -129,8 +129,11 @@ func (t *turn) checkRestore(v *model.Version, stats *model.ObservedCheckpoints) 
 	job := v.Job
 	starting := !t.state.Phase.Settled() && (v != t.state.Current || t.state.Target == nil) ||
 		t.state.Phase == model.DualRunning && t.since(job.LaunchedAt) < t.spec.Timing.Progress
-	if !starting || stats == nil || job.WrongRestore != "" || job.From.Path == "" || job.Mode != model.Streaming || v.Cluster.Adopted {
+	if !starting || stats == nil || job.WrongRestore != "" || job.From.Path == "" || job.Mode != model.Streaming {
 		return
+	}
+	if v.Cluster.Adopted && !job.LaunchedAt.After(v.Cluster.Since) {
+		return // Another operator has launched it.
 	}
 	// Any later restore is Flink's own, from a checkpoint of the job. A new leader under HA counts afresh.
 	first := !t.replaced(v) && (stats.Restores <= 1 && job.Counters.Failures == 0 || stats.Completed == 0)

@@ -121,7 +121,7 @@ func (w *world) noteForsaken(state model.State) {
 // cameLate reports a submission that reached a shared cluster after that, which is a stated limit.
 func (w *world) cameLate(run flink.Run) bool {
 	since, forsaken := w.forsaken[run.JobID]
-	if w.user.kind == guestKind && ownerOf(run) == appName {
+	if w.user.kind == guestKind && slices.Contains(run.Args, "--life") {
 		// So is one whose resource was removed by force, and has a successor by now.
 		if next := slices.Index(w.user.lives, w.lifeOf(run)) + 1; next < len(w.user.lives) && w.user.lives[next].since.Before(run.Submitted) {
 			return true
