@@ -76,7 +76,7 @@ func (p *policy) keys() []operatorKey {
 		{"job.upgrade.ignore-pending-savepoint", "false", "Begins an upgrade while a savepoint is in progress", boolean(&p.overtake)},
 		{"job.upgrade.inplace-scaling.enabled", "true", "Scales without a restart where Flink can", boolean(&p.scaleInPlace)},
 
-		{"job.restart.failed", "false", "Runs a job again that Flink has given up on", boolean(&p.restartFailed)},
+		{"job.restart.failed", "false", "Runs a job again that Flink has given up on, after a growing pause if it did not last a minute", boolean(&p.restartFailed)},
 		{recoveryKey, "true", "Restores a JobManager's Deployment that was deleted", boolean(&p.recoverJobManager)},
 		{healthCheckKey, "false", "Replaces a job that is unhealthy by the next four keys", boolean(&p.healthCheck)},
 		{"cluster.health-check.restarts.threshold", "64", "More restarts than this within the window are unhealthy", count(&p.maxRestarts)},
