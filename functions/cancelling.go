@@ -9,7 +9,8 @@ import (
 func cancelling(t *turn) verdict {
 	old := t.state.Current
 	// Until the cancellation is on record, the manifest may take back the consent to it.
-	if d := restore.Choose(t.rolloutFacts()); old.Job.Live() && old.Job.CancelledAt.IsZero() && d.Basis == model.Resumed && t.state.Halt == (model.Halt{}) {
+	revocable := old.Job.Live() && old.Job.CancelledAt.IsZero() && t.state.Halt == (model.Halt{})
+	if revocable && restore.Choose(t.rolloutFacts()).Basis == model.Resumed {
 		t.dropTarget()
 		return t.update()
 	}

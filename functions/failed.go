@@ -36,15 +36,13 @@ func (t *turn) failure() string {
 	if t.chosen() && job.Given(t.state.Restore) {
 		return fmt.Sprintf("job %s did not start from %s: %s. A new revision tries the same state, and `sluice restore` chooses other", job.ID, job.From, failureOf(job))
 	}
-	const resumes = "resumes from its newest state"
-	next := resumes
+	next := "resumes from its newest state"
 	switch policy := t.spec.Restore; {
 	case t.stateless(t.state.Current):
 		next = "starts empty"
 	case policy.Unspecified:
 		next = "needs " + t.spec.Fields.UpgradeMode + " to say what becomes of its state"
-	}
-	if !job.Ran && job.From.Path != "" && next == resumes {
+	case !job.Ran && job.From.Path != "":
 		next += ". If no version can start from " + job.From.String() + ", choose other state with `sluice restore`"
 	}
 	return fmt.Sprintf("job %s has ended: %s. A new revision %s", job.ID, failureOf(job), next)

@@ -29,7 +29,6 @@ const (
 	endedByHand        = "job ended by hand"
 	deletion           = "deletion"
 	statelessToggled   = "upgrades without state, or with"
-	snapshotDeleted    = "snapshot deleted"
 	hostEdited         = "session cluster edited"
 	hostReverted       = "edit of the session cluster reverted"
 )
@@ -63,7 +62,7 @@ var deeds = []deed{
 	{"overlap turned on, or off", 8, func(u *user) bool { return u.mayOverlap() && editing(func(u *user) { u.overlap = !u.overlap })(u) }},
 	{"restart nonce", 4, editing(func(u *user) { u.restarts++ })},
 	{snapshotOrdered, 10, (*user).orderSnapshot},
-	{snapshotDeleted, 8, (*user).deleteSnapshot},
+	{"snapshot deleted", 8, (*user).deleteSnapshot},
 	{hostEdited, 24, editingHost(func(u *user) { u.editHost(u.chance(0.25)) })},
 	{hostReverted, 6, editingHost((*user).revertHost)},
 	{"session cluster and its job edited together", 12, editingHost(func(u *user) {
