@@ -9,7 +9,6 @@ import (
 
 	"github.com/sluice-operator/sluice/internal/children"
 	"github.com/sluice-operator/sluice/internal/model"
-	"github.com/sluice-operator/sluice/internal/render"
 )
 
 // accountGrace is how long after a guest's job has ended its JobManager is kept for the final account of it.
@@ -86,7 +85,7 @@ func (s *step) offer() model.ObservedHost {
 		return model.ObservedHost{Closed: "is not ready"}
 	}
 	current := s.state.Current
-	return model.ObservedHost{Offer: s.seat(), HighAvailability: current.Cluster.HighAvailability, Process: current.Process}
+	return model.ObservedHost{Offer: s.seat(), HighAvailability: current.Cluster.HighAvailability, Archives: current.Cluster.Archives, Process: current.Process}
 }
 
 func (s *step) serves(seat model.Seat) bool {
@@ -133,13 +132,14 @@ func (s *step) observeGuests(ctx context.Context, now time.Time) ([]model.Observ
 			if job := v.Job; job.Launched() && !v.Cluster.Retired && s.serves(v.Cluster.Seat) {
 				unaccounted := job.End != "" && job.Left == nil && !job.Audited && now.Sub(job.EndedAt) < accountGrace
 				seen.Jobs, seen.Busy = append(seen.Jobs, job.ID), seen.Busy || job.Live() && job.Seen() || unaccounted
+				seen.Running = seen.Running || job.Live() && job.Seen() && job.CancelledAt.IsZero()
 			}
 		}
 		for _, forsaken := range guest.state.Forsaken {
 			seen.Jobs = append(seen.Jobs, forsaken.JobID)
 		}
 		if h := guest.legacy(); h.JobID != "" && h.End == "" {
-			seen.Jobs, seen.Busy = append(seen.Jobs, h.JobID), true
+			seen.Jobs, seen.Busy, seen.Running = append(seen.Jobs, h.JobID), true, true
 			seen.Obstacle = "it is not adopted, so Sluice cannot stop its job. Take the edit back until it is, or delete its resource and remove the finalizer"
 		}
 		if guest.state.Stall == model.StallSavepointFailed {
@@ -159,8 +159,11 @@ func (s *step) borrowedLayout(ctx context.Context, c model.Cluster, program mode
 	if closed := host.offer().Closed; closed != "" {
 		return model.Layout{}, errors.New("the session cluster " + closed)
 	}
-	var own render.Cluster
-	if own, err = host.layout(ctx, host.state.Current.Cluster, host.state.Current.Cluster.Revision); err != nil {
+	// The job may have run on an earlier cluster, which kept no archive.
+	cluster := host.state.Current.Cluster
+	cluster.Archives = c.Archives
+	own, err := host.layout(ctx, cluster, cluster.Revision)
+	if err != nil {
 		return model.Layout{}, err
 	}
 	tool := &own.Layout.Tool

@@ -44,7 +44,7 @@ func (s *step) expectedJobs(v *model.Version, submitter *model.ObservedSubmitter
 
 func (s *step) arriving(v *model.Version, now time.Time) bool {
 	job, state := v.Job, &s.state
-	if v.Cluster.Style.Embedded || v.Cluster.Style.Submitter {
+	if v.Cluster.Style.LaunchesItself() {
 		return state.Phase == model.SubmittingJob || state.Target == nil && state.Phase != model.Deleting
 	}
 	// A refusal may be that of a repeated call.

@@ -156,55 +156,44 @@ func TestStateS11WithNowhereToKeepIt(t *testing.T) {
 // batchRecords take the job long enough for Sluice to be stopped before it ends.
 const batchRecords = 750
 
-func TestStateS23OfABatchJobThatEndsUnseen(t *testing.T) {
+func TestStateS23OfAJobThatEndsUnseen(t *testing.T) {
 	t.Parallel()
-	t.Run("with an archive it has finished", func(t *testing.T) {
+	t.Run("a stream whose checkpoints nobody saw", func(t *testing.T) {
 		t.Parallel()
-		d := newDeployment(t, apache.Native, lab.Flink1, ledgerJob(appName, "--batch", "true", "--records", strconv.Itoa(batchRecords)))
+		d := newDeployment(t, apache.Native, lab.Flink1, ledgerJob(appName, "--records", strconv.Itoa(batchRecords)))
 		sluice := d.operate(false)
-		d.apply(func(s *deploymentSpec) { s.FlinkConfiguration["jobmanager.archive.fs.dir"] = "file:///data/archive" })
-		state := d.finishUnseen(sluice, apacheJobManagers, func(job *model.Version) {
-			d.eventually("the job is archived", func() bool {
-				info, err := os.Stat(d.path("archive/" + job.Job.ID))
-				return err == nil && info.Size() > 0
-			})
-		})
-		if state.Phase != model.Finished {
-			t.Errorf("it is in %s: %s", state.Phase, state.Reason)
-		}
+		d.apply(func(s *deploymentSpec) { s.FlinkConfiguration["execution.checkpointing.interval"] = "100 h" })
+		d.finishUnseen(sluice, apacheJobManagers)
 	})
-	t.Run("without one it is not run again", func(t *testing.T) {
+	t.Run("a batch job", func(t *testing.T) {
 		t.Parallel()
 		a := prepareApp(t, lab.Flink2)
 		sluice := a.operate(false)
 		t.Cleanup(a.cleanUp)
 		a.apply(func(s *spec) { s.ProgramArgs += " --batch true --records " + strconv.Itoa(batchRecords) })
-		state := a.finishUnseen(sluice, jobManagers, func(v *model.Version) {
-			a.eventually("Flink says that the job has finished", func() bool {
-				return ask[struct{ State model.JobStatus }](a.site, a.name+"-"+v.Cluster.ID, "/jobs/"+v.Job.ID).State == model.JobFinished
-			})
-		})
-		if state.Phase != model.Finished && state.Stall != stateNotFound {
-			t.Errorf("it stalled as %s: %s", state.Stall, state.Reason)
-		}
+		a.finishUnseen(sluice, jobManagers)
 	})
 }
 
-// finishUnseen has the job end, and its JobManager go, while Sluice is down. It returns the state in which Sluice then comes to rest.
-func (r *resident) finishUnseen(sluice *operator, jobManagers string, awaitEnd func(*model.Version)) *model.State {
+// finishUnseen has the job end, and its JobManager go, while Sluice is down. Flink's archive, which is on by default, then tells of its end.
+func (r *resident) finishUnseen(sluice *operator, jobManagers string) {
 	r.t.Helper()
 	running := r.awaitStatus("the job runs", func(s model.Status) bool { return s.Sluice.Phase == model.Running })
 	sluice.without(func() {
 		if len(r.ledger()) == batchRecords {
 			r.t.Fatal("the job ended before Sluice was down")
 		}
-		awaitEnd(running.Current)
+		r.eventually("the job is archived", func() bool {
+			info, err := os.Stat(r.path("checkpoints/completed-jobs/" + running.Current.Job.ID))
+			return err == nil && info.Size() > 0
+		})
 		r.killPods(jobManagers)
 	})
 	state := r.awaitStatus("it comes to rest", func(s model.Status) bool { return s.Sluice.Phase == model.Finished || s.Sluice.Stall != "" })
-	r.t.Logf("%s, %s: %s", state.Phase, state.Stall, state.Reason)
+	if state.Phase != model.Finished {
+		r.t.Errorf("it is in %s: %s", state.Phase, state.Reason)
+	}
 	if records := r.ledger(); len(records) != batchRecords || !slices.Equal(records.Jobs(), []string{running.Current.Job.ID}) {
 		r.t.Fatalf("the jobs %v wrote %d records, want %d", records.Jobs(), len(records), batchRecords)
 	}
-	return state
 }

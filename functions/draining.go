@@ -52,13 +52,9 @@ func (t *turn) awaitGuests(v *model.Version) *verdict {
 		}
 	}
 
-	switch i := slices.IndexFunc(busy, func(g model.ObservedGuest) bool { return g.Obstacle != "" }); {
-	case i >= 0:
-		return stall(model.StallJobsRemain, busy[i].Name+" cannot leave the cluster", "Its status says: "+busy[i].Obstacle)
-	case len(busy) > 0 && t.elapsed(t.state.Since, slowSavepoint*t.spec.Timing.Progress):
-		return stall(model.StallJobsRemain, "the cluster is still in use by "+guestNames(busy), "See their status; Sluice keeps waiting")
+	switch {
 	case len(busy) > 0:
-		return hurry("waiting for %s to stop", guestNames(busy))
+		return t.waitFor(busy)
 	case len(strangers) > 0 && t.spec.Session.AwaitStrangers:
 		slices.Sort(strangers)
 		return stall(model.StallUnknownJob, "the cluster runs jobs that have no resource: "+some(strangers),
@@ -68,10 +64,23 @@ func (t *turn) awaitGuests(v *model.Version) *verdict {
 	}
 }
 
+// waitFor says what holds the cluster while these guests use it.
+func (t *turn) waitFor(guests []model.ObservedGuest) *verdict {
+	switch i := slices.IndexFunc(guests, func(g model.ObservedGuest) bool { return g.Obstacle != "" }); {
+	case i >= 0:
+		return stall(model.StallJobsRemain, guests[i].Name+" cannot leave the cluster", "Its status says: "+guests[i].Obstacle)
+	case t.elapsed(t.state.Since, slowSavepoint*t.spec.Timing.Progress):
+		return stall(model.StallJobsRemain, "the cluster is still in use by "+guestNames(guests), "See their status; Sluice keeps waiting")
+	default:
+		return hurry("waiting for %s to stop", guestNames(guests))
+	}
+}
+
 // awaitSilentHost is done when the jobs are better off finding their state in the storage than waiting for their JobManager.
 func (t *turn) awaitSilentHost(v *model.Version) *verdict {
 	silent := wait("the JobManager of cluster %s does not answer, so its jobs cannot be stopped", v.Cluster.ID)
 	busy := slices.ContainsFunc(t.seen.Guests, func(g model.ObservedGuest) bool { return g.Busy })
+	running := slices.DeleteFunc(slices.Clone(t.seen.Guests), func(g model.ObservedGuest) bool { return !g.Running })
 	switch {
 	case v.JobManager == model.Broken && t.elapsed(v.DownSince, cancelGrace):
 		return nil
@@ -80,6 +89,11 @@ func (t *turn) awaitSilentHost(v *model.Version) *verdict {
 	case busy && v.Process != "":
 		// It is the one that they were given to, so they may be at work with more state than any checkpoint has.
 		return stall(model.StallJobsRemain, silent.reason, "Make it reachable, or delete its pod to have them resume from stored state")
+	case len(running) > 0:
+		// Under HA any of its pods may run them. Each job asks the gate whether a checkpoint can stand in for its savepoint.
+		pending := t.waitFor(running)
+		pending.urgent = false
+		return pending
 	default:
 		return nil
 	}

@@ -23,6 +23,10 @@ func TestDraining(t *testing.T) {
 	inUse := but(closing, func(s *scene) { s.hosting("a") })
 	stopped := func(s *scene) { s.cluster(s.old()).Flink.Jobs[0].Status = model.JobFinished }
 	unmanaged := but(closing, func(s *scene) { s.lists(s.old(), "theirs", model.JobRunning) })
+	silentWithHA := but(inUse, func(s *scene) {
+		s.old().Cluster.HighAvailability, s.old().Process = true, ""
+		s.silent(s.old(), time.Hour)
+	})
 	removal := does("Dismantle old", "Route new")
 	decide(t, model.Draining, []row{
 		{
@@ -65,8 +69,17 @@ func TestDraining(t *testing.T) {
 			next: model.ClusterStarting, does: removal,
 		},
 		{name: "a silent JobManager is waited for", scene: inUse, given: func(s *scene) { s.silent(s.old(), 2*time.Minute) }, says: "does not answer"},
+		{name: "under HA too, until each job has asked the gate", scene: silentWithHA, says: "waiting for a to stop"},
 		{
-			name: "one that crashes is not, as the edit may be the remedy", scene: inUse,
+			name: "a job whose checkpoint cannot stand in holds it", scene: silentWithHA, given: func(s *scene) { s.Observed.Guests[0].Obstacle = "no checkpoint" },
+			stall: model.StallJobsRemain, says: "no checkpoint",
+		},
+		{
+			name: "it goes once each may be cancelled", scene: silentWithHA, given: func(s *scene) { s.Observed.Guests[0].Running = false },
+			next: model.ClusterStarting, does: removal,
+		},
+		{
+			name: "one that crashes is not waited for, as the edit may be the remedy", scene: inUse,
 			given: func(s *scene) {
 				s.silent(s.old(), 2*time.Minute)
 				s.cluster(s.old()).Broken, s.cluster(s.old()).Blocker = true, "it crashes"

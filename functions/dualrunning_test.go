@@ -39,7 +39,7 @@ func TestDualRunning(t *testing.T) {
 			name: "one that had only the other's checkpoint takes the other's newest", scene: paired,
 			given: func(s *scene) {
 				s.target().Job.From, s.job(s.old()).Checkpoints.Latest = checkpoint7, checkpoint9
-				s.searched(s.target(), model.ObservedSearch{})
+				s.searched(s.target(), model.ObservedSearch{End: model.JobRunning})
 			},
 			from: &checkpoint9, does: does("EndSearch", "Provision new", "Route new"),
 		},

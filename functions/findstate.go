@@ -67,13 +67,18 @@ func (t *turn) versionOf(job *model.Job) *model.Version {
 
 // noteEnd takes the storage's word for the end of a job that was lost before anybody saw that.
 func (t *turn) noteEnd(job *model.Job, end model.JobStatus) {
-	why := map[model.JobStatus]model.EndReason{model.JobFinished: model.EndFinished, model.JobFailed: model.EndFailed}[end]
-	if why != "" && job.End == model.EndLost {
-		// A stream may have failed before any task ran, as one does that is given a wrong path.
-		if job.Status, job.End = end, why; why == model.EndFinished || job.Mode == model.Batch {
-			job.Ran = true
-			t.noteRan(job)
-		}
+	switch {
+	case job.End != model.EndLost:
+	case end == model.JobFinished:
+		job.Status, job.End, job.Ran = end, model.EndFinished, true
+		t.noteRan(job)
+	case end != model.JobFailed:
+	case job.Mode == model.Batch:
+		job.Status, job.End, job.Ran = end, model.EndFailed, true
+		t.noteRan(job)
+	case !job.Ran:
+		// It may have been given a wrong path. A stream that had run stays lost, as the removal of its TaskManagers may be what failed it.
+		job.Status, job.End = end, model.EndFailed
 	}
 }
 

@@ -44,7 +44,7 @@ func (t *turn) awaitSeat(v *model.Version) *verdict {
 		return pending
 	}
 	if c.Retired || c.Seat != host.Offer {
-		c.Seat, c.HighAvailability = host.Offer, host.HighAvailability
+		c.Seat, c.HighAvailability, c.Archives = host.Offer, host.HighAvailability, host.Archives
 		c.Incarnation, c.Since, c.Retired = t.nextAttempt(), t.now, false
 		return hurry("taking a place on session cluster %s", c.Seat.Host)
 	}

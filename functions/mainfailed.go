@@ -27,7 +27,7 @@ func (t *turn) mainFailed(v *model.Version) *verdict {
 
 func (t *turn) errorOfMain(v *model.Version) string {
 	call := model.Effect{Action: model.Submit, Cluster: v.Cluster, JobID: v.Job.ID}
-	if launchesItself(v) {
+	if v.Cluster.Style.LaunchesItself() {
 		call = checkMain(v)
 	}
 	if outcome := t.outcome(call); outcome.InMain {
@@ -36,16 +36,11 @@ func (t *turn) errorOfMain(v *model.Version) string {
 	return ""
 }
 
-// launchesItself reports a version whose main() is run by a pod, and so has no caller to answer.
-func launchesItself(v *model.Version) bool {
-	return v.Cluster.Style.Embedded || v.Cluster.Style.Submitter
-}
-
 // awaitMainCheck is done when the log was searched for a second job of such a main().
 // A JobManager that has recovered the job says the same in its log as one that has dropped a second.
 func (t *turn) awaitMainCheck(v *model.Version) *verdict {
 	check := checkMain(v)
-	if !launchesItself(v) || v.Cluster.Adopted || t.flink(v) == nil || t.replaced(v) || t.outcome(check).Key != "" {
+	if !v.Cluster.Style.LaunchesItself() || v.Cluster.Adopted || t.flink(v) == nil || t.replaced(v) || t.outcome(check).Key != "" {
 		return nil
 	}
 	if v.Job.End == "" || t.elapsed(v.Job.EndedAt, nextJobGrace) {

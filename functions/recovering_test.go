@@ -51,8 +51,11 @@ func TestRecoveringFromALostJobManager(t *testing.T) {
 		{name: "or from a savepoint whose path was never reported", scene: steady, given: found(model.ObservedSearch{Found: []model.Stored{{RestorePoint: savepoint8, Stopped: new(true)}}}, 0), from: &savepoint8, does: resumes},
 		{
 			name: "a job that never had a checkpoint starts as before, with a warning", scene: steady,
-			given: func(s *scene) { found(model.ObservedSearch{}, 0)(s); s.old().Job.Counters.Checkpoint = empty },
-			from:  &empty, does: resumes, warns: reasonNoCheckpoint,
+			given: func(s *scene) {
+				found(model.ObservedSearch{End: model.JobRunning}, 0)(s)
+				s.old().Job.Counters.Checkpoint = empty
+			},
+			from: &empty, does: resumes, warns: reasonNoCheckpoint,
 		},
 		{
 			name: "F04 finding nothing never starts it empty", scene: steady, given: found(model.ObservedSearch{Folders: []string{"s3://c"}}, 2),

@@ -30,7 +30,6 @@ func (t *turn) track(v *model.Version) {
 	t.mainFailed(v)
 	if seen := flink.Job(job.ID); seen != nil && !job.Audited {
 		t.trackStatus(job, seen)
-		job.Brief = job.Brief || job.End == model.EndFinished && v == t.state.Target && t.state.Phase != model.DualRunning
 		t.trackCheckpoints(job, seen)
 		trackFailures(job, seen.Failures)
 		t.trackSavepoint(job, seen.Savepoint)

@@ -49,7 +49,7 @@ func session(phase model.Phase) *scene {
 
 // hosting has a guest's job run on the session cluster.
 func (s *scene) hosting(guest string) {
-	s.Observed.Guests = append(s.Observed.Guests, model.ObservedGuest{Name: guest, Jobs: []string{guest + "-job"}, Busy: true})
+	s.Observed.Guests = append(s.Observed.Guests, model.ObservedGuest{Name: guest, Jobs: []string{guest + "-job"}, Busy: true, Running: true})
 	s.lists(s.old(), guest+"-job", model.JobRunning)
 }
 

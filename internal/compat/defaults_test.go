@@ -43,6 +43,28 @@ func TestS8AFolderForCheckpointsTurnsThemOn(t *testing.T) {
 	})
 }
 
+func TestS23AFolderForStateHoldsTheArchiveOfANewCluster(t *testing.T) {
+	eachCluster(t, func(t *testing.T, r *recording) {
+		for _, row := range []struct {
+			members  string
+			archives bool
+			want     string
+		}{
+			{`"execution.checkpointing.dir":"s3://b/c/"`, true, "s3://b/c/completed-jobs"},
+			{`"execution.checkpointing.dir":"s3://b/c/"`, false, ""},
+			{`"jobmanager.archive.fs.dir":"s3://b/history"`, true, "s3://b/history"},
+		} {
+			r.set(t, row.members)
+			layout := r.dialects().For(r.subject().Kind).Translate(r.subject()).Layout(model.Cluster{ID: "aaaaaaaa", Incarnation: 1, Archives: row.archives})
+			for _, pod := range []model.Pod{layout.JobManager.Pod, layout.Tool} {
+				if got := pod.Settings["jobmanager.archive.fs.dir"]; got != row.want {
+					t.Errorf("after %s, the archive is in %q, want %q", row.members, got, row.want)
+				}
+			}
+		}
+	})
+}
+
 func TestS20AClaimIsRefusedUnlessCheckpointsAreRetained(t *testing.T) {
 	const retention = "execution.checkpointing.externalized-checkpoint-retention"
 	test := func(t *testing.T, r *recording) {

@@ -53,7 +53,8 @@ func leaves(t *testing.T, document []byte) map[string]string {
 
 // superseded are the paths in a state whose values a migration changes on purpose.
 // Format 1 took a mode that was left out for "stateless", so neither that nor what followed from it counts as consent.
-var superseded = []string{".format", ".policy.restore.stateless", ".current.fresh", ".target.fresh"}
+// It also marked a job that finished at once, so as to repeat its work.
+var superseded = []string{".format", ".policy.restore.stateless", ".current.fresh", ".target.fresh", ".current.job.brief"}
 
 func TestEveryStatusOpensWhole(t *testing.T) {
 	each(t, "phases/*", func(t *testing.T, r *recording) {

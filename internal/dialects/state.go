@@ -1,6 +1,11 @@
 package dialects
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+
+	"github.com/sluice-operator/sluice/internal/model"
+)
 
 const (
 	// IntervalKey turns periodic checkpoints on.
@@ -8,6 +13,7 @@ const (
 	// DefaultInterval is that of a job whose manifest names a folder for checkpoints, and no interval.
 	DefaultInterval = "1 min"
 
+	archiveKey           = "jobmanager.archive.fs.dir"
 	retentionKey         = "execution.checkpointing.externalized-checkpoint-retention"
 	retainOnCancellation = "RETAIN_ON_CANCELLATION"
 )
@@ -32,6 +38,15 @@ func (s Settings) LacksInterval() bool {
 func (s Settings) CheckpointByDefault() {
 	if s.LacksInterval() {
 		s[IntervalKey] = DefaultInterval
+	}
+}
+
+// ArchiveByDefault has the JobManager record how each job ended, beside its state. Flink deletes the checkpoints
+// of a job that finishes, so nothing else tells it from one that was lost. Flink ignores a folder without a scheme.
+func (s Settings) ArchiveByDefault(c model.Cluster) {
+	folder := cmp.Or(s.checkpointFolder(), SavepointFolder.In(s))
+	if c.Archives && s.First(archiveKey) == "" && folder != "" && !strings.HasPrefix(folder, "/") {
+		s[archiveKey] = strings.TrimSuffix(folder, "/") + "/completed-jobs"
 	}
 }
 

@@ -69,8 +69,6 @@ type Job struct {
 	// End is set once the job is known to run no more.
 	End     EndReason `json:"end,omitempty"`
 	EndedAt time.Time `json:"endedAt,omitzero"`
-	// Brief marks a job that finished before its stability window was over.
-	Brief bool `json:"brief,omitempty"`
 	// NeverRan is set if its JobManager was watched until it was fenced, and no task was seen to run.
 	NeverRan bool `json:"neverRan,omitempty"`
 	// Orphans is set if it ended while a TaskManager was out of its JobManager's reach, where its tasks may run on.

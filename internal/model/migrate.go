@@ -26,6 +26,12 @@ func (s *State) Migrate() {
 			job.Basis, s.Restore = Requested, new(job.From)
 		}
 	}
+	// A stream that had finished could count as having left the state that it was given.
+	for _, v := range s.Versions() {
+		if job := v.Job; job != nil && job.End == EndFinished && job.Mode == Streaming && job.Left != nil && job.Left.Path == job.From.Path {
+			job.Left = nil
+		}
+	}
 	for _, side := range s.Pair.Sides() {
 		if !s.Ran && s.Restore == nil && side.From != "" {
 			s.Restore = &RestorePoint{Kind: FromManifest, Path: side.From}

@@ -21,3 +21,17 @@ func TestMigrationKeepsWhatARolloutWasAbout(t *testing.T) {
 		t.Errorf("an upgrade has the basis %q, the request %v and the format %d", s.Target.Job.Basis, s.Restore, s.Format)
 	}
 }
+
+func TestMigrationForgetsThatAFinishedStreamHasLeftItsStart(t *testing.T) {
+	start, final := SavepointAt("s3://s/start"), SavepointAt("s3://s/final")
+	for _, row := range []struct {
+		mode JobMode
+		left RestorePoint
+		kept bool
+	}{{Streaming, start, false}, {Streaming, final, true}, {Batch, start, true}} {
+		s := &State{Format: 1, Current: &Version{Job: &Job{From: start, Mode: row.mode, End: EndFinished, Left: &row.left}}}
+		if s.Migrate(); (s.Current.Job.Left != nil) != row.kept {
+			t.Errorf("a %s job that had left %s has left %v", row.mode, row.left, s.Current.Job.Left)
+		}
+	}
+}

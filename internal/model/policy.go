@@ -57,6 +57,9 @@ type Style struct {
 	Native bool `json:"native,omitempty"`
 }
 
+// LaunchesItself reports that a pod runs main(), which so has no caller to answer.
+func (s Style) LaunchesItself() bool { return s.Embedded || s.Submitter }
+
 // Scaling is how a job follows a revision that differs only in its size, without being stopped.
 type Scaling string
 

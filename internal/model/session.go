@@ -35,6 +35,7 @@ type ObservedHost struct {
 	Closed           string `json:"closed,omitempty"`
 	Offer            Seat   `json:"offer,omitzero"`
 	HighAvailability bool   `json:"highAvailability,omitempty"`
+	Archives         bool   `json:"archives,omitempty"`
 	// Process is the only JobManager to submit to, or empty if any will do.
 	Process string `json:"process,omitempty"`
 
@@ -54,6 +55,8 @@ type ObservedGuest struct {
 	Jobs []string `json:"jobs,omitempty"`
 	// Busy is set while one of them runs, or the state that it left is not known yet.
 	Busy bool `json:"busy,omitempty"`
+	// Running is set while one of them runs that the gate has not let be cancelled.
+	Running bool `json:"running,omitempty"`
 	// Obstacle is the guest's reason, if it is stalled.
 	Obstacle string `json:"obstacle,omitempty"`
 }

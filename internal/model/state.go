@@ -221,6 +221,8 @@ type Cluster struct {
 	Style            Style  `json:"style,omitzero"`
 	// Adopted marks one that another operator made. Sluice may resize it, and restores no part of it.
 	Adopted bool `json:"adopted,omitempty"`
+	// Archives marks one that was given the default folder for Flink's job archive. Elsewhere an empty folder proves nothing.
+	Archives bool `json:"archives,omitempty"`
 	// Seat is set for a guest, whose cluster is not its own to make or remove.
 	Seat Seat `json:"seat,omitzero"`
 	// Revision is the one that the pod templates come from.

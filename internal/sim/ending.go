@@ -24,7 +24,7 @@ func (w *world) endedHealthy(run flink.Run) *statusWrite {
 	}
 	end, last := w.endOf(run), run.Executions[len(run.Executions)-1]
 	steady := len(run.Executions) == 1 && !run.Recovered || end.at.Sub(last.Start) > calm
-	if !steady || w.wasSilent(run, end) || !last.End.IsZero() && last.End.Before(run.Ended) || !w.deployed(run, end.at) {
+	if !steady || w.wasSilent(end) || !last.End.IsZero() && last.End.Before(run.Ended) || !w.deployed(run, end.at) {
 		return nil
 	}
 	return end
@@ -148,8 +148,8 @@ func (w *world) checkRerun(previous, run flink.Run) {
 	if previous.Outcome != flink.Finished || previous.Args[1] != run.Args[1] || previous.JobID == run.JobID {
 		return
 	}
-	if !previous.Batch && w.finishedUnseen(previous) && w.user.versionOf(previous).settings[archiveKey] == "" {
-		return // Nothing tells this stream from one that was lost.
+	if !previous.Batch && !w.user.versionOf(previous).namesPlace() && !w.sawFinish(previous) {
+		return // Nothing of it outlives its JobManager.
 	}
 	then, now := w.launchOf(previous).app, w.launchOf(run).app
 	if then == nil || now == nil || w.user.blankAt.After(previous.Submitted) {

@@ -10,14 +10,8 @@ import (
 
 // The cases in which nobody could know better, and which docs/reliability.md lists as the limits of the promises.
 
-// finishedUnseen reports a job of which Sluice saw neither the end nor a snapshot. Flink has deleted all that could tell of them.
-func (w *world) finishedUnseen(p flink.Run) bool {
-	return w.leftNoTrace(p) &&
-		w.firstWrite(p.JobID, `"FINISHED"`, func(_ *model.State, v *model.Version) bool { return v.Job.Status == model.JobFinished }) == nil
-}
-
-func isBrief(run flink.Run) bool {
-	return run.Outcome == flink.Finished && run.Ended.Sub(run.Executions[0].Start) < timing.Poll
+func (w *world) sawFinish(run flink.Run) bool {
+	return w.firstWrite(run.JobID, `"FINISHED"`, func(_ *model.State, v *model.Version) bool { return v.Job.Status == model.JobFinished }) != nil
 }
 
 // lostAsItBegan reports a job whose JobManager went in its first minute, unseen and with all its checkpoints. That looks like one that failed to start.
@@ -31,12 +25,7 @@ func (w *world) leftNoTrace(p flink.Run) bool {
 }
 
 // wasSilent reports that a JobManager had not answered for long, so that nobody could know how its job was doing.
-func (w *world) wasSilent(run flink.Run, end *statusWrite) bool {
-	long, until := calm, end.at
-	if w.user.kind == guestKind && run.Outcome == flink.Lost {
-		// That is all that a session cluster under HA waits before it is replaced, and it may have noticed first.
-		long, until = timing.Progress-timing.Poll, run.Ended
-	}
+func (w *world) wasSilent(end *statusWrite) bool {
 	return w.coverage[Item{groupFault, jobsUnlisted}]+w.coverage[Item{groupFault, jobManagersSilent}] > 0 &&
-		slices.ContainsFunc(end.state().Versions(), func(v *model.Version) bool { return !v.DownSince.IsZero() && until.Sub(v.DownSince) > long })
+		slices.ContainsFunc(end.state().Versions(), func(v *model.Version) bool { return !v.DownSince.IsZero() && end.at.Sub(v.DownSince) > calm })
 }

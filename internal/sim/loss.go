@@ -191,13 +191,15 @@ func (w *world) follows(p, run flink.Run) bool {
 		// Nor does one that the user has had deleted, by cancelling the job in Flink.
 		stray := newest != nil && (p.CheckpointInterval == 0 || slices.Contains(w.user.endedByHand, p.JobID)) && !w.durable(newest.Path) && w.isLastSavepoint(p, run)
 		return (newest == nil || stray || !from.Time.Before(newest.Time)) && (w.paired(p, run) || !w.wasAborted(p, *from))
-	case p.Outcome == flink.Finished && (w.finishedUnseen(p) || w.leftNoTrace(p) && isBrief(p) && sameStart(p, run)), w.lostAsItBegan(p):
+	case p.Outcome == flink.Finished:
+		return false // Flink keeps no state of it, and any earlier state repeats its work.
+	case w.lostAsItBegan(p):
 		return sameStart(w.submissionOf(p), run)
 	case w.hasOnlySavepoint(p):
 		return false
 	case from == nil:
-		// A first deploy that has failed, or has ended before a poll could tell it from one, is tried again as it was.
-		return newest == nil && (p.CheckpointInterval > 0 || isBrief(p) || !w.deployed(p, run.Submitted))
+		// A first deploy that has failed is tried again as it was.
+		return newest == nil && (p.CheckpointInterval > 0 || !w.deployed(p, run.Submitted))
 	case newest == nil:
 		return false
 	default:

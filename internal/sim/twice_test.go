@@ -27,20 +27,62 @@ func TestS23ABatchJobThatEndsUnseenIsNotRunAgain(t *testing.T) {
 			s.runFor(5 * time.Second)
 		})
 	}
-	archived := dialects.Settings{archiveKey: "file:/archive"}
-	t.Run("its archive tells its end", func(t *testing.T) {
-		tellOfEach(t, kinds, archived, func(s story) {
-			loseJobManager(s, 90*time.Second)
-			s.reaches(model.Finished)
-			s.runFor(3 * time.Minute)
-			s.jobs(1)
+	for name, settings := range map[string]dialects.Settings{"the default archive tells its end": nil, "so does the manifest's": {archiveKey: "file:/archive"}} {
+		t.Run(name, func(t *testing.T) {
+			tellOfEach(t, kinds, settings, func(s story) {
+				loseJobManager(s, 90*time.Second)
+				s.reaches(model.Finished)
+				s.runFor(3 * time.Minute)
+				s.jobs(1)
+			})
 		})
-	})
-	t.Run("with none it stalls", func(t *testing.T) {
-		tellOfEach(t, kinds, nil, func(s story) {
+	}
+	t.Run("with no place for one it stalls", func(t *testing.T) {
+		tellOfEach(t, kinds[:1], dialects.Settings{checkpointFolderKey: leftOut, savepointFolderKey: leftOut}, func(s story) {
 			loseJobManager(s, 90*time.Second)
 			s.staysStalled(model.StallStateNotFound, 1)
 		})
+	})
+}
+
+func TestAStreamThatFinishesUnseenIsNotRunAgain(t *testing.T) {
+	var kinds []manifest
+	for _, m := range everyKind {
+		m.flaw, m.records = finite, 3000
+		kinds = append(kinds, m)
+	}
+	// Sluice sees none of its checkpoints.
+	tellOfEach(t, kinds, dialects.Settings{intervalKey: "1h"}, func(s story) {
+		s.away(func() {
+			s.until("the job has finished", func() bool { return s.jobs(1).Outcome == flink.Finished })
+			s.cluster.evict(jobManagerRole)
+			s.runFor(5 * time.Second)
+		})
+		s.reaches(model.Finished)
+		s.runFor(3 * time.Minute)
+		s.jobs(1)
+	})
+}
+
+func TestTheWorkOfAStreamThatFinishesInItsDeployIsNotRepeated(t *testing.T) {
+	tellOfEach(t, except(everyKind, pairKind), dialects.Settings{intervalKey: "1h"}, func(s story) {
+		s.edit(func(u *user) { u.newVersion(finite); u.records = int(s.jobs(1).Count()) })
+		s.reaches(model.Finished)
+		s.upgrade(sound)
+		s.staysStalled(model.StallStateNotFound, 2)
+	})
+}
+
+func TestASilentSessionClusterWithHAKeepsAJobThatHasNoCheckpoint(t *testing.T) {
+	tellOf(t, guest, dialects.Settings{"high-availability.type": "kubernetes", intervalKey: never}, func(s story) {
+		s.cluster.setFlinkFaults(flink.Faults{Leaderless: true})
+		s.user.editHost(false)
+		s.user.applyHost()
+		s.runFor(3 * timing.Progress)
+		s.expect(s.jobs(1).Outcome == "", "%s has ended", describe(s.jobs(1)))
+		s.cluster.setFlinkFaults(flink.Faults{})
+		s.goesOn(2)
+		s.resumed(2, flink.StopSavepoint)
 	})
 }
 

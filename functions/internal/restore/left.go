@@ -15,6 +15,8 @@ const (
 	clockSkew = time.Minute
 	// failedStart is the time after a launch within which a crash is taken for a job that never ran.
 	failedStart = time.Minute
+
+	endUnknown = "neither jobmanager.archive.fs.dir nor a job result store is there to tell"
 )
 
 // Evidence is what is known of an ended job beside its own record.
@@ -40,7 +42,7 @@ func Left(job *model.Job, e Evidence) (left *model.RestorePoint, problem string)
 		return leftOfBatch(job, e.Search)
 	case accounted && !finished && kept && checkpoint.Path != "":
 		return &checkpoint, ""
-	case accounted && !checkpoint.Exists() && job.LastSavepoint == "" && (!e.HighAvailability || finished) && keepsItsStart(job):
+	case accounted && !finished && !checkpoint.Exists() && job.LastSavepoint == "" && !e.HighAvailability && keepsItsStart(job):
 		return new(job.From), ""
 	case e.Search == nil:
 		return nil, ""
@@ -57,16 +59,12 @@ func leftOfBatch(job *model.Job, search *model.ObservedSearch) (*model.RestorePo
 	case search == nil:
 		return nil, ""
 	default:
-		return nil, "neither jobmanager.archive.fs.dir nor a job result store is there to tell"
+		return nil, endUnknown
 	}
 }
 
 // keepsItsStart reports whether the newest state of a job that has stored none is still the one that it started from.
 func keepsItsStart(job *model.Job) bool {
-	if job.Status == model.JobFinished {
-		// It has read all its input. A version that did so at once is better taken for a mistake.
-		return job.Brief
-	}
 	return !job.Ran || job.From.Path != "" || job.Checkpointing.Interval > 0
 }
 
@@ -100,7 +98,7 @@ func leftInStorage(job *model.Job, e Evidence) (*model.RestorePoint, string) {
 		return &savepoint.RestorePoint, ""
 	case finished && job.Savepoint.ID != "" && !job.Audited:
 		return nil, "it was asked to stop with a savepoint and has finished, but none is in " + folders(search)
-	case finished && (known.Exists() || checkpoint.Exists() || !job.Audited && !job.Brief || !keepsItsStart(job)):
+	case finished:
 		return nil, "it has finished, and Flink keeps no state of a finished job"
 	case checkpoint.Exists():
 		// Any later savepoint has committed nothing, and a restart since would have aborted the transactions in it.
@@ -111,6 +109,8 @@ func leftInStorage(job *model.Job, e Evidence) (*model.RestorePoint, string) {
 		return nil, "its checkpoints were in the file system of its own pods"
 	case search.NoCheckpointFolder && job.Checkpointing.Interval > 0 && mayHaveCheckpointed:
 		return nil, "it takes checkpoints, but no setting names their folder"
+	case job.End == model.EndLost && search.End == "" && !search.NoCheckpointFolder && !known.Exists() && mayHaveCheckpointed:
+		return nil, "it may have finished, which deletes its checkpoints, and " + endUnknown
 	}
 
 	if known.Exists() && !job.Audited && (savepoint.Exists() || job.LastSavepoint != "") {

@@ -50,6 +50,7 @@ func (c *cluster) settings(life model.Cluster) dialects.Settings {
 	if c.owner.Labels[sideLabel] != "" {
 		settings.NeverClaim()
 	}
+	settings.ArchiveByDefault(life)
 	settings.HastenScheduler()
 	settings.Backport(c.release)
 	return settings

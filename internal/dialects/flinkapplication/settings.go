@@ -27,6 +27,7 @@ func (a *application) settings(c model.Cluster, r role) dialects.Settings {
 	delete(settings, "jobmanager.rpc.address")
 	maps.Copy(settings, a.imposedSettings(c, r))
 	settings.CheckpointByDefault()
+	settings.ArchiveByDefault(c)
 	settings.HastenScheduler()
 	return settings
 }

@@ -39,6 +39,7 @@ func (c *cluster) settings() dialects.Settings {
 	if c.Job != nil {
 		settings.CheckpointByDefault()
 	}
+	settings.ArchiveByDefault(c.life)
 	settings.HastenScheduler()
 	settings.Backport(c.release)
 	return settings

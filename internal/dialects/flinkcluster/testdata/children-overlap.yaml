@@ -36,6 +36,7 @@ data:
     high-availability.storageDir: s3://ha
     high-availability.type: kubernetes
     job-result-store.delete-on-commit: false
+    jobmanager.archive.fs.dir: s3://saved/completed-jobs
     jobmanager.memory.process.size: 1639m
     jobmanager.rpc.address: shop-dba479d9-jm
     jobmanager.rpc.port: 6123
