@@ -123,7 +123,7 @@ func (t *turn) endForGood(v *model.Version) *verdict {
 func lastWords(s *model.State) string {
 	var words strings.Builder
 	for _, v := range s.Versions() {
-		if v.Job != nil {
+		if v.Job != nil && !v.Job.FinishedStream() {
 			fmt.Fprintf(&words, "; the last known state of revision %s is %s", v.Revision, v.Job.Newest())
 		}
 	}

@@ -1,6 +1,7 @@
 package functions
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/sluice-operator/sluice/functions/internal/restore"
@@ -25,12 +26,10 @@ func Foresee(spec model.Intent, state model.State, record *model.LastState) Fore
 	if t.state.Attempt == 0 && record != nil && !record.Stateless && t.state.Machine != model.Session {
 		t.inherit(record)
 	}
-	// What a search or a check would find cannot be known, and is taken to be there.
 	for _, job := range t.state.Jobs() {
-		if t.state.Current == nil && job.End != "" && job.Left == nil && !job.NotFound {
-			job.Left = new(job.Newest())
-		}
+		t.foreseeSearch(job)
 	}
+	// What a check would find cannot be known, and is taken to be there.
 	if request := t.state.Restore; request != nil {
 		t.state.Check = model.Check{Of: *request, Passed: true}
 	}
@@ -78,6 +77,21 @@ func Foresee(spec model.Intent, state model.State, record *model.LastState) Fore
 	}
 	forecast.How = first + forecast.How
 	return forecast
+}
+
+// foreseeSearch gives an ended job what a search of the storage is likely to find.
+func (t *turn) foreseeSearch(job *model.Job) {
+	switch {
+	case job.End == "" || job.Left != nil || job.NotFound:
+	case job.FinishedStream():
+		job.NotFound, job.Search.Cause = true, restore.Finished
+	case t.state.Current != nil:
+	case job.Ran && job.Checkpointing.Interval > 0 && job.Counters.Checkpoint.Path == "":
+		// The record of a job that was running names no checkpoint, as those change all the time.
+		job.Left = &model.RestorePoint{Kind: model.FromCheckpoint, Path: cmp.Or(t.state.CheckpointFolder, "…") + "/" + job.ID + "/chk-*"}
+	default:
+		job.Left = new(job.Newest())
+	}
 }
 
 // asRecorded is what a step would see if nothing had happened since the state was written.

@@ -44,3 +44,24 @@ func TestForesee(t *testing.T) {
 		}
 	}
 }
+
+func TestForeseeWhatAnEndedJobHasLeft(t *testing.T) {
+	finished := steady(model.Finished)
+	job := finished.old().Job
+	job.Status, job.End, job.Audited = model.JobFinished, model.EndFinished, true
+	finished.edit()
+	if got := Foresee(finished.Spec, finished.State, nil); got.Action != "wait" || !strings.Contains(got.How, "--empty") {
+		t.Errorf("after a finished stream: got %+v, want a wait for a choice", got)
+	}
+
+	running := steady(model.Running)
+	running.State.CheckpointFolder = "s3://c"
+	record := hearing(running.Spec, running.State).lastState()
+	for onRecreate, action := range map[model.RecreatePolicy]string{"": "wait", model.RecreateResume: "create"} {
+		successor := blank("")
+		successor.Spec.Restore.OnRecreate = onRecreate
+		if got := Foresee(successor.Spec, successor.State, record); got.Action != action || !strings.Contains(got.How+got.From, "s3://c/old-job/chk-*") {
+			t.Errorf("after a job whose end nobody saw: got %+v, want %s with its checkpoints", got, action)
+		}
+	}
+}

@@ -93,6 +93,9 @@ func (t *turn) failJob(job *model.Job) verdict {
 
 // decline keeps a deploy from being tried again, and returns the cause in full.
 func (t *turn) decline(revision, key, cause string) string {
+	if t.chosen() && t.state.Ran {
+		cause += ". Choose other state, or take the choice back by removing the annotation " + model.RestoreAnnotation
+	}
 	t.state.Declined = &model.Declined{Revision: revision, Key: key, Chosen: t.chosen(), Cause: "revision " + revision + " failed: " + cause, At: t.now}
 	return t.state.Declined.Cause
 }

@@ -50,6 +50,10 @@ func (t *turn) hearWithdrawal() {
 	}
 	switch request := s.Restore; {
 	case request == nil:
+		// A choice lapses with its deploy, and then only that failure is left to take back.
+		if s.Phase == model.DeployFailed && s.Declined != nil && s.Declined.Chosen && asked.Choice == "" && s.Ran {
+			s.Nonces.Choice = deployed.Choice
+		}
 		return
 	case request.Kind == model.FromRedeploy && (asked.Redeploy != s.Nonces.Redeploy || t.spec.Restore.From == ""):
 		s.Nonces.Redeploy = deployed.Redeploy

@@ -36,7 +36,7 @@ func savepointing(t *turn) verdict {
 			return move(model.Recovering, reasonRecovering, "job %s gives no savepoint: %s", job.ID, cmp.Or(spent, "none is needed")).asWarning()
 		case d.Stall == model.StallSavepointFailed && !t.undecided(old) && (!t.spec.Restore.Patient || t.spec.Restore.NoSavepoints && t.state.Target.Suspend):
 			t.warn(reasonRecoveryFailed, "%s", d.Cause)
-			return t.fail("%s. %s", d.Cause, d.Remedy)
+			return t.fail("%s. %s. Unless the manifest changes, only `sluice retry` tries again", d.Cause, d.Remedy)
 		case d.Next == restore.Start, d.Next == restore.Check, d.Stall == model.StallModeRequired:
 			return t.stopOld()
 		}

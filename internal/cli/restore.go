@@ -99,11 +99,12 @@ func (f *restoreFlags) points(cmd *cobra.Command, a *access, r *kube.Resource) [
 // pastPoints are those in the history of the resource, or of one of its sides.
 func (f *restoreFlags) pastPoints(ctx context.Context, r *kube.Resource, of model.Ref) (past []view.RestorePoint, err error) {
 	entries, err := f.history.read(ctx, of)
+	pointsOf := view.PastRestorePoints()
 	for _, entry := range slices.Backward(entries) {
 		if entry.Record == nil {
 			continue
 		}
-		for _, p := range view.RestorePoints(&entry.Record.Decision.State) {
+		for _, p := range pointsOf(entry.Record.Decision.State) {
 			if p.Source = "in the history"; of != r.Ref() {
 				p.Source += " of " + of.Name
 			} else if entry.UID() != string(r.UID) {

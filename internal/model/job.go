@@ -111,6 +111,11 @@ func (j *Job) AddedNothing() bool {
 	return !j.Launched() || (!j.Ran && j.End != EndFinished || j.WrongRestore != "") && j.Left != nil && j.Left.Path == j.From.Path
 }
 
+// FinishedStream reports one that has read all its input, and was not stopped with a savepoint. Flink has deleted its checkpoints.
+func (j *Job) FinishedStream() bool {
+	return j.End == EndFinished && j.Mode != Batch && j.Left == nil && !j.StopAsked
+}
+
 // Retained reports whether the job has a checkpoint that outlives its cancellation.
 func (j *Job) Retained() bool {
 	return j.Counters.Checkpoint.Path != "" && j.Checkpointing.KeptOnCancel && !j.Checkpointing.InPod

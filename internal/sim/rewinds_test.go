@@ -3,6 +3,7 @@ package sim
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -123,6 +124,10 @@ func TestS4AMistypedPathLeavesAHealthyJobAlone(t *testing.T) {
 		tellOfEach(t, everyKind, nil, func(s story) {
 			s.user.choose(mistypedPath)
 			s.runsOn()
+			s.expect(strings.Contains(s.state().Reason, model.RestoreAnnotation), "the way out is not named: %s", s.state().Reason)
+			s.user.annotate(model.RestoreAnnotation, "")
+			s.runsOn()
+			s.rests(model.Running)
 		})
 	})
 }

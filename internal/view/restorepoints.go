@@ -34,7 +34,9 @@ func RestorePoints(state *model.State) []RestorePoint {
 			add(*j.Left, "left by "+whose)
 		}
 		add(j.Savepoint.Taken, "taken of "+whose)
-		add(j.Counters.Checkpoint, "last seen of "+whose)
+		if j.Status != model.JobFinished { // Flink has deleted it.
+			add(j.Counters.Checkpoint, "last seen of "+whose)
+		}
 		add(model.RestorePoint{Kind: model.FromSavepoint, Path: j.LastSavepoint, At: j.LastSavepointAt}, "taken of "+whose)
 		if j.Ran || j.Basis != model.Requested {
 			add(undated(j.From), whose+" started from it")
@@ -62,6 +64,21 @@ func RestorePoints(state *model.State) []RestorePoint {
 		savepoint(side.From, "revision "+side.Revision+" started from it")
 	}
 	return MergeRestorePoints(all)
+}
+
+// PastRestorePoints returns a function that lists those of the states in a history, which it has to be given newest first.
+func PastRestorePoints() func(model.State) []RestorePoint {
+	finished := map[string]bool{}
+	return func(state model.State) []RestorePoint {
+		// A request may have been a mistyped path. If a job has run from it, that job names it.
+		state.Restore = nil
+		for _, job := range state.Jobs() {
+			finished[job.ID] = finished[job.ID] || job.Status == model.JobFinished
+		}
+		return slices.DeleteFunc(RestorePoints(&state), func(p RestorePoint) bool {
+			return p.Kind == model.FromCheckpoint && finished[path.Base(path.Dir(p.Path))]
+		})
+	}
 }
 
 // undated drops the time of a request, which is not that of its state.

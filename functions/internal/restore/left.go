@@ -16,6 +16,8 @@ const (
 	// failedStart is the time after a launch within which a crash is taken for a job that never ran.
 	failedStart = time.Minute
 
+	// Finished is why a stream that has read all its input has left nothing.
+	Finished   = "it has finished, and Flink keeps no state of a finished job"
 	endUnknown = "neither jobmanager.archive.fs.dir nor a job result store is there to tell"
 )
 
@@ -99,7 +101,7 @@ func leftInStorage(job *model.Job, e Evidence) (*model.RestorePoint, string) {
 	case finished && job.Savepoint.ID != "" && !job.Audited:
 		return nil, "it was asked to stop with a savepoint and has finished, but none is in " + folders(search)
 	case finished:
-		return nil, "it has finished, and Flink keeps no state of a finished job"
+		return nil, Finished
 	case checkpoint.Exists():
 		// Any later savepoint has committed nothing, and a restart since would have aborted the transactions in it.
 		return &checkpoint.RestorePoint, ""

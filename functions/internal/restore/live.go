@@ -113,7 +113,7 @@ func (f Facts) objection(job *model.Job) (objection, remedy string) {
 	case !f.keepsCheckpoints(job):
 		objection = "its checkpoints are not retained on cancellation"
 	case p.SavepointOnly && !asked:
-		objection = f.Fields.SavepointOnly + " lets no checkpoint stand in for it"
+		objection, remedy = f.Fields.SavepointOnly+" lets no checkpoint stand in for it", f.Fields.Fallback
 	case healthy && !asked:
 		objection, remedy = "the manifest asks for no fallback on a checkpoint", f.Fields.Fallback
 	case !healthy && tooOld(p, checkpoint.At, f.Now) && (!p.PreferCheckpoint || p.OlderSavepoint):

@@ -222,9 +222,12 @@ func (f Facts) without(job *model.Job) Decision {
 	case p.AllowEmpty || p.Stateless:
 		return f.giveUp(model.Dropped, model.RestorePoint{}, why)
 	}
+	remedy := "Make it readable, or choose other state with `sluice restore`"
+	if job.End == model.EndFinished {
+		remedy = "Choose a savepoint with `sluice restore`, or start over with its flag --empty"
+	}
 	return stall(model.StallStateNotFound, job,
-		fmt.Sprintf("the newest state of job %s, which started from %s, cannot be found: %s", job.ID, job.From, job.Search.Cause),
-		"Make it readable, or choose other state with `sluice restore`")
+		fmt.Sprintf("the newest state of job %s, which started from %s, cannot be found: %s", job.ID, job.From, job.Search.Cause), remedy)
 }
 
 // first decides a start that follows no job of this resource.
@@ -257,8 +260,12 @@ func (f Facts) first() Decision {
 	}
 	left := "has left " + d.From.String()
 	switch {
+	case d.Next == Stall && d.Job != nil && d.Job.End == model.EndFinished:
+		left, remedy = "had state; "+d.Cause, d.Remedy
 	case d.Next == Stall:
 		left = "had state; " + d.Cause
+	case d.From.Requested() && d.From.Path != "":
+		left = "has left " + d.From.Path
 	case d.From.Path == "":
 		left = "ran a job whose end Sluice did not see, and none of its state is in the storage"
 	}
