@@ -100,7 +100,7 @@ func (w *world) stateIsInDoubt() bool {
 		dropping := len(run.Snapshots) > 0 && u.asked(epoch, run.Submitted, func(m manifest) bool {
 			return m.AllowNonRestoredState && m.version == u.versionOf(run).version
 		})
-		if w.inDoubt(run) || dropping || w.descendsFromEmptyStart(run) || setsOwnPath(run) || run.Given != "" && run.From == nil && !w.durable(run.Given) {
+		if w.inDoubt(run) || w.lostWithoutArchive(run) || dropping || w.descendsFromEmptyStart(run) || setsOwnPath(run) || run.Given != "" && run.From == nil && !w.durable(run.Given) {
 			return true
 		}
 		closed[colour] = len(run.Snapshots) > 0
@@ -111,6 +111,13 @@ func (w *world) stateIsInDoubt() bool {
 		return job.Launched() && !slices.ContainsFunc(w.flink.Runs(), func(run flink.Run) bool { return run.JobID == job.ID })
 	})
 	return slices.ContainsFunc(own.Jobs(), ranUndescribed) || (len(w.losses) > 0 || neverArrived) && (folder == "" || flink.PodLocal(folder) || u.history[0].settings[intervalKey] == never)
+}
+
+// lostWithoutArchive reports an adopted job that was lost before its first checkpoint. Nothing tells that from one that has finished.
+func (w *world) lostWithoutArchive(run flink.Run) bool {
+	adopted := w.user.past == foreign && run.Submitted.Before(w.user.blankAt)
+	return adopted && run.Outcome == flink.Lost && w.user.versionOf(run).settings[archiveKey] == "" &&
+		!slices.ContainsFunc(run.Snapshots, func(s flink.Snapshot) bool { return s.Kind == flink.Checkpoint })
 }
 
 // descendsFromEmptyStart reports a job that has gone on from a version that began without the state before it, and was never deployed.
