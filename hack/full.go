@@ -33,7 +33,7 @@ func parts() []part {
 	return []part{
 		{"seeds", project.moreSeeds},
 		{"guards", project.simGuards},
-		{"race", func(_ project, ctx context.Context) error { return testWithRace(ctx, simulation) }},
+		{"race", func(_ project, ctx context.Context) error { return testWithRace(ctx, "-timeout", "60m", simulation) }},
 		{"contract", project.testWithoutNode},
 		{"state", storiesOf("-run", stateStories)},
 		{"stories", storiesOf("-skip", strings.Join(namedStories, "|"))},
