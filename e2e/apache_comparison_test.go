@@ -38,6 +38,8 @@ func TestComparisonWithApache(t *testing.T) {
 	known, seen := readKnownDifferences(t), map[string]bool{}
 	for step, own := range underSluice {
 		other := underApache[step]
+		// Apache's operator leaves RECONCILING there only if it has once missed the new Deployment. A session cluster has no job to have a state.
+		delete(other, "FlinkDeployment/session status jobStatus state")
 		for _, field := range slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(own)), maps.Keys(other))))) {
 			if own[field] == other[field] {
 				continue
