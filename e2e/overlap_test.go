@@ -11,6 +11,7 @@ import (
 	"github.com/sluice-operator/sluice/internal/dialects"
 	"github.com/sluice-operator/sluice/internal/dialects/apache"
 	fc "github.com/sluice-operator/sluice/internal/dialects/flinkcluster"
+	"github.com/sluice-operator/sluice/internal/flinkconf"
 	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/internal/testing/lab"
 	"github.com/sluice-operator/sluice/internal/testing/ledger"
@@ -32,6 +33,8 @@ func overlappingDeployment(d deployment) {
 	for _, edit := range []func(*deploymentSpec){
 		func(s *deploymentSpec) {
 			s.Job.UpgradeMode, s.FlinkConfiguration[dialects.RolloutKey] = apache.Savepoint, model.Overlap
+			// Flink 2 would start the job without its overrides, and the rescale that follows repeats records.
+			delete(s.FlinkConfiguration, flinkconf.VertexOverridesKey)
 		},
 		restartDeployment,
 	} {
@@ -43,7 +46,10 @@ func overlappingDeployment(d deployment) {
 
 func overlappingFlinkCluster(c flinkCluster) {
 	for _, edit := range []func(*fc.Spec){
-		func(s *fc.Spec) { s.FlinkProperties[dialects.RolloutKey] = string(model.Overlap) },
+		func(s *fc.Spec) {
+			// Such a job takes no variable in its arguments.
+			s.FlinkProperties[dialects.RolloutKey], s.Job.Args = string(model.Overlap), s.Job.Args[:slices.Index(s.Job.Args, "--note")]
+		},
 		func(s *fc.Spec) { s.Job.Args = append(slices.Clone(s.Job.Args), "--note", "overlapping") },
 	} {
 		c.expectOverlap(c.name+"-jobmanager", "component=taskmanager", func() string {
