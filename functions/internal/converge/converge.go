@@ -1,6 +1,7 @@
 package converge
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/sluice-operator/sluice/functions/internal/clusters"
@@ -30,7 +31,7 @@ func Clusters(c *engine.Context, next model.Phase) {
 	if s.Current != nil && (!s.Phase.Settled() || !s.Current.Started()) {
 		s.Current.SearchTrial.ID = "" // A trial starts afresh after whatever has interrupted it.
 	}
-	deleteSearchPods(c)
+	deleteSearchPods(c, cmp.Or(next, s.Phase))
 	if c.Spec().Inventory {
 		takeInventory(c)
 	}
@@ -62,9 +63,9 @@ func Clusters(c *engine.Context, next model.Phase) {
 	}
 }
 
-func deleteSearchPods(c *engine.Context) {
+func deleteSearchPods(c *engine.Context, phase model.Phase) {
 	for _, search := range c.Observed.Searches {
-		wanted := slices.ContainsFunc(c.State.Jobs(), func(job *model.Job) bool {
+		wanted := phase != model.Suspended && slices.ContainsFunc(c.State.Jobs(), func(job *model.Job) bool {
 			// The time limit covers a resource that has settled, and will never read the result.
 			return job.Search.ID == search.ID && job.FinalState == nil && !c.Elapsed(job.Search.At, 2*c.Spec().Timing.Progress)
 		})

@@ -36,6 +36,17 @@ func TestRunningInApplicationMode(t *testing.T) {
 	}})
 }
 
+func TestASuspendedResourceKeepsNoSearchPod(t *testing.T) {
+	scenario.Run(t, model.Suspended, []scenario.Row{{
+		Name: "nothing would read its answer", Scene: scenario.Steady,
+		Given: func(s *scenario.Scene) {
+			s.AnswerSearch(s.Current(), model.ObservedSearch{})
+			s.Spec.Suspend, s.Current().Job.End, s.Observed.Searches[0].Done = true, model.EndSuspended, false
+		},
+		Ready: true, Does: "DeleteSearchPod",
+	}})
+}
+
 func TestAuxiliaryObjects(t *testing.T) {
 	budget := []string{model.DisruptionBudget}
 	onRecord := func(s model.State) bool { return slices.Equal(s.AuxiliaryKinds, budget) }
