@@ -103,7 +103,7 @@ func (p project) testEndToEnd(ctx context.Context) error {
 
 // runStories runs tests of the package e2e, which finds the node by itself.
 func runStories(ctx context.Context, flags ...string) error {
-	return runGo(ctx, nil, append([]string{"test", "-count=1", "-tags", "e2e", "-v", "-timeout", "150m", stories}, flags...)...)
+	return runGo(ctx, nil, append([]string{"test", "-count=1", "-tags", "e2e", "-v", "-timeout", "80m", stories}, flags...)...)
 }
 
 // onNode does something with the lab's node up, and leaves the node as it found it.
