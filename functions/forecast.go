@@ -28,7 +28,7 @@ type Forecast struct {
 // The record is the last state of a deleted resource of the same name, or nil.
 func ForecastOf(spec model.Intent, state model.State, record *model.LastState) Forecast {
 	c := withSpecObserved(spec, state)
-	if c.State.Attempt == 0 && record != nil && !record.Stateless && c.State.Machine != model.SessionMachine {
+	if c.State.Attempt == 0 && record.AppliesTo(c.Spec().Restore.Mode) && c.State.Machine != model.SessionMachine {
 		gate.TakePredecessor(c, record)
 	}
 	for _, job := range c.State.Jobs() {

@@ -25,13 +25,21 @@ type LastState struct {
 	// Cluster is set if the first of the Jobs may still be running on a session cluster.
 	Cluster Cluster `json:"cluster,omitzero"`
 	// Stateless marks a record that holds no state, and is kept only for its Cluster.
-	Stateless        bool       `json:"stateless,omitempty"`
+	Stateless bool `json:"stateless,omitempty"`
+	// OfStatelessChild marks the record of a blue or green child whose upgrade mode was stateless.
+	// Its parent has no finalizer, and may have been deleted before it could pass on an upgrade mode with state.
+	OfStatelessChild bool       `json:"ofStatelessChild,omitempty"`
 	CheckpointFolder string     `json:"checkpointFolder,omitempty"`
 	Used             UsedValues `json:"spent,omitempty"`
 	// Archives is set if the clusters of all the Jobs had [Cluster.Archives].
 	Archives bool `json:"archives,omitempty"`
 	// Restored is set once the resource has been restored from a backup. The record may come from the same backup, and be out of date.
 	Restored bool `json:"restored,omitempty"`
+}
+
+// AppliesTo reports whether a new resource with that upgrade mode has to heed the record, which may be nil.
+func (l *LastState) AppliesTo(mode UpgradeMode) bool {
+	return l != nil && !l.Stateless && (!l.OfStatelessChild || mode != UpgradeStateless)
 }
 
 // Digest tells records apart. It is empty for a nil record.

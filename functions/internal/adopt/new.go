@@ -52,7 +52,7 @@ func HandleNew(c *engine.Context) engine.Result {
 		return rollout.StallOnInvalidSpec(c)
 	}
 	// The record may have changed since an earlier step assumed a predecessor.
-	if record != nil && !record.Stateless && !c.Spec().IsChild {
+	if record.AppliesTo(c.Spec().Restore.Mode) && !c.Spec().IsChild {
 		gate.TakePredecessor(c, record)
 	}
 	if predecessor := c.State.Predecessor; predecessor != nil && c.Observed.HasFinalizer {

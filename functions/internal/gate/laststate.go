@@ -40,7 +40,9 @@ func LastState(c *engine.Context) *model.LastState {
 	if i := slices.IndexFunc(newest, func(job *model.Job) bool { return job.Ran && !job.AddedNothing() }); i >= 0 {
 		newest = newest[:i+1]
 	}
-	keepsState := spec.Restore.Mode != model.UpgradeStateless && !spec.HandedOver && !spec.KeptSuspended
+	stateless := spec.Restore.Mode == model.UpgradeStateless
+	record.OfStatelessChild = stateless && spec.IsChild
+	keepsState := (!stateless || spec.IsChild) && !spec.HandedOver && !spec.KeptSuspended
 	if keepsState && (unknown || restore.HoldsState(inspect.Policy(c), newest...)) {
 		return record
 	}

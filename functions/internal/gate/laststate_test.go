@@ -24,6 +24,13 @@ func TestTheRecordOfTheLastState(t *testing.T) {
 			Does: "RemoveFinalizer", Informs: []string{engine.ReasonDeleted},
 		},
 		{
+			Name: "a stateless child leaves a record, as its parent may have had an edit to pass on", Scene: scenario.Vary(gone, scenario.Stateless), Unrecorded: true,
+			Given: func(s *scenario.Scene) { s.Spec.IsChild = true },
+			Does:  "RecordLastState", With: func(e model.Effect) bool {
+				return e.LastState.AppliesTo(model.UpgradeBySavepoint) && !e.LastState.AppliesTo(model.UpgradeStateless)
+			},
+		},
+		{
 			Name: "S39: a deletion that does not end says so", Scene: scenario.Vary(scenario.Steady, scenario.Deleted),
 			Given: func(s *scenario.Scene) {
 				s.TriggerSavepoint(s.Current(), true, &model.ObservedSavepoint{})

@@ -33,7 +33,7 @@ func AssumePredecessor(c *engine.Context) {
 		return
 	}
 	if record := c.Observed.LastState.Record; record != nil {
-		if !record.Stateless {
+		if record.AppliesTo(c.Spec().Restore.Mode) {
 			TakePredecessor(c, record)
 		}
 		return

@@ -59,7 +59,7 @@ func FollowCommand(c *engine.Context, next model.Phase) {
 	case command.Command == model.CancelCommand:
 		followCancel(c, next)
 	default:
-		followSavepoint(c)
+		followSavepoint(c, next)
 	}
 
 	if !command.Done || command.Acknowledged || c.Spec().Request.Command != command.Command {
@@ -84,13 +84,13 @@ func followCancel(c *engine.Context, next model.Phase) {
 	case c.Spec().Invalid == "" && inspect.Declined(c):
 		s.CommandSuspension = model.CommandSuspension{}
 		finishCommand(c, s.Declined.Cause)
-	case s.Phase.Settled() && next == "" && !rollout.Due(c):
+	case staysSettled(c, next):
 		s.CommandSuspension = model.CommandSuspension{}
 		finishCommand(c, "the job could not be cancelled: "+c.Before.Reason)
 	}
 }
 
-func followSavepoint(c *engine.Context) {
+func followSavepoint(c *engine.Context, next model.Phase) {
 	s := c.State
 	switch i := slices.IndexFunc(s.Snapshots, func(snap model.Snapshot) bool { return snap.Nonce == s.Command.ID }); {
 	case i >= 0:
@@ -102,9 +102,13 @@ func followSavepoint(c *engine.Context) {
 			Kind: model.FromSavepoint, Trigger: model.Manual, Nonce: s.Command.ID, Native: c.Spec().Snapshots.Native, DueAt: c.Now,
 		})
 		c.RequeueWithin(engine.ShortestPoll)
-	case c.Elapsed(s.Command.At, c.Spec().Timing.Progress):
+	case staysSettled(c, next), c.Elapsed(s.Command.At, c.Spec().Timing.Progress):
 		finishCommand(c, "no job is running")
 	}
+}
+
+func staysSettled(c *engine.Context, next model.Phase) bool {
+	return c.State.Phase.Settled() && next == "" && !rollout.Due(c)
 }
 
 func finishCommand(c *engine.Context, failure string) {

@@ -84,6 +84,11 @@ func TestSavepointCommand(t *testing.T) {
 			Then: []scenario.Step{{Ready: true, Does: "TakeSavepoint old-job"}},
 		},
 	})
+	scenario.Run(t, model.Suspended, []scenario.Row{{
+		Name: "the command fails at once if the deploy that it waited for is suspended", Scene: scenario.Vary(scenario.Blank, underWay(model.SavepointCommand)),
+		Given: func(s *scenario.Scene) { s.Spec.Suspend = true },
+		Ready: true, Does: acknowledge, Warns: []string{engine.ReasonCommandFailed}, Shows: scenario.Status{Command: "failed"},
+	}})
 	scenario.Run(t, model.Finished, []scenario.Row{{
 		Name: "the command fails if no job is running", Scene: scenario.Ended(model.JobFinished, model.EndFinished),
 		Given: commanded(model.SavepointCommand),

@@ -168,7 +168,7 @@ func (c *cluster) freezeTaskManager() bool {
 
 func (c *cluster) freeze(ct *container, during time.Duration) {
 	p := ct.process
-	var thaws []func()
+	var thaws []func() (end func())
 	for _, jm := range p.joined {
 		thaws = append(thaws, jm.FreezeTaskManager(p.name))
 	}
@@ -179,7 +179,7 @@ func (c *cluster) freeze(ct *container, during time.Duration) {
 		}
 		c.tell("cluster", "%s thaws", p.name)
 		for _, thaw := range thaws {
-			thaw()
+			p.endThawed = append(p.endThawed, thaw())
 		}
 		// It registers anew once it has cancelled its tasks.
 		c.after(time.Second, func() {

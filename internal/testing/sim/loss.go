@@ -52,7 +52,7 @@ func (w *world) checkStart(earlier []flink.Run, run flink.Run) (owesWarning bool
 		return false // It left no record, and Sluice never heard otherwise.
 	case w.undoesEmptyStart(earlier, last, run):
 		w.happen(groupCheck, "a rollback to the state from before an empty start")
-	case said(manifest.allowsEmpty) && w.inDoubt(last) && sameStart(last, run):
+	case said(manifest.allowsEmpty) && (w.inDoubt(last) || w.coverage[Item{groupFault, storageAway}] > 0) && sameStart(last, run):
 		w.happen(groupCheck, "the state that a version was given, in place of its own that could not be had")
 	case run.From == nil && said(manifest.allowsEmpty) && (w.hindered() || w.inDoubt(last)):
 		w.happen(groupCheck, "an empty start in place of state that could not be had")

@@ -31,6 +31,8 @@ type process struct {
 	jobManager *flink.JobManager
 	joined     []*flink.JobManager
 	frozen     bool
+	// endThawed ends the tasks that ran on when the process thawed.
+	endThawed []func()
 }
 
 func (p *process) haID() string {
@@ -129,6 +131,9 @@ func (c *cluster) endProcess(ct *container, abruptly bool) {
 	c.tell("cluster", "%s ends", p.name)
 	if p.jobManager != nil {
 		p.jobManager.Kill()
+	}
+	for _, end := range p.endThawed {
+		end()
 	}
 	for _, jm := range p.joined {
 		if abruptly {

@@ -56,8 +56,8 @@ const thawTime = time.Second
 
 // FreezeTaskManager looks like a crash. The function that it returns thaws the TaskManager,
 // whose tasks then run for a moment, whatever has become of their jobs. It is to be called after
-// heartbeat.timeout, and only if the process is still there.
-func (jm *JobManager) FreezeTaskManager(id string) (thaw func()) {
+// heartbeat.timeout, and only if the process is still there. It returns what to call when the process ends.
+func (jm *JobManager) FreezeTaskManager(id string) (thaw func() (end func())) {
 	jm.world.lock()
 	var frozen []*job
 	if tm := jm.taskManager(id); tm != nil {
@@ -65,11 +65,21 @@ func (jm *JobManager) FreezeTaskManager(id string) (thaw func()) {
 	}
 	jm.world.unlock()
 	jm.CrashTaskManager(id)
-	return func() {
+	return func() func() {
 		jm.world.lock()
 		defer jm.world.unlock()
+		thawed := Execution{Start: jm.world.now, End: jm.world.now.Add(thawTime)}
 		for _, j := range frozen {
-			j.run.Thawed = append(j.run.Thawed, Execution{Start: jm.world.now, End: jm.world.now.Add(thawTime)})
+			j.run.Thawed = append(j.run.Thawed, thawed)
+		}
+		return func() {
+			jm.world.lock()
+			defer jm.world.unlock()
+			for _, j := range frozen {
+				if i := slices.Index(j.run.Thawed, thawed); i >= 0 && jm.world.now.Before(thawed.End) {
+					j.run.Thawed[i].End = jm.world.now
+				}
+			}
 		}
 	}
 }
