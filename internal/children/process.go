@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/sluice-operator/sluice/internal/kube"
 	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/internal/render"
 )
@@ -18,6 +19,8 @@ type Process struct {
 	ID       string
 	Pod      *corev1.Pod
 	RESTPort int
+	// mounts are kept apart, since a cached Pod has no spec.
+	mounts kube.Mounts
 }
 
 // JobManagers returns the cluster's running JobManagers.
@@ -27,7 +30,7 @@ func (s *Set) JobManagers(c model.Cluster) []Process {
 		flink := FlinkContainer(pod)
 		port, err := strconv.Atoi(pod.Annotations[render.RESTPortAnnotation])
 		if flink.State.Running != nil && pod.DeletionTimestamp == nil && !ended(pod) && pod.Status.PodIP != "" && err == nil {
-			running = append(running, Process{ID: processID(pod), Pod: pod, RESTPort: port})
+			running = append(running, Process{ID: processID(pod), Pod: pod, RESTPort: port, mounts: flinkMounts(pod)})
 		}
 	}
 	return running

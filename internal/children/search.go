@@ -21,7 +21,7 @@ func observeSearch(pod *corev1.Pod, now time.Time) model.ObservedSearch {
 	switch exit := FlinkContainer(pod).State.Terminated; {
 	case exit != nil:
 		var err error
-		if seen, err = search.Parse(exit.Message, func(path string) bool { return outlives(pod, path) }); err != nil {
+		if seen, err = search.Parse(exit.Message, flinkMounts(pod).OnSharedVolume); err != nil {
 			seen.Problem = fmt.Sprintf("%v (%s)", err, describeExit(exit))
 		}
 		seen.Done = true

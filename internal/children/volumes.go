@@ -12,11 +12,10 @@ import (
 // IsLocal reports whether a Flink path is in the pod's own file system, and so is lost with the pod.
 func (p Process) IsLocal(url string) bool {
 	path, local := strings.CutPrefix(url, "file:")
-	return local && !outlives(p.Pod, "/"+strings.TrimLeft(path, "/"))
+	return local && !p.mounts.OnSharedVolume("/"+strings.TrimLeft(path, "/"))
 }
 
-// outlives reports whether a path in the pod's Flink container is on a volume that other pods see too.
-func outlives(pod *corev1.Pod, path string) bool {
+func flinkMounts(pod *corev1.Pod) kube.Mounts {
 	// A pod that has not been adopted yet does not say which container runs Flink.
-	return kube.OnSharedVolume(&pod.Spec, pod.Annotations[render.ContainerAnnotation], path)
+	return kube.MountsOf(&pod.Spec, pod.Annotations[render.ContainerAnnotation])
 }

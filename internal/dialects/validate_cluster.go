@@ -34,7 +34,7 @@ func CheckCluster(f *Findings, fields ClusterFields, v flinkconf.Version, layout
 	for _, folder := range []flinkconf.Renamed{flinkconf.CheckpointFolder, flinkconf.SavepointFolder} {
 		for _, key := range []string{folder.Key, folder.OldKey} {
 			local, isFile := strings.CutPrefix(jobManager.Settings[key], "file:")
-			if isFile && !strings.Contains(local, "$") && !kube.OnSharedVolume(&jobManager.Template.Spec, "", path.Clean("/"+local)) {
+			if isFile && !strings.Contains(local, "$") && !kube.MountsOf(&jobManager.Template.Spec, "").OnSharedVolume(path.Clean("/"+local)) {
 				f.Warn(fields.Settings+Step(key), "is on no volume that the pods share, so the job's state is lost with its pods")
 				return
 			}

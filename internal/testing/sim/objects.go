@@ -31,6 +31,8 @@ type table[T any, P object[T]] struct {
 	forbids func(P) bool
 	// changed is told of each object that is created, replaced or removed.
 	changed func(P)
+	// listed counts the lists that Sluice has asked for.
+	listed int
 }
 
 func (t *table[T, P]) find(name string) (P, int) {
@@ -137,6 +139,7 @@ func (t *table[T, P]) Get(_ context.Context, _, name string) (item P, err error)
 }
 
 func (t *table[T, P]) List(_ context.Context, _ string, labelled labels.Set) (items []P, err error) {
+	t.listed++
 	err = t.call(false, func() error {
 		for _, item := range t.items {
 			if hasLabels(item, labelled) {
