@@ -42,7 +42,7 @@ func (w *world) checkEnd(ran []flink.Run, run flink.Run) {
 	}
 	// One side of a pair is ended once the other has taken over.
 	if slices.ContainsFunc(ran, func(other flink.Run) bool {
-		return w.paired(other, run) && other.Executions[0].Start.Before(run.Ended) && (other.Outcome == "" || other.Ended.After(run.Submitted))
+		return w.paired(other, run) && other.Executions[0].Start.Before(run.Ended) && (other.Outcome == "" || other.Ended.After(w.submissionOf(run).Submitted))
 	}) {
 		return
 	}

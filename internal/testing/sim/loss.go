@@ -159,7 +159,8 @@ func (w *world) supersedes(later, p, run flink.Run) bool {
 	if setsOwnPath(later) || p.Outcome == "" || w.paired(later, p) && !w.paired(p, run) && p.Args[1] == run.Args[1] {
 		return false
 	}
-	if w.paired(later, p) && !w.tookOver(later, p, run.Submitted) {
+	// A side that HA has recovered is no later than it was.
+	if w.paired(later, p) && (!w.tookOver(later, p, run.Submitted) || w.submissionOf(later).Submitted.Before(w.submissionOf(p).Submitted)) {
 		return false
 	}
 	return slices.ContainsFunc(later.Snapshots, func(s flink.Snapshot) bool { return !w.paired(later, p) || s.Time.After(p.Ended) })
