@@ -80,7 +80,7 @@ func TestS5ASuccessorDoesWhatItsManifestSays(t *testing.T) {
 }
 
 func TestS5AStatelessJobLeavesNoRecord(t *testing.T) {
-	tellOfEach(t, except(everyKind, clusterKind), nil, func(s story) {
+	tellOfEach(t, except(except(everyKind, clusterKind), pairKind), nil, func(s story) {
 		s.edit(func(u *user) { u.SavepointDisabled = true })
 		s.runFor(time.Minute)
 		s.deleteAndApply(func(*user) {
@@ -89,6 +89,18 @@ func TestS5AStatelessJobLeavesNoRecord(t *testing.T) {
 			}
 		})
 		s.startsFrom(2, "")
+	})
+}
+
+func TestTheRecordOfAStatelessPairBindsOnlyASuccessorWithState(t *testing.T) {
+	tellOf(t, pair, nil, func(s story) {
+		s.edit(func(u *user) { u.SavepointDisabled = true })
+		s.runFor(time.Minute)
+		s.deleteAndApply(func(*user) {})
+		s.startsFrom(2, "")
+		s.deleteAndApply(func(u *user) { u.SavepointDisabled = false })
+		s.stalls(model.StallUnknownHistory)
+		s.jobs(2)
 	})
 }
 
