@@ -7,6 +7,7 @@ import (
 	"github.com/sluice-operator/sluice/functions/internal/engine"
 	"github.com/sluice-operator/sluice/functions/internal/gate"
 	"github.com/sluice-operator/sluice/functions/internal/inspect"
+	"github.com/sluice-operator/sluice/functions/internal/preflight"
 	"github.com/sluice-operator/sluice/functions/internal/restore"
 	"github.com/sluice-operator/sluice/functions/internal/rollout"
 	"github.com/sluice-operator/sluice/functions/internal/snapshots"
@@ -51,8 +52,14 @@ func forecastRollout(c *engine.Context) Forecast {
 		d = restore.Choose(bluegreen.Facts(c, restore.Live{}))
 	default:
 	}
-	result := machines[s.Machine].Phase(model.Updating).Handle(c)
-	forecast.How = result.Reason
+	// The forecast is of a version that passes its preflight.
+	unchecked := c.Spec()
+	unchecked.PreflightPod = ""
+	checked := preflight.NeedsPod(c)
+	result := machines[s.Machine].Phase(model.Updating).Handle(c.WithSpec(unchecked))
+	if forecast.How = result.Reason; checked && s.Target != nil && !s.Target.Suspend && result.Next != model.Rescaling {
+		forecast.How = "checking the new version in a pod; then " + forecast.How
+	}
 	switch {
 	case result.Stall != "":
 		return waiting(&result)

@@ -53,6 +53,20 @@ func (p *Performer) applyWithLayout(ctx context.Context, effect model.Effect) er
 	}
 }
 
+func (p *Performer) startPreflightPod(ctx context.Context, effect model.Effect) error {
+	revision, err := p.Revision(ctx, effect.Revision)
+	if err != nil {
+		return err
+	}
+	cluster, err := p.Layout(ctx, effect.Cluster, effect.Revision)
+	if err != nil {
+		return err
+	}
+	return p.Children.Preflight(ctx, cluster, effect.ID, search.Preflight{
+		Kind: effect.Preflight, Parallelism: revision.Spec.Intent.Parallelism, From: effect.Path, AllowNonRestoredState: effect.AllowUnclaimed,
+	})
+}
+
 // layout returns a cluster with the layout of the named revision, to fit the objects that it has.
 func (p *Performer) layout(ctx context.Context, c model.Cluster, revision string) (render.Cluster, error) {
 	cluster, err := p.Layout(ctx, c, revision)

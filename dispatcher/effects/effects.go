@@ -61,6 +61,8 @@ func (p *Performer) apply(ctx context.Context, effect model.Effect) error {
 		return p.Children.DeleteStableService(ctx, effect.Cluster.Colour)
 	case model.RecordLastState:
 		return p.recordLastState(ctx, effect.LastState)
+	case model.StartPreflightPod:
+		return p.startPreflightPod(ctx, effect)
 	case model.DeleteSearchPod:
 		return p.Children.DeleteSearchPod(ctx, effect.ID)
 	case model.Cancel, model.TakeCheckpoint, model.Rescale, model.CheckMain:
@@ -93,7 +95,7 @@ func (p *Performer) OutcomeOf(effect model.Effect, err error) model.Outcome {
 	outcome.Error = p.Redact(text)
 	outcome.Refused = errors.Is(err, flinkclient.ErrRefused) || apierrors.IsInvalid(err) || apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause) ||
 		errors.Is(err, store.ErrNoRevision) || errors.Is(err, children.ErrUnmanagedHAData) || errors.Is(err, artifact.ErrRefused) || errors.Is(err, errFolderInPod)
-	// A quota or a policy has refused the pod. The search has retries of its own, and stalls after three.
-	outcome.Refused = outcome.Refused || effect.Action == model.SearchStorage && apierrors.IsForbidden(err)
+	// A quota or a policy has refused the pod. The search and the preflight have retries of their own.
+	outcome.Refused = outcome.Refused || (effect.Action == model.SearchStorage || effect.Action == model.StartPreflightPod) && apierrors.IsForbidden(err)
 	return outcome
 }

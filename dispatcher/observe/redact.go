@@ -22,6 +22,9 @@ func (o *Observer) redactObserved(ctx context.Context, observed *model.Observed)
 	for i := range observed.Searches {
 		note(&observed.Searches[i].Problem)
 	}
+	for i := range observed.Preflights {
+		note(&observed.Preflights[i].Cause)
+	}
 	for i := range observed.Clusters {
 		cluster := &observed.Clusters[i]
 		note(&cluster.Blocker)

@@ -25,7 +25,7 @@ func (r *Resource) Layout(ctx context.Context, c model.Cluster, name string) (re
 	return cluster, err
 }
 
-// sessionClusterLayout returns the present layout of a session cluster, with the session job's settings added to its search pod.
+// sessionClusterLayout returns the present layout of a session cluster, with the session job's settings added to its search pod, and the job to its preflight.
 func (r *Resource) sessionClusterLayout(ctx context.Context, c model.Cluster, program model.Program) (model.Layout, error) {
 	session, err := r.Related(ctx, r.Spec.SessionClusterKind, c.Session.Name)
 	if err != nil {
@@ -45,5 +45,10 @@ func (r *Resource) sessionClusterLayout(ctx context.Context, c model.Cluster, pr
 	search := &layout.SearchPod
 	search.Settings = maps.Clone(search.Settings)
 	maps.Copy(search.Settings, program.Settings)
+	layout.Preflight = func() (model.Pod, *model.PreflightJob) {
+		pod := *search
+		pod.Arguments = program.Args
+		return pod, &model.PreflightJob{Jar: program.Jar, EntryClass: program.EntryClass, Source: model.JarFromSluice, Headers: program.Headers}
+	}
 	return layout, nil
 }

@@ -26,7 +26,7 @@ func clusterStarting(c *engine.Context) engine.Result {
 	if pending := clusters.AwaitReady(c, s.Target); pending != nil {
 		return rollout.FailIfStalled(c, pending)
 	}
-	wantsPreflight := c.Spec().Preflight != model.PreflightNone && !s.Target.Preflight.Answered()
+	wantsPreflight := runsMainOnJobManager(c) && !s.Target.Preflight.Answered()
 	switch {
 	case s.Target.Job != nil:
 		return rollout.Submit(c)

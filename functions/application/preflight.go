@@ -5,13 +5,14 @@ import (
 
 	"github.com/sluice-operator/sluice/functions/internal/clusters"
 	"github.com/sluice-operator/sluice/functions/internal/engine"
+	"github.com/sluice-operator/sluice/functions/internal/preflight"
 	"github.com/sluice-operator/sluice/functions/internal/rollout"
 	"github.com/sluice-operator/sluice/internal/model"
 )
 
 var preflightPhase = engine.Phase{
 	Name:   model.Preflight,
-	Handle: preflight,
+	Handle: checkTarget,
 	Next: []model.Phase{
 		model.ClusterStarting, model.Savepointing, model.Cancelling, model.Recovering,
 		model.SubmittingJob, model.RollingBackJob, model.DeployFailed, model.Updating,
@@ -21,12 +22,15 @@ var preflightPhase = engine.Phase{
 // noPlan is how Flink says that main() has returned. Flink ends a plan with an Error, which some programs catch.
 const noPlan = "The program plan could not be fetched"
 
-// preflight checks the new version while the old job still runs.
-// Unless a restore preflight is pending, the new JobManager runs main() without starting a job, which catches a missing jar or class.
-func preflight(c *engine.Context) engine.Result {
+// checkTarget checks the new version while the old job still runs.
+// Unless a pod or a restore preflight does that, the new JobManager runs main() without starting a job, which catches a missing jar or class.
+func checkTarget(c *engine.Context) engine.Result {
 	target := c.State.Target
 	if interrupted := rollout.Interruption(c); interrupted != nil {
 		return *interrupted
+	}
+	if target.PreflightPod.Stage != "" {
+		return checkInPod(c)
 	}
 	if target.Preflight.Pending {
 		return restorePreflight(c, target)
@@ -35,7 +39,7 @@ func preflight(c *engine.Context) engine.Result {
 	plan := model.Effect{Action: model.Plan, Cluster: target.Cluster, Revision: target.Revision}
 	outcome := c.KeepOutcome(plan)
 	inconclusive := outcome.Refused && strings.Contains(outcome.Error, noPlan)
-	passed := engine.Succeeded(outcome) || inconclusive || c.Spec().Preflight == model.PreflightNone
+	passed := engine.Succeeded(outcome) || inconclusive || !runsMainOnJobManager(c)
 	if !passed && engine.FailedForGood(outcome) {
 		return rollout.Fail(c, "%s", outcome.Error)
 	}
@@ -53,4 +57,21 @@ func preflight(c *engine.Context) engine.Result {
 	}
 	c.Do(plan)
 	return *engine.Wait("running main() of revision %s without starting a job", target.Revision)
+}
+
+func checkInPod(c *engine.Context) engine.Result {
+	switch problem, pending := preflight.AwaitPod(c); {
+	case pending != nil:
+		return *pending
+	case problem != "":
+		return rollout.Fail(c, "%s", problem)
+	default:
+		return proceed(c)
+	}
+}
+
+// runsMainOnJobManager reports whether the manifest asks for a preflight that runs main(), and no pod has made it.
+func runsMainOnJobManager(c *engine.Context) bool {
+	kind := c.Spec().Preflight
+	return (kind == model.PreflightPlan || kind == model.PreflightRestore) && c.State.Target.PreflightPod.Kind != kind
 }

@@ -8,9 +8,8 @@ import (
 
 	"github.com/sluice-operator/sluice/functions/internal/clusters"
 	"github.com/sluice-operator/sluice/functions/internal/engine"
-	"github.com/sluice-operator/sluice/functions/internal/gate"
 	"github.com/sluice-operator/sluice/functions/internal/inspect"
-	"github.com/sluice-operator/sluice/functions/internal/restore"
+	"github.com/sluice-operator/sluice/functions/internal/preflight"
 	"github.com/sluice-operator/sluice/functions/internal/rollout"
 	"github.com/sluice-operator/sluice/functions/internal/snapshots"
 	"github.com/sluice-operator/sluice/internal/model"
@@ -28,7 +27,7 @@ const (
 // needsRestorePreflight reports whether the target has to restore the old job's state on its new cluster before the old job stops.
 func needsRestorePreflight(c *engine.Context) bool {
 	old, cluster := c.State.Current, c.State.Target.Cluster
-	return c.Spec().Preflight == model.PreflightRestore && old != nil && old.Job.Live() && !cluster.OnSessionCluster() && cluster.Launch == model.LaunchByREST
+	return c.Spec().Preflight == model.PreflightRestore && runsMainOnJobManager(c) && old != nil && old.Job.Live() && !cluster.OnSessionCluster() && cluster.Launch == model.LaunchByREST
 }
 
 // restorePreflight restores the old job's state on the target's JobManager, while that has no TaskManagers.
@@ -77,10 +76,7 @@ func restorePreflight(c *engine.Context, target *model.Version) engine.Result {
 
 // beginPreflightJob is done when the preflight has a job id, and a restore point to try.
 func beginPreflightJob(c *engine.Context, target *model.Version) *engine.Result {
-	check, from := &target.Preflight, c.State.Current.Job.Newest()
-	if d := restore.Choose(gate.RolloutFacts(c)); d.Basis != model.Resumed {
-		from = d.From
-	}
+	check, from := &target.Preflight, preflight.Restores(c)
 	switch gone := check.Failures > 0 && from.Path == check.From.Path; {
 	case gone && check.Failures < triedCheckpoints && !c.Elapsed(check.At, successorWait):
 		return engine.Wait("%s is gone; waiting for the next checkpoint", check.From)

@@ -5,6 +5,7 @@ import (
 	"github.com/sluice-operator/sluice/functions/internal/engine"
 	"github.com/sluice-operator/sluice/functions/internal/gate"
 	"github.com/sluice-operator/sluice/functions/internal/inspect"
+	"github.com/sluice-operator/sluice/functions/internal/preflight"
 	"github.com/sluice-operator/sluice/functions/internal/restore"
 	"github.com/sluice-operator/sluice/functions/internal/rollout"
 	"github.com/sluice-operator/sluice/functions/internal/snapshots"
@@ -16,7 +17,7 @@ var updatingPhase = engine.Phase{
 	Name:   model.Updating,
 	Handle: updating,
 	Next: []model.Phase{
-		model.ClusterStarting, model.Rescaling, model.Savepointing, model.Cancelling,
+		model.Preflight, model.ClusterStarting, model.Rescaling, model.Savepointing, model.Cancelling,
 		model.Recovering, model.Running, model.DeployFailed, model.Suspended,
 	},
 }
@@ -81,10 +82,18 @@ func updating(c *engine.Context) engine.Result {
 		rollout.UseUpRestart(c, old.Revision, &old.Nonces)
 	}
 	s.Target.Cluster = clusters.New(c)
-	if spec.Rollout == model.Replace {
+	if preflight.NeedsPod(c) {
+		return preflight.Begin(c)
+	}
+	return proceed(c)
+}
+
+// proceed takes the first step of the rollout itself.
+func proceed(c *engine.Context) engine.Result {
+	if c.State.Target.Rollout == model.Replace {
 		return rollout.StopOld(c)
 	}
-	s.Target.Preflight.Pending = needsRestorePreflight(c)
+	c.State.Target.Preflight.Pending = needsRestorePreflight(c)
 	return rollout.StartCluster(c)
 }
 

@@ -9,7 +9,7 @@ import (
 // Machine serves a FlinkDeployment or a FlinkCluster that has no job.
 var Machine = engine.Machine{
 	Phases: []engine.Phase{
-		newPhase, updatingPhase, drainingPhase, clusterStartingPhase, runningPhase, recoveringPhase,
+		newPhase, updatingPhase, preflightPhase, drainingPhase, clusterStartingPhase, runningPhase, recoveringPhase,
 		rollingBackJobPhase, deployFailedPhase, deletingPhase,
 	},
 	Converge:   converge.Clusters,

@@ -4,6 +4,7 @@ import (
 	"github.com/sluice-operator/sluice/functions/internal/clusters"
 	"github.com/sluice-operator/sluice/functions/internal/engine"
 	"github.com/sluice-operator/sluice/functions/internal/inspect"
+	"github.com/sluice-operator/sluice/functions/internal/preflight"
 	"github.com/sluice-operator/sluice/functions/internal/rollout"
 	"github.com/sluice-operator/sluice/internal/model"
 )
@@ -11,7 +12,7 @@ import (
 var updatingPhase = engine.Phase{
 	Name:   model.Updating,
 	Handle: updating,
-	Next:   []model.Phase{model.Draining, model.ClusterStarting, model.Running, model.DeployFailed},
+	Next:   []model.Phase{model.Preflight, model.Draining, model.ClusterStarting, model.Running, model.DeployFailed},
 }
 
 // updating records the revision, and resizes the cluster or has it replaced.
@@ -37,6 +38,15 @@ func updating(c *engine.Context) engine.Result {
 		rollout.UseUpRestart(c, old.Revision, &old.Nonces)
 	}
 	s.Target, target.Cluster = target, clusters.New(c)
+	if preflight.NeedsPod(c) {
+		return preflight.Begin(c)
+	}
+	return replace(c)
+}
+
+// replace has the old cluster drained, if there is one.
+func replace(c *engine.Context) engine.Result {
+	s, old := c.State, c.State.Current
 	if old == nil || old.Cluster.Retired {
 		return rollout.StartCluster(c)
 	}

@@ -33,7 +33,7 @@ const (
 var exception = regexp.MustCompile(`(?m)^(?:Caused by: |Exception in thread "\w+" )?((?:[a-z]\w*\.)+\w*(?:Exception|Error)\b\PC*)`)
 
 // startError matches the complaints of a JVM or a shell that cannot start a program.
-var startError = regexp.MustCompile(`(?m)^(?:Unrecognized (?:VM )?option|Invalid \w+ heap size|Error: Could not find or load main class|exec\b\PC*: ).*|^\S+: line \d+: \PC*: (?:command not found|No such file or directory|Permission denied)$`)
+var startError = regexp.MustCompile(`(?m)^(?:Unrecognized (?:VM )?option|Invalid \w+ heap size|Conflicting collector|Multiple garbage collectors|Error: VM option|Error: Could not find or load main class|exec\b\PC*: ).*|^\S+: line \d+: \PC*: (?:command not found|No such file or directory|Permission denied)$`)
 
 // rootCause returns the line of a log that says why its program has ended, or "".
 func rootCause(log string) string {

@@ -23,8 +23,12 @@ func (s *Set) Observe(retired []model.Cluster, now time.Time) model.Observed {
 		observed.Clusters = append(observed.Clusters, s.Cluster(c, now))
 	}
 	for _, pod := range s.pods {
-		if pod.Labels[render.RoleLabel] == render.RoleSearch && pod.DeletionTimestamp == nil {
+		switch role := pod.Labels[render.RoleLabel]; {
+		case pod.DeletionTimestamp != nil:
+		case role == render.RoleSearch:
 			observed.Searches = append(observed.Searches, observeSearch(pod, now))
+		case role == render.RolePreflight:
+			observed.Preflights = append(observed.Preflights, observePreflight(pod, now))
 		}
 	}
 	return observed
@@ -60,7 +64,7 @@ func (s *Set) Cluster(c model.Cluster, now time.Time) model.ObservedCluster {
 }
 
 // outsideClusters are the roles of the objects that have a cluster's labels, but are no part of it.
-var outsideClusters = []string{render.RoleStableService, render.RoleSearch, render.RolePrune}
+var outsideClusters = []string{render.RoleStableService, render.RoleSearch, render.RolePreflight, render.RolePrune}
 
 // clusters lists the clusters of which any object exists.
 func (s *Set) clusters(retired []model.Cluster) []model.Cluster {

@@ -74,7 +74,7 @@ func (s *Set) removeStoragePod(ctx context.Context, pod *corev1.Pod) error {
 	return remove(ctx, s.api.Pods, pods)
 }
 
-// DeleteSearchPod deletes the pod that [Set.Search] has started.
+// DeleteSearchPod deletes the pod that [Set.Search] or [Set.Preflight] has started.
 func (s *Set) DeleteSearchPod(ctx context.Context, id string) error {
-	return remove(ctx, s.api.Pods, withLabel(s.pods, render.RoleSearch, render.SearchLabel, id))
+	return remove(ctx, s.api.Pods, append(withLabel(s.pods, render.RoleSearch, render.SearchLabel, id), withLabel(s.pods, render.RolePreflight, render.SearchLabel, id)...))
 }

@@ -18,7 +18,8 @@ const longestBake = 12 * time.Hour
 
 // The keys that ask something of Sluice. They do not reach Flink. Their comments go into docs/keys.md.
 const (
-	// PreflightKey sets the check that a new revision must pass before the old job stops: `none`, `plan` (the default) or `restore`.
+	// PreflightKey sets the check that a new revision must pass before the old job stops: `none`, `pod`, `plan` or `restore`.
+	// The default is `plan` where the new cluster starts before the old job stops, and otherwise `pod`.
 	PreflightKey = "sluice.preflight"
 	// RolloutKey sets how an upgrade changes clusters. `overlap` has the new cluster ready before the old job stops,
 	// and `replace` removes the old cluster first. The default depends on the kind.
@@ -60,6 +61,14 @@ type Directives struct {
 	AbandonJobs bool
 }
 
+// PreflightPod returns the check that a pod makes. Without a job, there is no main() to run and no state to restore.
+func (d Directives) PreflightPod(hasJob bool) model.PreflightKind {
+	if d.Preflight == "" || !hasJob && d.Preflight != model.PreflightNone {
+		return model.PreflightPod
+	}
+	return d.Preflight
+}
+
 // SplitSettings checks the settings, which stand at the given field, and separates Flink's from Sluice's.
 // Every kind takes [PreflightKey], [RolloutKey], [RecreateKey], [BakeTimeKey], [ConcurrentSinksKey] and [SuspendKey], and more lists the others that this one does.
 func SplitSettings(f *Findings, field string, s flinkconf.Settings, more ...string) (flinkconf.Settings, Directives) {
@@ -75,7 +84,7 @@ func SplitSettings(f *Findings, field string, s flinkconf.Settings, more ...stri
 			f.Refuse(path, "cannot hold a NUL character")
 		case key == PreflightKey:
 			preflight = model.PreflightKind(value)
-			OneOf(f, path, preflight, model.PreflightRestore, model.PreflightPlan, model.PreflightNone)
+			OneOf(f, path, preflight, model.PreflightRestore, model.PreflightPlan, model.PreflightPod, model.PreflightNone)
 		case key == RolloutKey:
 			OneOf(f, path, model.Rollout(value), model.Overlap, model.Replace)
 		case key == RecreateKey:

@@ -35,7 +35,7 @@ func (d Defaults) Without(matches func(key string) bool) Defaults {
 }
 
 // IsRolloutKey reports a key that only a job with a cluster of its own can follow.
-func IsRolloutKey(key string) bool { return key == RolloutKey || key == PreflightKey }
+func IsRolloutKey(key string) bool { return key == RolloutKey }
 
 // IsApacheKey reports a key that means something only for the kinds of Apache's operator.
 func IsApacheKey(key string) bool {

@@ -21,7 +21,12 @@ func (s Settings) Reactive() bool { return strings.EqualFold(s.First(SchedulerMo
 
 // Adaptive reports whether a cluster can be told the parallelism of its jobs' vertices while they run.
 func (s Settings) Adaptive(v Version) bool {
-	return !v.Before(Flink1_18) && !s.Reactive() && strings.EqualFold(s.First("jobmanager.scheduler"), "adaptive")
+	return !v.Before(Flink1_18) && !s.Reactive() && s.AdaptiveScheduler()
+}
+
+// AdaptiveScheduler reports whether the settings choose that scheduler by name.
+func (s Settings) AdaptiveScheduler() bool {
+	return strings.EqualFold(s.First("jobmanager.scheduler"), "adaptive")
 }
 
 // NativeSavepointsOnly reports a state backend that cannot write the canonical format.

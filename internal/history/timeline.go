@@ -102,6 +102,9 @@ func observations(in model.Input) []string {
 		}
 		note(search.Done, "the search for state: %s", cmp.Or(search.Problem, strings.Join(found, ", "), "nothing"))
 	}
+	for _, preflight := range in.Observed.Preflights {
+		note(preflight.Verdict != "", "the preflight pod: %s", cmp.Or(preflight.Cause, string(preflight.Verdict)))
+	}
 	if snapshot := in.Observed.Snapshot; snapshot != nil {
 		note(true, "the snapshot: %s", describeSavepoint(snapshot))
 	}

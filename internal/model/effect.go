@@ -85,7 +85,9 @@ const (
 	SearchStorage Action = "SearchStorage"
 	// CheckState starts a pod that checks whether the state at [Effect.Path] can be read.
 	CheckState Action = "CheckState"
-	// DeleteSearchPod deletes the pod of a SearchStorage or a CheckState.
+	// StartPreflightPod starts a pod that makes the check [Effect.Preflight] of a revision.
+	StartPreflightPod Action = "StartPreflightPod"
+	// DeleteSearchPod deletes the pod of a SearchStorage, a CheckState or a StartPreflightPod.
 	DeleteSearchPod Action = "DeleteSearchPod"
 )
 
@@ -119,7 +121,8 @@ type Effect struct {
 	// FindEnd makes a search also look for a record of how the job ended.
 	FindEnd bool `json:"findEnd,omitempty"`
 
-	LastState *LastState `json:"lastState,omitempty"`
+	Preflight PreflightKind `json:"preflight,omitempty"`
+	LastState *LastState    `json:"lastState,omitempty"`
 
 	Vertices Vertices `json:"vertices,omitempty"`
 	Snapshot Snapshot `json:"snapshot,omitzero"`

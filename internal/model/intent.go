@@ -36,6 +36,8 @@ type Intent struct {
 	// OnlyDefaultsChange marks a restart that gives a new Revision only because the fleet's defaults have changed.
 	OnlyDefaultsChange bool `json:"onlyDefaultsChange,omitempty"`
 	Size
+	// AdaptiveScheduler is set if the settings choose that scheduler.
+	AdaptiveScheduler bool `json:"adaptiveScheduler,omitempty"`
 	// Adaptive is set if the adaptive scheduler may rescale the job while it runs.
 	Adaptive         bool       `json:"adaptive,omitempty"`
 	HighAvailability bool       `json:"highAvailability,omitempty"`
@@ -56,9 +58,11 @@ type Intent struct {
 	// ConcurrentSinks lets two jobs of a blue/green rollout run at once, though their sinks may use transactions. See [Sinks.MayCommit].
 	ConcurrentSinks bool `json:"concurrentSinks,omitempty"`
 	// RescaleInPlace keeps the cluster when only the parallelism changes. The job is still stopped and started again.
-	RescaleInPlace bool          `json:"rescaleInPlace,omitempty"`
-	Preflight      PreflightKind `json:"preflight"`
-	Scaling        Scaling       `json:"scaling,omitempty"`
+	RescaleInPlace bool `json:"rescaleInPlace,omitempty"`
+	// Preflight is the check on the new JobManager of an overlapping rollout, and PreflightPod is the check in a pod for any other rollout.
+	Preflight    PreflightKind `json:"preflight"`
+	PreflightPod PreflightKind `json:"preflightPod,omitempty"`
+	Scaling      Scaling       `json:"scaling,omitempty"`
 	Policy
 	// Inventory makes the engine keep [State.Inventory] up to date.
 	Inventory bool `json:"inventory,omitempty"`

@@ -27,6 +27,9 @@ type Layout struct {
 	// may select the resource's pods by, but not the labels and variables that would make it part of the cluster.
 	// It outlives Config and PodTemplate, so it must not mount them.
 	SearchPod Pod
+	// Preflight returns a pod like SearchPod that has the job's classes and arguments, and where in it those classes are.
+	// The job is nil for a session cluster, and for a job that Java cannot check.
+	Preflight func() (Pod, *PreflightJob)
 	// RevisionLabel, if set, is the label on the workloads and the Service that names the revision they serve.
 	RevisionLabel string
 	// SharedLabels is set if the pods of the resource's other clusters have the same labels. Selectors then need one of Sluice's own labels too.

@@ -16,6 +16,7 @@ type Observed struct {
 	Clusters       []ObservedCluster       `json:"clusters,omitempty"`
 	StableServices []ObservedStableService `json:"routes,omitempty"`
 	Searches       []ObservedSearch        `json:"searches,omitempty"`
+	Preflights     []ObservedPreflight     `json:"preflights,omitempty"`
 
 	LastState ObservedLastState `json:"lastState,omitzero"`
 	// Adoption is set for a resource that another operator ran, until Sluice has adopted it.

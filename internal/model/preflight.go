@@ -2,7 +2,7 @@ package model
 
 import "time"
 
-// RestorePreflight is the progress of a [PreflightRestore].
+// RestorePreflight is the progress of a [PreflightRestore] on a new JobManager.
 // The new version restores the state on a JobManager without TaskManagers, so that no task can run.
 type RestorePreflight struct {
 	// Pending keeps the TaskManagers from starting until every preflight job has been seen to end.
@@ -38,8 +38,10 @@ type PreflightKind string
 const (
 	// PreflightNone checks nothing.
 	PreflightNone PreflightKind = "none"
-	// PreflightPlan runs main() on the new JobManager without starting a job.
+	// PreflightPod checks the image, the settings, the storage, the jar and the main class. It runs none of the job's code.
+	PreflightPod PreflightKind = "pod"
+	// PreflightPlan also runs main() without starting a job.
 	PreflightPlan PreflightKind = "plan"
-	// PreflightRestore also restores the old job's latest checkpoint on the new JobManager. See [RestorePreflight].
+	// PreflightRestore also checks that the old job's latest checkpoint fits the new job.
 	PreflightRestore PreflightKind = "restore"
 )

@@ -118,9 +118,11 @@ type Declined struct {
 	// RestoreRequested is set if the deploy was to start from state that [RestoreAnnotation] named.
 	RestoreRequested bool `json:"chosen,omitempty"`
 	// Nonces are the nonces of a version that was torn down. A new nonce requests the revision again.
-	Nonces Nonces    `json:"nonces,omitzero"`
-	Cause  string    `json:"cause,omitempty"`
-	At     time.Time `json:"at"`
+	Nonces Nonces `json:"nonces,omitzero"`
+	// Preflight is the check of the pod that has refused the deploy, if one has. Another check tries the deploy again.
+	Preflight PreflightKind `json:"preflight,omitempty"`
+	Cause     string        `json:"cause,omitempty"`
+	At        time.Time     `json:"at"`
 }
 
 // ID returns the job id or trigger id that the resource with this UID derives from a value of Attempt.

@@ -26,6 +26,10 @@ func (s *State) Warnings() (warnings []string) {
 	if versions := s.Versions(); len(versions) > 0 && versions[len(versions)-1].Preflight.Unchecked != "" {
 		warnings = append(warnings, versions[len(versions)-1].UncheckedWarning())
 	}
+	if versions := s.Versions(); len(versions) > 0 && versions[len(versions)-1].PreflightPod.Unchecked != "" {
+		newest := versions[len(versions)-1]
+		warnings = append(warnings, newest.PreflightPod.Warning(newest.Revision))
+	}
 	if s.Ignored != "" {
 		warnings = append(warnings, s.Ignored)
 	}

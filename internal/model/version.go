@@ -30,8 +30,9 @@ type Version struct {
 	// Unclaimed is set if a later version has run with AllowUnclaimed, and so may have dropped some of this version's state.
 	Unclaimed bool `json:"unclaimed,omitempty"`
 
-	Cluster   Cluster          `json:"cluster"`
-	Preflight RestorePreflight `json:"trial,omitzero"`
+	Cluster      Cluster          `json:"cluster"`
+	Preflight    RestorePreflight `json:"trial,omitzero"`
+	PreflightPod PodPreflight     `json:"preflightPod,omitzero"`
 	// Job is nil until the state to start from is known. A session cluster never has one.
 	Job *Job `json:"job,omitempty"`
 	// Relaunch counts the jobs in a row that were lost or never started running.

@@ -65,6 +65,7 @@ const (
 	RoleService        = "service"
 	RoleStableService  = "route"
 	RoleSearch         = "search"
+	RolePreflight      = "preflight"
 	RolePrune          = "prune"
 	RoleAnchor         = "anchor"
 	RoleLastState      = "last-state"

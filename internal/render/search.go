@@ -2,6 +2,7 @@ package render
 
 import (
 	"path"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -13,21 +14,21 @@ import (
 
 // Search returns the pod that looks in the cluster's storage for a job's newest state, and the Secret that it needs, if any.
 func (c Cluster) Search(id string, request search.Request) (*corev1.Pod, *corev1.Secret) {
-	return c.storagePod(RoleSearch, id, request)
+	return c.storagePod(RoleSearch, id, c.Layout.SearchPod, request, nil)
 }
 
 // Prune is like [Cluster.Search], for a pod of `sluice prune`. The operator leaves such a pod alone.
 func (c Cluster) Prune(id string, request search.Prune) (*corev1.Pod, *corev1.Secret) {
-	return c.storagePod(RolePrune, id, request)
+	return c.storagePod(RolePrune, id, c.Layout.SearchPod, request, nil)
 }
 
-func (c Cluster) storagePod(role, id string, program search.Program) (*corev1.Pod, *corev1.Secret) {
+func (c Cluster) storagePod(role, id string, pod model.Pod, program search.Program, lastArgs []string) (*corev1.Pod, *corev1.Secret) {
 	c.Exposed = false // The pod shares nothing with the cluster.
 	name := childName(c.Owner.Name, role+"-"+model.Digest(8, id))
-	template, b := withSettings(c.Layout.SearchPod), c.newSecretBuilder(name)
+	template, b := withSettings(pod), c.newSecretBuilder(name)
 	c.labelPod(&template, role)
-	if searchPod := c.Layout.SearchPod; searchPod.SettingsFile != "" {
-		mountAt(&template, path.Dir(searchPod.SettingsFile), corev1.VolumeSource{Projected: &corev1.ProjectedVolumeSource{Sources: []corev1.VolumeProjection{b.file(searchPod)}}})
+	if pod.SettingsFile != "" {
+		mountAt(&template, path.Dir(pod.SettingsFile), corev1.VolumeSource{Projected: &corev1.ProjectedVolumeSource{Sources: []corev1.VolumeProjection{b.file(pod)}}})
 	}
 	template.Labels[SearchLabel] = id
 	template.Spec.RestartPolicy = corev1.RestartPolicyNever
@@ -35,11 +36,11 @@ func (c Cluster) storagePod(role, id string, program search.Program) (*corev1.Po
 
 	args, env := program.Command(nil)
 	flink := &template.Spec.Containers[0]
-	flink.Resources = searchResources(flink.Resources)
+	flink.Resources, flink.TerminationMessagePath = searchResources(flink.Resources), ""
 	for _, arg := range args {
 		flink.Args = append(flink.Args, literal(arg))
 	}
-	flink.Args = append(flink.Args, options(c.Layout.SearchPod)...)
+	flink.Args = slices.Concat(flink.Args, options(pod), lastArgs)
 	flink.Env = append(flink.Env, literalVariables(env)...)
 	b.moveCredentials(&template)
 

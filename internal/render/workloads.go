@@ -85,14 +85,20 @@ func (c Cluster) pod(b *secretBuilder, pod model.Pod, role string, launch []stri
 	for _, option := range launch {
 		flink.Args = append(flink.Args, literal(option))
 	}
-	for _, argument := range pod.Arguments {
-		if !pod.ExpandsArguments {
-			argument = literal(argument)
-		}
-		flink.Args = append(flink.Args, argument)
-	}
+	flink.Args = append(flink.Args, arguments(pod)...)
 	c.labelPod(&template, role)
 	c.mountSettings(b, &template)
 	b.moveCredentials(&template)
 	return template
+}
+
+// arguments returns those of the job, as Kubernetes has to be given them.
+func arguments(pod model.Pod) (args []string) {
+	for _, argument := range pod.Arguments {
+		if !pod.ExpandsArguments {
+			argument = literal(argument)
+		}
+		args = append(args, argument)
+	}
+	return args
 }

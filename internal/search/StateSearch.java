@@ -45,7 +45,7 @@ public final class StateSearch {
     private static final String[] CHECKPOINT_KEYS = {
         "execution.checkpointing.dir", "state.checkpoints.dir", "state.backend.fs.checkpointdir"
     };
-    private static final String[] SAVEPOINT_KEYS = {
+    static final String[] SAVEPOINT_KEYS = {
         "execution.checkpointing.savepoint-dir", "state.savepoints.dir", "savepoints.state.backend.fs.dir"
     };
     private static final String[] JOB_FOLDER_KEYS = {
@@ -450,7 +450,7 @@ public final class StateSearch {
     }
 
     /** Cuts from the middle, since a long path is followed by what went wrong with it. */
-    private static String shorten(String text, int room) {
+    static String shorten(String text, int room) {
         return text.length() <= room ? text : text.substring(0, room / 2) + "..." + text.substring(text.length() - room / 2);
     }
 

@@ -2,7 +2,7 @@
 //
 // The looking is done by a small Java program in a pod with the job's own image, volumes, identity
 // and settings, so it reaches whatever storage the job could. This package says how to start that
-// program, and reads its answer. A second program, started in the same way, serves `sluice prune`.
+// program, and reads its answer. Two more programs are started in the same way: one for `sluice prune`, and one for the preflight.
 package search
 
 import (
@@ -13,12 +13,13 @@ import (
 )
 
 // Flink's image has no compiler, so the class is committed. Java 8 is the oldest that an image may have.
-//go:generate javac --release 8 -g:none -proc:none -encoding UTF-8 -classpath $FLINK_HOME/lib/* -d . StateSearch.java StatePrune.java
+//go:generate javac --release 8 -g:none -proc:none -encoding UTF-8 -classpath $FLINK_HOME/lib/*:$FLINK_HOME/bin/bash-java-utils.jar -d . StateSearch.java StatePrune.java Preflight.java
 
 // AnswerVariable names the variable that sends the answer to a file other than /dev/termination-log.
 const AnswerVariable = "SLUICE_SEARCH_ANSWER"
 
-const classVariable = "SLUICE_SEARCH_CLASS"
+// ScratchFolder is where a program keeps its files, if the pod has that folder.
+const ScratchFolder = "/sluice/scratch"
 
 var (
 	//go:embed run.sh
@@ -39,7 +40,7 @@ type Request struct {
 	Check string
 }
 
-// Program is a [Request] or a [Prune].
+// Program is a [Request], a [Prune] or a [Preflight].
 type Program interface {
 	// Command is described at [Request.Command].
 	Command(overrides []string) (args []string, env map[string]string)
@@ -49,7 +50,7 @@ type Program interface {
 // variables to add. Overrides are pairs of "-D" and "key=value", and win over the config file.
 // Neither result is escaped for Kubernetes' expansion of $(VAR).
 func (request Request) Command(overrides []string) (args []string, env map[string]string) {
-	args = append([]string{"bash", "-c", script, "sluice-search", request.JobID, request.Folder}, overrides...)
+	args, env = command("", nil, append([]string{request.JobID, request.Folder}, overrides...))
 	add := func(key, value string, wanted bool) {
 		if wanted {
 			args = append(args, "-D", "sluice.search."+key+"="+value)
@@ -59,5 +60,14 @@ func (request Request) Command(overrides []string) (args []string, env map[strin
 	add("not-before", strconv.FormatInt(request.NotBefore.UnixMilli(), 10), !request.NotBefore.IsZero())
 	add("end", "true", request.FindEnd)
 	add("check", request.Check, request.Check != "")
-	return args, map[string]string{classVariable: base64.StdEncoding.EncodeToString(class)}
+	return args, env
+}
+
+// command runs the search or, given its name, another class that builds on the search's.
+func command(main string, mainClass []byte, arguments []string) (args []string, env map[string]string) {
+	env = map[string]string{"SLUICE_SEARCH_CLASS": base64.StdEncoding.EncodeToString(class)}
+	if main != "" {
+		env["SLUICE_MAIN"], env["SLUICE_MAIN_CLASS"] = main, base64.StdEncoding.EncodeToString(mainClass)
+	}
+	return append([]string{"bash", "-c", script, "sluice-search"}, arguments...), env
 }

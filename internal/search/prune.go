@@ -2,7 +2,6 @@ package search
 
 import (
 	_ "embed" // for the class
-	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -35,8 +34,7 @@ type Prune struct {
 
 // Command implements [Program].
 func (p Prune) Command(overrides []string) (args []string, env map[string]string) {
-	args, env = Request{JobID: string(p.Action), Folder: p.Folder}.Command(overrides)
-	env["SLUICE_PRUNE_CLASS"] = base64.StdEncoding.EncodeToString(pruneClass)
+	args, env = command("StatePrune", pruneClass, append([]string{string(p.Action), p.Folder}, overrides...))
 	return append(args, "-D", "sluice.prune.paths="+strings.Join(p.Paths, "\n"), "-D", "sluice.prune.kept="+strings.Join(p.Kept, "\n")), env
 }
 

@@ -74,6 +74,11 @@ func deleteSearchPods(c *engine.Context, phase model.Phase) {
 			c.Do(model.Effect{Action: model.DeleteSearchPod, ID: search.ID})
 		}
 	}
+	for _, pod := range c.Observed.Preflights {
+		if target := c.State.Target; target == nil || target.PreflightPod.ID != pod.ID || c.Spec().Deleting {
+			c.Do(model.Effect{Action: model.DeleteSearchPod, ID: pod.ID})
+		}
+	}
 }
 
 // applyAuxiliaryObjects makes the auxiliary objects match the manifest. Their kinds are recorded before any object is created,

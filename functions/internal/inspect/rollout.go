@@ -19,7 +19,8 @@ func Declined(c *engine.Context) bool {
 		return false
 	}
 	tornDown := d.Key == "" && d.Revision == c.Spec().Revision && d.Nonces == c.Spec().Nonces && !c.Spec().Suspend
-	return c.Spec().Invalid != "" || tornDown || d.Key == c.Spec().Key()
+	samePreflight := d.Preflight == "" || d.Preflight == c.Spec().PreflightPod
+	return c.Spec().Invalid != "" || tornDown || d.Key == c.Spec().Key() && samePreflight
 }
 
 // KeepsOld reports whether the old job keeps running beside the target, as it does in BlueGreen mode.

@@ -87,6 +87,9 @@ func Decline(c *engine.Context, revision, key, cause string) string {
 		cause += ". Choose other state, or withdraw the restore request by removing the annotation " + model.RestoreAnnotation
 	}
 	c.State.Declined = &model.Declined{Revision: revision, Key: key, RestoreRequested: inspect.RestoreRequested(c), Cause: "revision " + revision + " failed: " + cause, At: c.Now}
+	if target := c.State.Target; target != nil && target.PreflightPod.Stage != "" {
+		c.State.Declined.Preflight = target.PreflightPod.Kind
+	}
 	return c.State.Declined.Cause
 }
 

@@ -55,7 +55,8 @@ func (d Deployment) Translate(r *kube.Resource) model.Spec {
 func (c *cluster) intent() model.Intent {
 	intent := c.policy.intent(c.root, c.timing, c.config.flink, c.RestartNonce)
 	intent.Rollout, intent.Flink, intent.TaskManagers = model.Replace, c.FlinkVersion, c.taskManagers()
-	intent.HighAvailability = c.config.flink.HighAvailability()
+	intent.HighAvailability, intent.AdaptiveScheduler = c.config.flink.HighAvailability(), c.config.flink.AdaptiveScheduler()
+	intent.PreflightPod = c.config.directives.PreflightPod(c.job != nil)
 	if intent.Native = c.Mode == Native; c.job != nil {
 		intent.Launch = model.LaunchAsApplication
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sluice-operator/sluice/internal/dialects"
 	"github.com/sluice-operator/sluice/internal/flinkconf"
+	"github.com/sluice-operator/sluice/internal/model"
 )
 
 const (
@@ -49,6 +50,23 @@ func (c *cluster) readJar() {
 	case c.Mode == Standalone && !strings.HasPrefix(path.Clean(parsed.Path), dialects.UserLibFolder+"/"):
 		c.jar.classPath = append(c.config.list(flinkconf.ClassPathKey), "file://"+parsed.EscapedPath())
 	}
+}
+
+// preflight adds the job to a pod that is like the JobManager's.
+func (c *cluster) preflight(pod model.Pod) (model.Pod, *model.PreflightJob) {
+	if c.job == nil || c.job.isPython() {
+		return pod, nil
+	}
+	pod.Template, pod.Arguments = *pod.Template.DeepCopy(), c.job.Args
+	c.provideUserLib(&pod.Template)
+	job := &model.PreflightJob{Jar: c.job.JarURI, EntryClass: c.job.EntryClass, UserLib: true}
+	switch jars := c.config.list(jarsKey); {
+	case c.applicationMode() && c.Mode == Standalone && !c.jar.remote:
+		job.Jar = "" // Such a JobManager finds the job on its class path.
+	case c.Mode == Native && job.Jar == "" && len(jars) > 0:
+		job.Jar = jars[0]
+	}
+	return pod, job
 }
 
 // downloads reports whether Flink fetches files before it runs main().

@@ -37,6 +37,8 @@ func (c *cluster) layout(instance model.Cluster) model.Layout {
 	for _, pod := range []*model.Pod{&layout.JobManager.Pod, &layout.TaskManagers.Pod, &layout.SearchPod} {
 		pod.Settings, pod.SettingsFile, pod.FlatFile = settings, file, c.version.Before(flinkconf.Flink1_19)
 	}
+	searchPod := layout.SearchPod
+	layout.Preflight = func() (model.Pod, *model.PreflightJob) { return c.preflight(searchPod) }
 	generation := strconv.FormatInt(c.owner.Generation, 10)
 	layout.JobManager.Annotations[generationAnnotation] = generation
 	layout.JobManager.Pod.Template.Annotations[generationAnnotation] = generation

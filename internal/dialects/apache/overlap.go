@@ -18,7 +18,6 @@ func (c *cluster) readRollout() {
 		c.config.refuseOverlap("a session cluster has no job to hand over, and its own jobs move when it is replaced")
 	}
 	if c.overlaps = hasJob && c.config.directives.Rollout == model.Overlap; !c.overlaps {
-		c.config.ignorePreflight()
 		return
 	}
 	if c.Mode == Native {
@@ -34,12 +33,6 @@ func (c *cluster) readRollout() {
 func (c *config) refuseOverlap(reason string) {
 	if c.directives.Rollout == model.Overlap {
 		c.refuse(dialects.RolloutKey, "can only be %s here, as %s", model.Replace, reason)
-	}
-}
-
-func (c *config) ignorePreflight() {
-	if c.directives.Preflight != "" && !c.f.IsDefault(c.path(dialects.PreflightKey)) {
-		c.warn(dialects.PreflightKey, "is ignored, as only a job with %s: %s has a second cluster on which to run a preflight check", dialects.RolloutKey, model.Overlap)
 	}
 }
 

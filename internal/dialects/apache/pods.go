@@ -77,11 +77,15 @@ func (c *cluster) jobManagerPod(instance model.Cluster) model.Pod {
 	if folder := cmp.Or(c.config.flink.First(artifactsFolderKey), "/opt/flink/artifacts"); c.downloads() && dialects.MountIndex(flink.VolumeMounts, folder) < 0 {
 		mount(&pod.Template, corev1.Volume{Name: "user-artifacts-volume", VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}}, folder)
 	}
-	// Flink looks for the job on the user's class path only if this folder exists.
-	if c.jar.classPath != nil && dialects.MountIndex(flink.VolumeMounts, dialects.UserLibFolder) < 0 {
-		mount(&pod.Template, corev1.Volume{Name: "user-lib-dir", VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}}, dialects.UserLibFolder)
-	}
+	c.provideUserLib(&pod.Template)
 	return pod
+}
+
+// provideUserLib is needed since Flink looks for the job on the user's class path only if that folder exists.
+func (c *cluster) provideUserLib(pod *corev1.PodTemplateSpec) {
+	if c.jar.classPath != nil && dialects.MountIndex(pod.Spec.Containers[0].VolumeMounts, dialects.UserLibFolder) < 0 {
+		mount(pod, corev1.Volume{Name: "user-lib-dir", VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}}, dialects.UserLibFolder)
+	}
 }
 
 func (c *cluster) jobManagerArgs() []string {

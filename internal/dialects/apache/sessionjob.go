@@ -110,7 +110,6 @@ func (d SessionJob) read(f *dialects.Findings, r *kube.Resource, session session
 	j.config = readConfig(f, "spec.flinkConfiguration", j.FlinkConfiguration, nil)
 	j.config.checkAutoscaler(d.Timing.Poll)
 	j.config.refuseOverlap("a session job has no cluster of its own, and its next version starts on one that is already warm")
-	j.config.ignorePreflight()
 	ownProblems := len(session.config.f.Problems)
 	j.policy = defaultPolicy.under(session.config).under(j.config)
 	for _, inherited := range session.config.f.Problems[ownProblems:] {
@@ -161,6 +160,7 @@ func (j *sessionJob) validateOnSessionCluster() {
 func (j *sessionJob) intent(timing model.Timing) model.Intent {
 	intent := j.policy.intent("spec", timing, j.session.config.flink, j.RestartNonce)
 	intent.SessionCluster, intent.Rollout, intent.Suspend = j.DeploymentName, model.Overlap, j.config.directives.Suspend
+	intent.PreflightPod = cmp.Or(j.config.directives.Preflight, j.session.config.directives.PreflightPod(true))
 	intent.Fields.Reference = "spec.deploymentName"
 	// The JobManager is the session cluster's to restore.
 	intent.Recovery.LeaveMissing = false

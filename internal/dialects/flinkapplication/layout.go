@@ -61,12 +61,18 @@ func (a *application) layout(c model.Cluster) model.Layout {
 	stable := service
 	stable.Name = stableServiceName(a.name, c.Colour)
 
+	searchPod := a.pod(c, jobManager, labels.Merge(a.labels, app), a.annotations, nil)
 	return model.Layout{
 		JobManager:    a.workload(c, jobManager, "-jm", *a.JobManagerConfig.Replicas),
 		TaskManagers:  a.workload(c, taskManager, "-tm", a.taskManagers()),
 		Service:       service,
 		StableService: stable,
-		SearchPod:     a.pod(c, jobManager, labels.Merge(a.labels, app), a.annotations, nil),
+		SearchPod:     searchPod,
+		Preflight: func() (model.Pod, *model.PreflightJob) {
+			pod := searchPod
+			pod.Arguments = a.args
+			return pod, &model.PreflightJob{Jar: a.JarName, EntryClass: *a.EntryClass, Source: model.JarInUploadFolder}
+		},
 		RevisionLabel: hashLabel,
 		RESTPort:      int32(*a.UIPort),
 	}

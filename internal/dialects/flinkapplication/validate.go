@@ -89,9 +89,6 @@ func (a *application) validateWithDefaults(f *dialects.Findings) {
 	if a.ScaleMode == "InPlace" && a.DeploymentMode == modeBlueGreen {
 		f.Warn("spec.scaleMode", "is ignored in BlueGreen mode")
 	}
-	if preflight := a.directives.Preflight; preflight != "" && preflight != model.PreflightNone && a.DeploymentMode == modeSingle {
-		f.Warn("spec.flinkConfig"+dialects.Step(dialects.PreflightKey), "is ignored in Single mode, which has no second cluster on which to run a preflight check")
-	}
 
 	imposed := a.imposedSettings(model.Cluster{}, jobManager)
 	maps.Copy(imposed, a.imposedSettings(model.Cluster{}, taskManager))

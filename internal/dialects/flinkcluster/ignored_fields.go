@@ -19,9 +19,6 @@ func (c *cluster) dropIgnoredFields() {
 		drop(c.f, "spec.jobManager.ingress.tlsSecretName", &ingress.TLSSecretName, "without useTls")
 	}
 
-	if !c.overlaps() {
-		drop(c.f, property(dialects.PreflightKey), &c.directives.Preflight, "as only a job with "+overlapSetting+" has a second cluster on which to run a preflight check")
-	}
 	if c.Job == nil {
 		drop(c.f, property(dialects.SuspendKey), &c.directives.Suspend, "on a session cluster")
 		drop(c.f, property(dialects.BakeTimeKey), &c.directives.BakeTime, "on a session cluster")

@@ -44,6 +44,7 @@ func (c *cluster) intent(timing model.Timing) model.Intent {
 	intent := model.Intent{
 		Size: model.Size{TaskManagers: c.taskManagers()}, HighAvailability: c.flink.HighAvailability(),
 		Rollout: model.Replace, Preflight: model.PreflightNone, Inventory: true,
+		PreflightPod: c.directives.PreflightPod(c.Job != nil), AdaptiveScheduler: c.flink.AdaptiveScheduler(),
 		Policy: model.Policy{OnDelete: model.DeleteWithCancel, NoRollback: !c.directives.Rollback, BakeTime: c.directives.BakeTime},
 		Timing: timing, Fields: fields, NeedsAdoption: dialects.NeedsAdoption[Status](c.owner),
 	}

@@ -46,6 +46,8 @@ func (c *cluster) layout() model.Layout {
 	for _, pod := range pods {
 		pod.Settings, pod.SettingsFile = settings, c.version.SettingsFile()
 	}
+	searchPod := layout.SearchPod
+	layout.Preflight = func() (model.Pod, *model.PreflightJob) { return c.preflight(searchPod) }
 	return layout
 }
 

@@ -104,7 +104,13 @@ func (c *cluster) linkJar(pod *corev1.PodTemplateSpec) {
 	if job.Mode == Application {
 		link.Library = dialects.UserLibFolder
 	}
+	c.addSubmitterFiles(pod)
+	link.AddTo(pod)
+}
 
+// addSubmitterFiles gives a pod the volumes and the init containers of the submitter, and the variable that downloads the jar.
+func (c *cluster) addSubmitterFiles(pod *corev1.PodTemplateSpec) {
+	job := c.Job
 	submitter := c.basePod(&job.PodSpec, submitterContainer).Spec
 	for _, volume := range submitter.Volumes {
 		if !hasVolume(pod.Spec.Volumes, volume.Name) {
@@ -120,8 +126,7 @@ func (c *cluster) linkJar(pod *corev1.PodTemplateSpec) {
 	}
 	flink := &pod.Spec.Containers[0]
 	addMounts(flink, job.VolumeMounts...)
-	if jar, download := c.jar(); jar == link.Path {
+	if jar, download := c.jar(); jar == c.localJar() {
 		addVariables(flink, download...)
 	}
-	link.AddTo(pod)
 }

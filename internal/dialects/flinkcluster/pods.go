@@ -138,11 +138,16 @@ func (c *cluster) searchPod() model.Pod {
 		source := &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim.Name + "-" + c.nameOf(r) + "-0"}
 		setVolume(&pod, claim.Name, corev1.VolumeSource{PersistentVolumeClaim: source})
 	}
+	unmountConfig(&pod)
+	return model.Pod{Template: pod}
+}
+
+// unmountConfig is for a pod that does not depend on a cluster's ConfigMap.
+func unmountConfig(pod *corev1.PodTemplateSpec) {
 	pod.Spec.Volumes = slices.DeleteFunc(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.Name == configVolume })
 	dialects.DeleteMounts(&pod.Spec, func(m corev1.VolumeMount) bool {
 		return m.Name == configVolume || path.Clean(m.MountPath) == flinkconf.ConfigFolder
 	})
-	return model.Pod{Template: pod}
 }
 
 // setVolume replaces one of the same name, as a StatefulSet does with a claim.
