@@ -116,6 +116,8 @@ func (k *kubelet) advance(ctx context.Context, pod *corev1.Pod) error {
 		// A pod without a node would vanish on deletion, without waiting for its container.
 		binding := &corev1.Binding{ObjectMeta: metav1.ObjectMeta{Name: pod.Name}, Target: corev1.ObjectReference{Name: "node"}}
 		return k.api.Bind(ctx, binding, metav1.CreateOptions{})
+	case pod.Status.Phase == corev1.PodPending && pod.Labels[render.RoleLabel] == render.RolePreflight:
+		return k.end(ctx, pod, `{"verdict": "passed"}`)
 	case pod.Status.Phase == corev1.PodPending:
 		c, err := k.start(pod)
 		if err != nil {

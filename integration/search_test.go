@@ -48,11 +48,17 @@ func (s *scene) answerWaitingChecks(ctx context.Context) error {
 		if snapshot, there := s.kubelet.world.Storage().Lookup(path); there {
 			found = fmt.Sprintf(`{"kind": %q, "path": %q, "number": %d, "modifiedMillis": %d}`, model.FromSavepoint, snapshot.Path, snapshot.ID, snapshot.Time.UnixMilli())
 		}
-		status := fmt.Appendf(nil, `{"status": {"phase": "Succeeded", "containerStatuses": [{"name": %q, "state": {"terminated": {"message": %q}}}]}}`,
-			pod.Spec.Containers[0].Name, `{"format": 2, "found": [`+found+`]}`)
-		if _, err := s.kubelet.api.Patch(ctx, pod.Name, types.MergePatchType, status, metav1.PatchOptions{}, "status"); err != nil {
+		if err := s.kubelet.end(ctx, &pod, `{"format": 2, "found": [`+found+`]}`); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// end gives a pod its termination message.
+func (k *kubelet) end(ctx context.Context, pod *corev1.Pod, message string) error {
+	status := fmt.Appendf(nil, `{"status": {"phase": "Succeeded", "containerStatuses": [{"name": %q, "state": {"terminated": {"message": %q}}}]}}`,
+		pod.Spec.Containers[0].Name, message)
+	_, err := k.api.Patch(ctx, pod.Name, types.MergePatchType, status, metav1.PatchOptions{}, "status")
+	return err
 }

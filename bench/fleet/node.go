@@ -106,6 +106,9 @@ func (n *node) work(ctx context.Context) {
 }
 
 func (n *node) sync(ctx context.Context, name cache.ObjectName) error {
+	if pod, err := n.pods.Pods(name.Namespace).Get(name.Name); err == nil && pod.Labels[render.RoleLabel] == render.RolePreflight {
+		return n.passPreflight(ctx, pod)
+	}
 	d, missing := n.deployments.Deployments(name.Namespace).Get(name.Name)
 	wanted := missing == nil && d.DeletionTimestamp == nil && *d.Spec.Replicas > 0
 	n.mu.Lock()
@@ -160,6 +163,16 @@ func (n *node) startPod(ctx context.Context, d *appsv1.Deployment) error {
 	_, err = n.client.AppsV1().Deployments(d.Namespace).Patch(ctx, d.Name, types.MergePatchType,
 		[]byte(`{"status": {"replicas": 1, "updatedReplicas": 1, "readyReplicas": 1, "availableReplicas": 1}}`), metav1.PatchOptions{}, "status")
 	return err
+}
+
+func (n *node) passPreflight(ctx context.Context, pod *corev1.Pod) error {
+	if pod.Status.Phase == corev1.PodSucceeded {
+		return nil
+	}
+	_, err := n.client.CoreV1().Pods(pod.Namespace).Patch(ctx, pod.Name, types.MergePatchType,
+		fmt.Appendf(nil, `{"status": {"phase": "Succeeded", "containerStatuses": [{"name": %q, "state": {"terminated": {"message": %q}}}]}}`,
+			pod.Spec.Containers[0].Name, `{"verdict": "passed"}`), metav1.PatchOptions{}, "status")
+	return kube.IgnoreOvertaken(err)
 }
 
 // clusterOf also reports whether the Deployment is the JobManager's.

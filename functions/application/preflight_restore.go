@@ -27,7 +27,7 @@ const (
 // needsRestorePreflight reports whether the target has to restore the old job's state on its new cluster before the old job stops.
 func needsRestorePreflight(c *engine.Context) bool {
 	old, cluster := c.State.Current, c.State.Target.Cluster
-	return c.Spec().Preflight == model.PreflightRestore && runsMainOnJobManager(c) && old != nil && old.Job.Live() && !cluster.OnSessionCluster() && cluster.Launch == model.LaunchByREST
+	return c.Spec().Preflight == model.PreflightRestore && old != nil && old.Job.Live() && !cluster.OnSessionCluster() && cluster.Launch == model.LaunchByREST
 }
 
 // restorePreflight restores the old job's state on the target's JobManager, while that has no TaskManagers.

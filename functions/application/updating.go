@@ -85,6 +85,7 @@ func updating(c *engine.Context) engine.Result {
 	if preflight.NeedsPod(c) {
 		return preflight.Begin(c)
 	}
+	s.Target.Preflight.Pending = spec.Rollout != model.Replace && needsRestorePreflight(c)
 	return proceed(c)
 }
 
@@ -93,7 +94,6 @@ func proceed(c *engine.Context) engine.Result {
 	if c.State.Target.Rollout == model.Replace {
 		return rollout.StopOld(c)
 	}
-	c.State.Target.Preflight.Pending = needsRestorePreflight(c)
 	return rollout.StartCluster(c)
 }
 

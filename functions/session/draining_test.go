@@ -135,7 +135,7 @@ func TestDraining(t *testing.T) {
 			Name: "an edit that is taken back keeps the cluster", Scene: inUse, Given: func(s *scenario.Scene) { s.Spec.Revision = "old" },
 			Next: model.Updating, Shows: scenario.Status{Deploying: scenario.None},
 			Then: []scenario.Step{{
-				Next: model.Running, Ready: true, Informs: []string{engine.ReasonToreDownCluster, engine.ReasonClusterRunning},
+				Next: model.Running, Ready: true, Informs: []string{engine.ReasonClusterRunning},
 				Shows: scenario.Status{Deployed: "old", Draining: new(false)},
 			}},
 		},

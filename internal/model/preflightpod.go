@@ -21,10 +21,11 @@ func (p PodPreflight) Warning(revision string) string {
 // PreflightStage says which version a preflight pod is checking.
 type PreflightStage string
 
-// The stages. The current version is checked only after [PreflightInDoubt].
+// The stages. The last two come only after [PreflightInDoubt].
 const (
-	CheckingTarget  PreflightStage = "target"
-	CheckingCurrent PreflightStage = "current"
+	CheckingTarget      PreflightStage = "target"
+	CheckingCurrent     PreflightStage = "current"
+	CheckingTargetAgain PreflightStage = "targetAgain"
 )
 
 // PreflightVerdict is the result of one preflight pod.

@@ -1,6 +1,8 @@
 package model
 
 import (
+	"cmp"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
@@ -23,12 +25,13 @@ type Status struct {
 
 // Warnings returns the status warnings that come from the state, as opposed to those about the manifest.
 func (s *State) Warnings() (warnings []string) {
-	if versions := s.Versions(); len(versions) > 0 && versions[len(versions)-1].Preflight.Unchecked != "" {
-		warnings = append(warnings, versions[len(versions)-1].UncheckedWarning())
-	}
-	if versions := s.Versions(); len(versions) > 0 && versions[len(versions)-1].PreflightPod.Unchecked != "" {
-		newest := versions[len(versions)-1]
-		warnings = append(warnings, newest.PreflightPod.Warning(newest.Revision))
+	if newest := cmp.Or(s.Target, s.Current); newest != nil {
+		if newest.Preflight.Unchecked != "" {
+			warnings = append(warnings, newest.UncheckedWarning())
+		}
+		if newest.PreflightPod.Unchecked != "" {
+			warnings = append(warnings, newest.PreflightPod.Warning(newest.Revision))
+		}
 	}
 	if s.Ignored != "" {
 		warnings = append(warnings, s.Ignored)

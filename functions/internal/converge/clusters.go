@@ -31,9 +31,8 @@ func wantsPods(c *engine.Context, v *model.Version) bool {
 		// A job needs its TaskManagers to take its final savepoint.
 		return !v.Cluster.Retired && c.Observed.Cluster(v.Cluster).JobManager.Exists
 	}
-	waitsForOld := v.Rollout == model.Replace && !inspect.TookOver(c, v) && !inspect.ShareCluster(c)
 	started := c.Observed.Cluster(v.Cluster).JobManager.Exists || v.Job.Launched()
-	return !v.Cluster.Retired && !waitsForOld && (started || len(clusters.Predecessors(c, v)) == 0)
+	return !v.Cluster.Retired && !inspect.WaitsForOld(c, v) && (started || len(clusters.Predecessors(c, v)) == 0)
 }
 
 // applied reports whether the cluster's objects already match the version.

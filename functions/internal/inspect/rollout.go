@@ -43,6 +43,11 @@ func TookOver(c *engine.Context, v *model.Version) bool {
 	return v.Job != nil
 }
 
+// WaitsForOld reports whether the version's cluster is not to be created yet, because the old one is still in use.
+func WaitsForOld(c *engine.Context, v *model.Version) bool {
+	return v.Rollout == model.Replace && !TookOver(c, v) && !ShareCluster(c)
+}
+
 // ShareCluster reports whether the current version and the target use the same cluster, as they do in a rescale.
 func ShareCluster(c *engine.Context) bool {
 	s := c.State

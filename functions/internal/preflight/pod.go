@@ -53,52 +53,49 @@ func AwaitPod(c *engine.Context) (problem string, pending *engine.Result) {
 		return "", nil
 	}
 	if check.Stage == model.CheckingCurrent {
-		return awaitComparison(c, target)
+		return "", awaitComparison(c, target)
 	}
 
-	if check.ID == "" {
-		check.From = stateToCheck(c)
+	if check.ID == "" && check.Kind == model.PreflightRestore {
+		check.From = Restores(c)
 	}
 	result, pending := run(c, target, check.Kind)
 	switch {
 	case pending != nil:
 		return "", pending
-	case result.Verdict == model.PreflightFailed:
-		return result.Cause, nil
-	case result.Verdict == model.PreflightSkipped:
-		conclude(c, target, result.Cause)
-		return "", nil
 	case result.Verdict == model.PreflightPassed && lacksState(c, *check):
 		conclude(c, target, "the old job has no checkpoint in the storage")
 		return "", nil
-	case result.Verdict == model.PreflightPassed:
-		conclude(c, target, "")
+	case result.Verdict == model.PreflightPassed, result.Verdict == model.PreflightSkipped:
+		conclude(c, target, result.Cause)
 		return "", nil
-	}
-
-	lastTry := check.Failures+1 >= model.MaxTries || c.Elapsed(check.At, c.Spec().Timing.Progress)
-	if lastTry && result.Verdict != model.PreflightInDoubt {
+	case result.Verdict == model.PreflightErrored && check.Failures+1 < model.MaxTries:
+	case result.Verdict == model.PreflightInDoubt && check.Stage == model.CheckingTarget:
+		check.Stage = model.CheckingCurrent
+	default:
 		return result.Cause, nil
 	}
-	if c.CountFailure(&check.Try, result.Cause); lastTry {
-		check.Stage = model.CheckingCurrent
+	if c.CountFailure(&check.Try, result.Cause); check.Stage == model.CheckingCurrent {
 		engine.SkipRetryDelay(&check.Try)
 	}
 	return "", engine.WaitBriefly("the preflight of revision %s has not passed: %s", target.Revision, result.Cause)
 }
 
-// awaitComparison checks the version that runs. If the pod has the same trouble with that one, the trouble is the pod's own.
-func awaitComparison(c *engine.Context, target *model.Version) (problem string, pending *engine.Result) {
+// awaitComparison checks the version that runs. If the pod has trouble with that one too, the trouble is the pod's own.
+// Otherwise the target gets one more try, since its trouble may have passed meanwhile.
+func awaitComparison(c *engine.Context, target *model.Version) *engine.Result {
+	check := &target.PreflightPod
 	result, pending := run(c, c.State.Current, model.PreflightPod)
-	switch cause := target.PreflightPod.Cause; {
+	switch {
 	case pending != nil:
-		return "", pending
-	case result.Verdict != model.PreflightInDoubt:
-		return cause, nil
-	default:
-		conclude(c, target, fmt.Sprintf("%s. The same check does not pass for revision %s either, which runs", cause, c.State.Current.Revision))
-		return "", nil
+		return pending
+	case result.Verdict == model.PreflightInDoubt:
+		conclude(c, target, fmt.Sprintf("%s. The check does not pass for revision %s either, which runs", check.Cause, c.State.Current.Revision))
+		return nil
 	}
+	check.Stage, check.ID = model.CheckingTargetAgain, ""
+	engine.SkipRetryDelay(&check.Try)
+	return engine.WaitBriefly("the preflight of revision %s has not passed: %s", target.Revision, check.Cause)
 }
 
 // run is done when one pod has a verdict on the version, or has run out of time.
@@ -143,14 +140,6 @@ func run(c *engine.Context, v *model.Version, kind model.PreflightKind) (model.O
 		return seen, checking
 	}
 	return seen, nil
-}
-
-// stateToCheck returns the state that a restore preflight has to fit. It is empty for any other kind.
-func stateToCheck(c *engine.Context) model.RestorePoint {
-	if c.State.Target.PreflightPod.Kind != model.PreflightRestore {
-		return model.RestorePoint{}
-	}
-	return Restores(c)
 }
 
 // Restores returns the state that comes closest to the one from which the target will start.

@@ -101,7 +101,9 @@ func DropTarget(c *engine.Context) {
 			s.Current.Unclaimed = true
 		}
 	}
-	clusters.RetireUnlessShared(c, s.Target)
+	if !inspect.WaitsForOld(c, s.Target) {
+		clusters.RetireUnlessShared(c, s.Target)
+	}
 	s.UsedTearDown, s.Target = s.Target.TearDown, nil
 }
 

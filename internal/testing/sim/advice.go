@@ -67,7 +67,7 @@ func (u *user) clearAway() {
 	u.past = clearing
 	u.tell("manifest", "the workloads are deleted")
 	gone := func() bool {
-		return !slices.ContainsFunc(c.pods.items, func(pod *corev1.Pod) bool { return pod.Labels[render.RoleLabel] != render.RoleSearch })
+		return !slices.ContainsFunc(c.pods.items, func(pod *corev1.Pod) bool { return pod.Labels[render.SearchLabel] == "" })
 	}
 	if u.kind == guestKind {
 		gone = u.cancelJobs

@@ -41,9 +41,6 @@ func (m *manifest) chooseApacheOptions(w *world, kind string) {
 	m.byVertex = m.settings[schedulerKey] != "" && w.chance(0.4)
 	m.DeploymentMode, m.ScaleMode, m.FallbackWithoutState, m.MaxCheckpointRestoreAgeSeconds = "", "", false, nil
 	m.DeleteMode = pick(w, []string{"Savepoint", "ForceCancel"})
-	if kind != deploymentKind {
-		delete(m.settings, dialects.PreflightKey)
-	}
 	m.modeLeftOut = !m.SavepointDisabled && w.chance(0.06)
 	if kind == guestKind && m.refused() {
 		delete(m.settings, claimKey) // It would be the session cluster's setting.

@@ -219,7 +219,7 @@ func TestF09ASubmissionThatReachesASessionClusterVeryLateIsCancelled(t *testing.
 
 func TestF18ARollbackNeedsNoHA(t *testing.T) {
 	for _, flaw := range []flaw{noImage, noClass, poisoned, renamed} {
-		tellOf(t, native, keys(nil, "deployment.rollback.enabled", "true"), func(s story) {
+		tellOf(t, native, keys(withoutPreflight, "deployment.rollback.enabled", "true"), func(s story) {
 			s.upgrade(flaw)
 			s.rests(model.DeployFailed)
 			back := s.runningJobs()

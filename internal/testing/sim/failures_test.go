@@ -140,7 +140,7 @@ func TestF14AForgottenTriggerDoesNotStick(t *testing.T) {
 }
 
 func TestF15AJobStoppedForASlowUpdateIsStartedAgain(t *testing.T) {
-	tell(t, nil, func(s story) {
+	tell(t, withoutPreflight, func(s story) {
 		s.edit(func(u *user) { u.newVersion(noImage); u.DeploymentMode = "Single" })
 		s.rests(model.DeployFailed)
 		s.resumed(2, flink.StopSavepoint)

@@ -172,7 +172,7 @@ func TestF16StaleReadsStopAFlinkClusterOnce(t *testing.T) {
 
 func TestF18ARollbackRunsTheOldJobAgain(t *testing.T) {
 	for _, flaw := range []flaw{noImage, noClass, poisoned, renamed, endlessMain} {
-		tellIn(t, allModes, clusterOptions{rollback: true}, nil, func(s story) {
+		tellIn(t, allModes, clusterOptions{rollback: true}, withoutPreflight, func(s story) {
 			s.upgrade(flaw)
 			s.rests(model.DeployFailed)
 			running := s.runningJobs()

@@ -90,6 +90,8 @@ func (c *cluster) startContainer(ct *container) {
 			c.startSubmitter(ct)
 		case c.lacksFiles(ct.pod):
 			c.startContainer(ct)
+		case ct.role() == render.RolePreflight:
+			c.report(ct, corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{Message: c.preflight(ct.pod)}})
 		default:
 			c.report(ct, corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{Message: c.search(ct.pod)}})
 		}

@@ -168,8 +168,9 @@ func firstManifest(w *world, kind string) manifest {
 		{0.3, "high-availability.type", "kubernetes"},
 		{0.25, "restart-strategy.type", "none"},
 		{0.35, schedulerKey, "adaptive"},
-		{0.25, dialects.PreflightKey, "none"},
 		{0.45, dialects.PreflightKey, "restore"},
+		// Without a preflight, bad versions get as far as the rollback.
+		{0.35, dialects.PreflightKey, "none"},
 		{0.07, intervalKey, never},
 		{0.05, retentionKey, "DELETE_ON_CANCELLATION"},
 		{0.05, checkpointFolderKey, podLocalFolder},
