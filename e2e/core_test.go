@@ -52,6 +52,7 @@ func TestCoreFlinkDeployment(t *testing.T) {
 	d.operate(true)
 	d.step("the job starts, and its argument arrives unchanged", firstStart)
 	d.step("an invalid spec leaves the job alone", invalidSpec)
+	d.step("a missing class leaves the job alone", refusedClass)
 	d.step("FlinkStateSnapshots take a savepoint and a checkpoint", requestedSnapshots)
 	d.step("S3 a Git revert does not rewind the job", revertedCommit)
 	d.step("S5 after a delete and an apply it waits for a state to be chosen", deletedAndApplied)

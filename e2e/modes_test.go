@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/sluice-operator/sluice/internal/model"
+	"github.com/sluice-operator/sluice/internal/render"
 	"github.com/sluice-operator/sluice/internal/testing/lab"
 	"github.com/sluice-operator/sluice/internal/testing/ledger"
 )
@@ -65,7 +66,7 @@ func TestSingleMode(t *testing.T) {
 		a.expect(1, exactly, func() {
 			a.apply(func(s *spec) { s.ProgramArgs += " --fail-if /data/poison" })
 			a.await("the upgrade is over", func(s status) bool {
-				if pods := a.pods(""); len(pods) > 2 {
+				if pods := a.pods(render.RoleLabel + "!=" + render.RolePreflight); len(pods) > 2 {
 					a.t.Fatalf("there are %d pods in phase %s", len(pods), s.Phase)
 				}
 				return s.Phase == string(model.Running)

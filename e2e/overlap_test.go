@@ -66,18 +66,8 @@ func overlappingFlinkCluster(c flinkCluster) {
 // TestOverlapWithAJarByURL is J6.
 func TestOverlapWithAJarByURL(t *testing.T) {
 	t.Parallel()
-	jar, err := theLab.LedgerJar(t.Context(), lab.Flink1)
-	must(t, err)
-	listener, err := node.Listen(t.Context())
-	must(t, err)
-	files := http.NewServeMux()
-	files.HandleFunc("/shop.jar", func(w http.ResponseWriter, r *http.Request) { http.ServeFile(w, r, jar) })
-	repository := &http.Server{Handler: files}
-	go func() { _ = repository.Serve(listener) }() // It reports that it was closed.
-	t.Cleanup(func() { must(t, repository.Close()) })
-
 	d := newDeployment(t, apache.Native, lab.Flink1, ledgerJob(appName))
-	d.spec.Job.JarURI = "http://" + listener.Addr().String() + "/shop.jar"
+	d.spec.Job.JarURI = serveJarToPods(t, lab.Flink1)
 	d.spec.FlinkConfiguration[dialects.RolloutKey], d.spec.FlinkConfiguration["user.artifacts.raw-http-enabled"] = model.Overlap, true
 	d.operate(true)
 	d.step("the job starts", func(d deployment) { d.deploy(unchanged) })
@@ -90,4 +80,19 @@ func TestOverlapWithAJarByURL(t *testing.T) {
 			d.awaitEdit("the status names the cause", func(s model.Status) bool { return strings.Contains(s.Sluice.Reason, "FileNotFoundException") })
 		})
 	})
+}
+
+// serveJarToPods returns a URL of the ledger job that the node's pods can reach.
+func serveJarToPods(t *testing.T, flinkVersion string) string {
+	t.Helper()
+	jar, err := theLab.LedgerJar(t.Context(), flinkVersion)
+	must(t, err)
+	listener, err := node.Listen(t.Context())
+	must(t, err)
+	files := http.NewServeMux()
+	files.HandleFunc("/shop.jar", func(w http.ResponseWriter, r *http.Request) { http.ServeFile(w, r, jar) })
+	repository := &http.Server{Handler: files}
+	go func() { _ = repository.Serve(listener) }() // It reports that it was closed.
+	t.Cleanup(func() { must(t, repository.Close()) })
+	return "http://" + listener.Addr().String() + "/shop.jar"
 }

@@ -10,7 +10,9 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/sluice-operator/sluice/internal/dialects"
 	"github.com/sluice-operator/sluice/internal/dialects/apache"
+	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/internal/testing/lab"
 	"github.com/sluice-operator/sluice/internal/testing/ledger"
 )
@@ -72,7 +74,7 @@ func rewindThatNeverRuns(d deployment) {
 	early := d.takeSavepoint()
 	d.expect(1, exactly, func() {
 		old := d.lastWriter()
-		d.spec.Job.EntryClass = "NoSuchJob"
+		d.spec.Job.EntryClass, d.spec.FlinkConfiguration[dialects.PreflightKey] = "NoSuchJob", model.PreflightNone
 		d.apply(rewindTo(early.path))
 		d.await("the class is missed", func(s apacheStatus) bool { return strings.Contains(s.Error, "NoSuchJob") })
 		d.spec.Job.EntryClass = ledger.Class
