@@ -46,6 +46,10 @@ func watch(c *engine.Context) engine.Result {
 	case inspect.Lost(c, current):
 		return engine.Move(model.Recovering, engine.ReasonRecovering, "job %s is recovered, as %s", job.ID, inspect.WhyLost(c, current)).AsWarning()
 	case lifecycle.Interrupted() && job.End == model.EndFailed:
+		// Flink's cache holds back the cause for as long as the statistics, which the restart needs anyway.
+		if pending := gate.AwaitFinalStatistics(c, current); pending != nil && job.Counters.Failures == 0 {
+			return *pending
+		}
 		return restartFailed(c)
 	case lifecycle.Interrupted() && inspect.SessionCluster(c, current).Draining:
 		return engine.Move(model.Recovering, engine.ReasonRecovering, "job %s was stopped, as session cluster %s is being replaced or deleted", job.ID, current.Cluster.Session.Name)

@@ -118,6 +118,16 @@ func TestRunning(t *testing.T) {
 			Next: model.Failed, Warns: []string{engine.ReasonJobFailed}, Quotes: []string{"boom"},
 		},
 		{
+			Name: "a job that is run again waits for the cause that Flink's cache holds back", Scene: scenario.Steady,
+			Given: func(s *scenario.Scene) {
+				s.Spec.Recovery.RestartFailed, s.Job(s.Current()).Status = true, model.JobFailed
+			},
+			Then: []scenario.Step{{
+				After: time.Second, Given: func(s *scenario.Scene) { s.Job(s.Current()).Failures = []model.Failure{{At: scenario.Now, Cause: "boom"}} },
+				Next: model.Recovering, Warns: []string{engine.ReasonJobFailed}, Quotes: []string{"boom"},
+			}},
+		},
+		{
 			Name: "an unmanaged job is reported", Scene: scenario.Steady,
 			Given: func(s *scenario.Scene) {
 				flink := s.Cluster(s.Current()).Flink
