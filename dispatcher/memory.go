@@ -96,7 +96,7 @@ func answersCalmly(seen model.ObservedCluster) bool {
 		return seen.Unreachable == ""
 	}
 	return !slices.ContainsFunc(seen.Flink.Jobs, func(job model.ObservedJob) bool {
-		return len(job.Failures) > 0 || job.Savepoint != nil || job.RequestedCheckpoint != nil
+		return len(job.Failures) > 0 || job.Savepoint != nil || job.RequestedCheckpoint != nil || job.LastCheckpoint != nil
 	})
 }
 

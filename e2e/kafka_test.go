@@ -134,20 +134,17 @@ func TestKafkaOverlap(t *testing.T) {
 	k.spec.FlinkConfiguration[dialects.RolloutKey] = "overlap"
 	k.operate(true)
 	k.step("the job starts", startKafkaJob)
-	k.step("J16 an upgrade with the plan preflight, whose abort main() catches", func(k kafkaDeployment) {
-		k.upgrade("savepoints", func(s *deploymentSpec) { s.Job.Args = k.args("--catch-all", "true") })
-		k.expectOutput(k.awaitEventWith("reason=Preflight,type=Warning"), "Throwable")
-	})
-	k.step("an upgrade with the restore preflight", func(k kafkaDeployment) {
+	k.step("an upgrade whose job the launcher holds back", func(k kafkaDeployment) { k.upgrade("savepoints", restartDeployment) })
+	k.step("J16 an upgrade with the restore preflight, whose abort main() catches", func(k kafkaDeployment) {
 		k.upgrade("savepoints", func(s *deploymentSpec) {
-			s.FlinkConfiguration[dialects.PreflightKey], s.Job.Args = "restore", k.args()
+			s.FlinkConfiguration[dialects.PreflightKey], s.Job.Args = "restore", k.args("--catch-all", "true")
 		})
 	})
 	k.step("the restore preflight refuses a version, and leaves the job alone", func(k kafkaDeployment) {
 		job := k.jobID()
 		k.apply(func(s *deploymentSpec) { s.Job.Args = k.args("--uid", "other") })
 		failed := k.awaitEdit("the deploy fails", func(s model.Status) bool { return s.Sluice.Phase == model.DeployFailed })
-		if k.expectOutput(failed.Reason, "Cannot map"); failed.Current.Job.ID != job {
+		if k.expectOutput(failed.Reason, "has no operator"); failed.Current.Job.ID != job {
 			k.t.Errorf("job %s has replaced job %s", failed.Current.Job.ID, job)
 		}
 	})

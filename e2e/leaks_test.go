@@ -117,8 +117,10 @@ func TestLeaksOfAFlinkDeployment(t *testing.T) {
 			return err == nil && len(secrets.Items) == 1
 		})
 	})
-	d.step("S33: with overlapping rollouts the REST port takes no jar, and runs none", func(d deployment) {
-		d.deploy(func(s *deploymentSpec) { s.FlinkConfiguration[dialects.RolloutKey] = model.Overlap })
+	d.step("S33: a job that overlaps on a session cluster takes no jar, and runs none", func(d deployment) {
+		d.deploy(func(s *deploymentSpec) {
+			s.Mode, s.FlinkConfiguration[dialects.RolloutKey], s.FlinkConfiguration["execution.state-recovery.claim-mode"] = apache.Standalone, model.Overlap, "CLAIM"
+		})
 		d.expectSetting(d.restService())
 		d.expectNoCredential()
 		d.expectNoJarTaken(d.restService(), dialects.LinkedJar)

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -79,6 +80,39 @@ func TestOverlapWithAJarByURL(t *testing.T) {
 			d.apply(func(s *deploymentSpec) { s.Job.JarURI += ".missing" })
 			d.awaitEdit("the status names the cause", func(s model.Status) bool { return strings.Contains(s.Sluice.Reason, "FileNotFoundException") })
 		})
+	})
+}
+
+func TestOverlapInApplicationMode(t *testing.T) {
+	t.Parallel()
+	d := newDeployment(t, apache.Standalone, lab.Flink1, ledgerJob(appName))
+	d.spec.Job.UpgradeMode = apache.Savepoint
+	maps.Copy(d.spec.FlinkConfiguration, apache.Configuration{dialects.RolloutKey: model.Overlap, "state.backend.type": "rocksdb"})
+	d.operate(true)
+	upgrade := func(d deployment, edit func(*deploymentSpec)) {
+		d.expectOverlap(d.restService(), apacheTaskManagers, func() string { return d.deploy(edit).JobStatus.JobID })
+	}
+	d.step("the job starts", func(d deployment) { d.deploy(unchanged) })
+	d.step("a standalone cluster hands over by a native savepoint", func(d deployment) {
+		upgrade(d, restartDeployment)
+		d.expectOutput(d.kubectl("get", "flinkstatesnapshots", "-o", "jsonpath={.items[*].spec.savepoint.formatType}"), "NATIVE")
+	})
+	d.step("a native cluster with high availability takes over", func(d deployment) {
+		upgrade(d, func(s *deploymentSpec) {
+			s.Mode = apache.Native
+			maps.Copy(s.FlinkConfiguration, apache.Configuration{"high-availability.type": "kubernetes", "high-availability.storageDir": "file:///data/ha"})
+		})
+	})
+	d.step("a main() that throws leaves the job alone", func(d deployment) {
+		d.expectRefused("--wrong is not a flag", func(s *deploymentSpec) { s.Job.Args = append(s.Job.Args, "--wrong", "flag") })
+	})
+	d.step("a version that cannot read a native savepoint gets a canonical one", func(d deployment) {
+		d.expect(2, exactly, func() { d.deploy(func(s *deploymentSpec) { s.Job.Args = append(s.Job.Args, "--heap", "true") }) })
+	})
+	d.step("an upgrade replaces the cluster if a quota has no room for two", func(d deployment) {
+		d.kubectl("create", "quota", "small", "--hard=pods=3")
+		d.expect(1, exactly, func() { d.deploy(restartDeployment) })
+		d.expectOutput(d.awaitEventWith("reason=ReplacingCluster"), "exceeded quota: small")
 	})
 }
 

@@ -7,8 +7,10 @@ import (
 	"os"
 	"testing"
 
+	"github.com/sluice-operator/sluice/internal/dialects"
 	"github.com/sluice-operator/sluice/internal/dialects/apache"
 	fc "github.com/sluice-operator/sluice/internal/dialects/flinkcluster"
+	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/internal/testing/lab"
 )
 
@@ -38,6 +40,18 @@ func TestStateOfAnEarlierRelease(t *testing.T) {
 		d.deploy(unchanged)
 		d.swapBinary(sluice)
 		d.expect(1, exactly, func() { d.deploy(restartDeployment) })
+	})
+	t.Run("FlinkDeployment that overlaps on a session cluster", func(t *testing.T) {
+		t.Parallel()
+		d := newDeployment(t, apache.Native, lab.Flink1, ledgerJob(appName))
+		d.spec.FlinkConfiguration[dialects.RolloutKey] = model.Overlap
+		sluice := d.operateWith(previous, false)
+		d.deploy(unchanged)
+		d.swapBinary(sluice)
+		lost := d.checkpointedJob()
+		d.kubectl("delete", "pods", "--selector=component=jobmanager", "--wait=false")
+		d.awaitSuccessor(lost)
+		d.expectOverlap(d.restService(), apacheTaskManagers, func() string { return d.deploy(restartDeployment).JobStatus.JobID })
 	})
 	t.Run("FlinkSessionJob", func(t *testing.T) {
 		t.Parallel()

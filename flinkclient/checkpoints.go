@@ -112,11 +112,14 @@ type CheckpointConfig struct {
 	// Externalized checkpoints outlive a job that fails, and one that is
 	// cancelled unless DeleteOnCancellation is set.
 	Externalized, DeleteOnCancellation bool
+	// StateBackend is the simple name of the backend's class.
+	StateBackend string
 }
 
 type checkpointConfigReply struct {
-	IntervalMillis  int64 `json:"interval"`
-	MinPauseMillis  int64 `json:"min_pause"`
+	IntervalMillis  int64  `json:"interval"`
+	MinPauseMillis  int64  `json:"min_pause"`
+	StateBackend    string `json:"state_backend"`
 	Externalization *struct {
 		Enabled              bool `json:"enabled"`
 		DeleteOnCancellation bool `json:"delete_on_cancellation"`
@@ -132,7 +135,7 @@ func (c *Client) CheckpointConfig(ctx context.Context, jobID string) (Checkpoint
 		return CheckpointConfig{}, err
 	}
 	return CheckpointConfig{
-		Interval: durationOf(reply.IntervalMillis), MinPause: durationOf(reply.MinPauseMillis),
+		Interval: durationOf(reply.IntervalMillis), MinPause: durationOf(reply.MinPauseMillis), StateBackend: reply.StateBackend,
 		Externalized: reply.Externalization.Enabled, DeleteOnCancellation: reply.Externalization.DeleteOnCancellation,
 	}, nil
 }

@@ -2,6 +2,7 @@ package flinkclient
 
 import (
 	"context"
+	"strings"
 	"time"
 )
 
@@ -10,6 +11,12 @@ type Failure struct {
 	Time time.Time
 	// Cause is the root cause, on one line.
 	Cause string
+	// InRestore is set if a task could not restore its keyed state.
+	InRestore bool
+}
+
+func failureOf(at millis, stackTrace string) Failure {
+	return Failure{Time: at.time(), Cause: rootCause(stackTrace), InRestore: strings.Contains(stackTrace, "Could not restore keyed state backend")}
 }
 
 type exceptionsReply struct {
@@ -36,10 +43,10 @@ func (c *Client) Failures(ctx context.Context, jobID string) ([]Failure, error) 
 	}
 	var all []Failure
 	for _, entry := range reply.History.Entries {
-		all = append(all, Failure{Time: entry.Time.time(), Cause: rootCause(entry.StackTrace)})
+		all = append(all, failureOf(entry.Time, entry.StackTrace))
 	}
 	if len(all) == 0 && reply.StackTrace != "" {
-		all = append(all, Failure{Time: reply.Time.time(), Cause: rootCause(reply.StackTrace)})
+		all = append(all, failureOf(reply.Time, reply.StackTrace))
 	}
 	return all, nil
 }

@@ -20,6 +20,8 @@ type Forecast struct {
 	How    string `json:"how,omitempty"`
 	// From is the state that the next job would start from, or that a suspended one would keep.
 	From string `json:"from,omitempty"`
+	// Downtime estimates how long no job would run.
+	Downtime string `json:"downtime,omitempty"`
 	// Loss says which state would be given up, if any.
 	Loss string `json:"loss,omitempty"`
 }

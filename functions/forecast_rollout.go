@@ -2,6 +2,7 @@ package functions
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/sluice-operator/sluice/functions/bluegreen"
 	"github.com/sluice-operator/sluice/functions/internal/engine"
@@ -81,8 +82,29 @@ func forecastRollout(c *engine.Context) Forecast {
 		if forecast.From, forecast.Loss = forecastState(d), d.Loss; result.Next == model.Rescaling {
 			forecast.Action = "rescale"
 		}
+		if s.Machine == model.ApplicationMachine && s.Target != nil {
+			forecastHandOver(c, d, &forecast)
+		}
 	}
 	return forecast
+}
+
+// forecastHandOver names the kind of state that a running job would hand over, and how long the last such upgrade kept the job down.
+func forecastHandOver(c *engine.Context, d restore.Decision, forecast *Forecast) {
+	old, target := c.State.Current, c.State.Target
+	if old == nil || !old.Job.Live() {
+		return
+	}
+	switch {
+	case d.Basis != model.Resumed:
+	case d.Next == restore.Savepoint && (c.Spec().Snapshots.Native || inspect.MayHandOverNatively(c, old, target)):
+		forecast.From += ", in the native format"
+	case d.Next == restore.Cancel && old.Job.TakesCheckpoints() && old.Job.TasksRun() && !old.Job.RequestedCheckpoint.Unsupported:
+		forecast.From = "a new checkpoint of job " + old.Job.ID
+	}
+	if old.Downtime > 0 && old.Rollout == target.Rollout && !target.Suspend {
+		forecast.Downtime = fmt.Sprintf("about %s, if it goes like the last upgrade", old.Downtime.Round(100*time.Millisecond))
+	}
 }
 
 // forecastOngoingRollout describes the rollout that is under way. A rollout follows changes of policy until its job is launched.

@@ -3,6 +3,7 @@ package functions_test
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/sluice-operator/sluice/functions"
 	"github.com/sluice-operator/sluice/internal/model"
@@ -21,7 +22,11 @@ func TestForecast(t *testing.T) {
 		{"an edit", scenario.Steady(model.Running), scenario.Edited, "upgrade", "a new savepoint"},
 		{"an edit, by replacement", scenario.Steady(model.Running), func(s *scenario.Scene) { scenario.Edited(s); s.Spec.Rollout = model.Replace }, "upgrade", "a new savepoint"},
 		{"an edit, stateless", scenario.Steady(model.Running), func(s *scenario.Scene) { scenario.Edited(s); s.Spec.Restore.Mode = model.UpgradeStateless }, "upgrade", "empty state"},
-		{"an edit, by checkpoint", scenario.Steady(model.Running), func(s *scenario.Scene) { scenario.Edited(s); s.Spec.Restore.Mode = model.UpgradeByLastState }, "upgrade", scenario.Checkpoint7.Path},
+		{"an edit, by checkpoint", scenario.Steady(model.Running), func(s *scenario.Scene) { scenario.Edited(s); s.Spec.Restore.Mode = model.UpgradeByLastState }, "upgrade", "a new checkpoint"},
+		{"an edit, on RocksDB", scenario.Steady(model.Running), func(s *scenario.Scene) {
+			scenario.Edited(s)
+			s.Spec.Snapshots.NativeForUpgrades, s.Spec.StateBackend, s.Current().StateBackend, s.Current().Job.Checkpointing.RocksDB = true, "rocksdb", "rocksdb", true
+		}, "upgrade", "in the native format"},
 		{"a redeploy", scenario.Steady(model.Running), func(s *scenario.Scene) { s.Spec.Nonces.Redeploy, s.Spec.Restore.From = "1", scenario.Requested.Path }, "upgrade", scenario.Requested.Path},
 		{"a size, reactively", scenario.Steady(model.Running), func(s *scenario.Scene) { s.Spec.Revision, s.Spec.Scaling = "new", model.ScaleReactively }, "rescale", ""},
 		{"a size, with a new job", scenario.Steady(model.Running), func(s *scenario.Scene) { s.Spec.Revision, s.Spec.RescaleInPlace = "new", true }, "rescale", "a new savepoint"},
@@ -69,5 +74,17 @@ func TestForecastOfWhatAnEndedJobHasLeft(t *testing.T) {
 		if got := functions.ForecastOf(successor.Spec, successor.State, record); got.Action != action || !strings.Contains(got.How+got.From, "s3://c/old-job/chk-*") {
 			t.Errorf("after a job whose end nobody saw: got %+v, want %s with its checkpoints", got, action)
 		}
+	}
+}
+
+func TestAForecastEstimatesTheDowntimeFromTheLastUpgrade(t *testing.T) {
+	s := scenario.Vary(scenario.Steady, scenario.Edited)(model.Running)
+	s.Current().Downtime = 1234 * time.Millisecond
+	if got := functions.ForecastOf(s.Spec, s.State, nil).Downtime; !strings.Contains(got, "1.2s") {
+		t.Errorf("got %q", got)
+	}
+	s.Spec.Rollout = model.Replace
+	if got := functions.ForecastOf(s.Spec, s.State, nil).Downtime; got != "" {
+		t.Errorf("for another kind of rollout, got %q", got)
 	}
 }

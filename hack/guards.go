@@ -13,7 +13,7 @@ var guards = []struct{ name, file, with, without string }{
 	{"the fence before a rollback", "functions/application/rollingbackjob.go", "pending := fence(c, target); pending != nil", "pending := fence(c, target); false"},
 	{"the removal of a lost job's pods", "functions/internal/jobs/fence.go", "pending := clusters.AwaitRemoval(c, v.Cluster); pending != nil", "pending := clusters.AwaitRemoval(c, v.Cluster); false"},
 	{"the search for a checkpoint that was never seen", gateFolder + "finalstate.go", "case e.Search == nil:\n\t\treturn nil,", "case e.Search == nil:\n\t\treturn new(job.Newest()),"},
-	{"the wait for Flink's cached statistics", "functions/internal/jobs/track.go", "c.Since(job.EndedAt) < c.Spec().Timing.StatisticsLag", "false"},
+	{"the wait for Flink's cached statistics", "functions/internal/jobs/track.go", "c.Since(job.EndedAt) < inspect.StatisticsLag(c, v)", "false"},
 	{"the anchor against foreground deletion", "internal/children/anchor.go", "append(child.GetOwnerReferences(), anchor)", "append(child.GetOwnerReferences(), anchor)[:1]"},
 
 	{"the stall when state cannot be found", gateFolder + "choose.go", "case p.AllowEmpty || p.Mode == model.UpgradeStateless:", "case true:"},

@@ -33,18 +33,24 @@ func (p *Performer) applyWithLayout(ctx context.Context, effect model.Effect) er
 		return p.Children.ApplyCluster(ctx, cluster, effect.Revision, effect.TaskManagers)
 	case model.ApplyService:
 		return p.Children.ApplyStableService(ctx, cluster)
+	case model.StartLauncher:
+		return p.Children.StartLauncher(ctx, cluster, effect.Launcher, effect.Slots, nil)
 	case model.Start:
 		launch := render.Launch{JobID: effect.JobID, Path: effect.Path, AllowUnclaimed: effect.AllowUnclaimed}
-		if cluster.Launch == model.LaunchBySubmitter {
+		switch {
+		case cluster.Launch == model.LaunchBySubmitter:
 			return p.Children.RunSubmitter(ctx, cluster, effect.ID, launch)
+		case effect.Launcher.Process != "":
+			return p.Children.StartLauncher(ctx, cluster, effect.Launcher, effect.Slots, &launch)
+		default:
+			return p.Children.Start(ctx, cluster, effect.Process, launch)
 		}
-		return p.Children.Start(ctx, cluster, effect.Process, launch)
 	case model.EnableHARecovery:
 		return p.Children.EnableHARecovery(ctx, cluster, effect.JobID)
 	case model.SearchStorage:
 		// The savepoint of an upgrade may have gone to a folder that only the new manifest names.
 		return p.Children.Search(ctx, cluster, effect.ID, search.Request{
-			JobID: effect.JobID, Folder: effect.Path, SavepointFolder: p.manifestFolder(effect.Cluster), NotBefore: effect.NotBefore, FindEnd: effect.FindEnd,
+			JobID: effect.JobID, Folder: effect.Path, SavepointFolder: p.manifestFolder(effect.Cluster), NotBefore: effect.NotBefore, FindEnd: effect.FindEnd, FindTimers: effect.FindTimers,
 		})
 	case model.CheckState:
 		return p.Children.Search(ctx, cluster, effect.ID, search.Request{Check: effect.Path})

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sluice-operator/sluice/flinkclient"
 	"github.com/sluice-operator/sluice/internal/children"
+	"github.com/sluice-operator/sluice/internal/flinkconf"
 	"github.com/sluice-operator/sluice/internal/model"
 )
 
@@ -33,7 +34,7 @@ func (o *Observer) ObserveFlink(
 	// With HA, any JobManager can answer for the leader. The JobManager that was given the job is asked first.
 	if i := slices.IndexFunc(processes, func(p children.Process) bool {
 		return slices.ContainsFunc(versions, func(v *model.Version) bool {
-			return v.Job.Live() && v.Job.JobManager == p.ID || v.Preflight.Process == p.ID
+			return v.Job.Live() && v.Job.JobManager == p.ID || v.Preflight.Process == p.ID || v.Launcher.Process == p.ID
 		})
 	}); i > 0 {
 		processes[0], processes[i] = processes[i], processes[0]
@@ -104,6 +105,11 @@ func (o *Observer) askJobManager(
 		if preflight := flink.Job(v.Preflight.ID); preflight != nil && preflight.Status == model.JobFailed {
 			askAboutFailures(ctx, client, preflight, time.Time{})
 		}
+		for i, job := range flink.Jobs {
+			if v.Job == nil && job.Name == model.WarmUpJob && job.Status == model.JobFailed {
+				askAboutFailures(ctx, client, &flink.Jobs[i], time.Time{})
+			}
+		}
 		if !v.Job.Launched() || v.Job.HasFinalStatistics {
 			continue
 		}
@@ -127,7 +133,14 @@ func askAboutBuild(ctx context.Context, client *flinkclient.Client, v *model.Ver
 	if v.Build.Version != "" {
 		return
 	}
-	if build, err := client.Build(ctx); err == nil {
-		flink.Build = model.Build{Version: fmt.Sprintf("%.100s", build.Version), Commit: fmt.Sprintf("%.100s", build.Revision)}
+	build, err := client.Build(ctx)
+	if err != nil {
+		return
+	}
+	// Only the JobManager can tell, since an image may have other settings and another Flink than its manifest says.
+	settings, _ := client.Settings(ctx)
+	flink.Build = model.Build{
+		Version: fmt.Sprintf("%.100s", build.Version), Commit: fmt.Sprintf("%.100s", build.Revision),
+		UncachedStatistics: flinkconf.Settings(settings).UncachedStatistics(flinkconf.ParseVersion(build.Version)),
 	}
 }

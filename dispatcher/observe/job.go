@@ -29,6 +29,14 @@ func (o *Observer) askAboutJob(ctx context.Context, client *flinkclient.Client, 
 		}
 	}
 
+	// The records between this checkpoint and the cancellation are repeated, so no other query delays its result.
+	if last := job.LastCheckpoint; last.ID != "" && !last.Done && !seen.Status.Terminal() {
+		seen.LastCheckpoint = SavepointOf(client.CheckpointProgress(ctx, job.ID, last.ID))
+		if now.Sub(last.At) < FlinkTimeout {
+			return
+		}
+	}
+
 	if job.Mode == "" {
 		switch mode, _ := client.JobType(ctx, job.ID); mode {
 		case flinkclient.Streaming:
@@ -46,7 +54,7 @@ func (o *Observer) askAboutJob(ctx context.Context, client *flinkclient.Client, 
 	if job.Checkpointing.Interval == 0 {
 		if config, err := client.CheckpointConfig(ctx, job.ID); err == nil || errors.Is(err, flinkclient.ErrNoCheckpointing) {
 			seen.Checkpointing = model.Checkpointing{
-				Known: true, Interval: config.Interval, MinPause: config.MinPause,
+				Known: true, Interval: config.Interval, MinPause: config.MinPause, RocksDB: strings.Contains(config.StateBackend, "RocksDB"),
 				KeptOnFailure: config.Externalized, KeptOnCancel: config.Externalized && !config.DeleteOnCancellation,
 			}
 		}
@@ -70,7 +78,7 @@ func askAboutFailures(ctx context.Context, client *flinkclient.Client, seen *mod
 	}
 	for _, failure := range failures {
 		if failure.Time.After(since) {
-			seen.Failures = append(seen.Failures, model.Failure{At: failure.Time, Cause: failure.Cause})
+			seen.Failures = append(seen.Failures, model.Failure{At: failure.Time, Cause: failure.Cause, InRestore: failure.InRestore})
 		}
 	}
 }

@@ -32,9 +32,11 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func onEveryFlink(t *testing.T, test func(*testing.T, flink)) {
+func onEveryFlink(t *testing.T, test func(*testing.T, flink)) { onFlinks(t, lab.FlinkVersions(), test) }
+
+func onFlinks(t *testing.T, versions []string, test func(*testing.T, flink)) {
 	t.Parallel()
-	for _, version := range lab.FlinkVersions() {
+	for _, version := range versions {
 		t.Run(version, func(t *testing.T) {
 			t.Parallel()
 			test(t, newFlink(t, version))

@@ -68,6 +68,20 @@ func TestStateOfARealJob(t *testing.T) {
 	})
 }
 
+func TestACheckpointTellsWhereRocksDBKeepsItsTimers(t *testing.T) {
+	onEveryFlink(t, func(t *testing.T, f flink) {
+		for factory, want := range map[string]model.Timers{"ROCKSDB": model.TimersInBackend, "HEAP": model.TimersOnHeap} {
+			checkpoints := t.TempDir()
+			_, kill := f.startLedger(t, "-Dexecution.checkpointing.dir=file://"+checkpoints, "-Dstate.backend.type=rocksdb", "-Dstate.backend.rocksdb.timer-service.factory="+factory)
+			await(t, "a checkpoint", func() bool { return lastCheckpoint(t, checkpoints) >= 2 })
+			kill()
+			if got := f.search(t, search.Request{JobID: jobID, Folder: "file://" + checkpoints, FindTimers: true}).Timers; got != want {
+				t.Errorf("with %s, got %q", factory, got)
+			}
+		}
+	})
+}
+
 // A cluster in one process exits before it has archived its job, so the file is written here. A story on the node reads Flink's own.
 func TestS23TheEndOfAJobIsInItsArchive(t *testing.T) {
 	onEveryFlink(t, func(t *testing.T, f flink) {

@@ -4,6 +4,7 @@ import (
 	"github.com/sluice-operator/sluice/functions/internal/clusters"
 	"github.com/sluice-operator/sluice/functions/internal/engine"
 	"github.com/sluice-operator/sluice/functions/internal/inspect"
+	"github.com/sluice-operator/sluice/functions/internal/preflight"
 	"github.com/sluice-operator/sluice/functions/internal/rollout"
 	"github.com/sluice-operator/sluice/internal/model"
 )
@@ -23,7 +24,17 @@ func clusterStarting(c *engine.Context) engine.Result {
 	if interrupted := rollout.Interruption(c); interrupted != nil {
 		return *interrupted
 	}
-	if pending := clusters.AwaitReady(c, s.Target); pending != nil {
+	if refusal := quotaRefusal(c); refusal != "" {
+		return replaceInstead(c, refusal)
+	}
+	if failure := launcherFailure(c); failure != "" {
+		return rollout.Fail(c, "%s", failure)
+	}
+	pending := clusters.AwaitReady(c, s.Target)
+	if pending == nil {
+		pending = awaitLauncher(c)
+	}
+	if pending != nil {
 		return rollout.FailIfStalled(c, pending)
 	}
 	wantsPreflight := runsMainOnJobManager(c) && !s.Target.Preflight.Answered()
@@ -35,4 +46,36 @@ func clusterStarting(c *engine.Context) engine.Result {
 	default:
 		return rollout.StopOld(c)
 	}
+}
+
+// overlapsOldJob reports whether the target's own cluster is being started while a job runs that it is to take over from.
+func overlapsOldJob(c *engine.Context) bool {
+	target := c.State.Target
+	return target.Rollout == model.Overlap && target.Job == nil && !target.Cluster.OnSessionCluster() && inspect.Job(c, c.State.Current).Live()
+}
+
+// quotaRefusal returns the message of a ResourceQuota that has no room for both clusters. A cluster that is still being removed may make room.
+func quotaRefusal(c *engine.Context) string {
+	target := c.State.Target
+	if !overlapsOldJob(c) || len(c.State.Retired) > 0 || inspect.ShareCluster(c) {
+		return ""
+	}
+	for _, message := range []string{c.Observed.Cluster(target.Cluster).Blocker, c.Outcome(inspect.ApplyCluster(target)).Error} {
+		if inspect.ExceedsQuota(message) {
+			return message
+		}
+	}
+	return ""
+}
+
+// replaceInstead turns an overlapping rollout into one that removes the old cluster first.
+func replaceInstead(c *engine.Context, refusal string) engine.Result {
+	target := c.State.Target
+	c.Warn(engine.ReasonReplacingCluster, "there is no room for two clusters, so the old job stops before cluster %s starts: %s", target.Cluster.ID, refusal)
+	clusters.Retire(c, target.Cluster)
+	target.Rollout, target.OverQuota, target.Preflight = model.Replace, true, model.RestorePreflight{}
+	if target.PreflightPod.Kind == "" && preflight.NeedsPod(c) {
+		return preflight.Begin(c)
+	}
+	return rollout.StopOld(c)
 }

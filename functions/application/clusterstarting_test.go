@@ -23,7 +23,7 @@ func TestClusterStarting(t *testing.T) {
 		{
 			Name: "a batch job in the way is cancelled, and passes on what it was given", Scene: scenario.Upgrading,
 			Given: func(s *scenario.Scene) { s.Spec.Preflight, s.Current().Job.Mode = model.PreflightNone, model.Batch },
-			Next:  model.Recovering, Informs: []string{engine.ReasonCancellingJob},
+			Next:  model.Recovering, Does: "Cancel old-job", Informs: []string{engine.ReasonCancellingJob},
 		},
 		{Name: "a first deploy has nothing to wait for", Scene: scenario.FirstDeploy, Next: model.SubmittingJob, From: &scenario.Empty},
 		{

@@ -73,5 +73,5 @@ func checkInPod(c *engine.Context) engine.Result {
 // runsMainOnJobManager reports whether the manifest asks for a preflight that runs main(), and no pod has made it.
 func runsMainOnJobManager(c *engine.Context) bool {
 	kind := c.Spec().Preflight
-	return (kind == model.PreflightPlan || kind == model.PreflightRestore) && c.State.Target.PreflightPod.Kind != kind
+	return (kind == model.PreflightPlan || kind == model.PreflightRestore) && c.State.Target.PreflightPod.Kind != kind && c.State.Target.Cluster.Launch != model.LaunchAsApplication
 }

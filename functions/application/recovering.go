@@ -32,6 +32,9 @@ func recovering(c *engine.Context) engine.Result {
 		return rollout.Begin(c)
 	}
 	if pending := jobs.FenceKeepingState(c, s.Current); pending != nil {
+		if !s.Current.Cluster.Retired {
+			pending.Poll = engine.PollFast
+		}
 		return *pending
 	}
 	d, pending := gate.ChooseRollout(c)

@@ -60,5 +60,9 @@ func rollingBackJob(c *engine.Context) engine.Result {
 	if resumed {
 		c.Inform(engine.ReasonRollbackSucceeded, "revision %s runs as job %s", s.Current.Revision, s.Current.Job.ID)
 	}
+	if resumed && s.Current.UpgradeSavepoint == model.NativeUnreadable {
+		s.Current.UpgradeSavepoint, s.Declined = model.CanonicalOnly, nil
+		return rollout.Begin(c)
+	}
 	return rollout.Settle(c)
 }

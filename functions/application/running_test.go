@@ -123,7 +123,9 @@ func TestRunning(t *testing.T) {
 				s.Spec.Recovery.RestartFailed, s.Job(s.Current()).Status = true, model.JobFailed
 			},
 			Then: []scenario.Step{{
-				After: time.Second, Given: func(s *scenario.Scene) { s.Job(s.Current()).Failures = []model.Failure{{At: scenario.Now, Cause: "boom"}} },
+				After: time.Second, Given: func(s *scenario.Scene) {
+					s.Job(s.Current()).Failures = []model.Failure{{At: scenario.Now, Cause: "boom"}}
+				},
 				Next: model.Recovering, Warns: []string{engine.ReasonJobFailed}, Quotes: []string{"boom"},
 			}},
 		},

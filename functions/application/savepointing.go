@@ -18,7 +18,7 @@ var savepointingPhase = engine.Phase{
 	Next:   []model.Phase{model.SubmittingJob, model.ClusterStarting, model.Suspended, model.Recovering, model.DeployFailed, model.Updating},
 }
 
-// savepointing stops the old job with a savepoint. In BlueGreen mode the job takes a savepoint and keeps running.
+// savepointing stops the old job with a savepoint, or cancels it after a last checkpoint. In BlueGreen mode the job takes a savepoint and keeps running.
 func savepointing(c *engine.Context) engine.Result {
 	old := c.State.Current
 	job := old.Job
@@ -43,6 +43,11 @@ func savepointing(c *engine.Context) engine.Result {
 		}
 		retries := c.Spec().Restore.RetrySavepoint && (!c.Spec().Restore.NoSavepoints || !c.State.Target.Suspend)
 		switch whyNoSavepoint := facts.Live.NoSavepoint; {
+		case d.Next == restore.Cancel && d.Basis == model.Resumed && whyNoSavepoint == "" && !job.StopAsked && inspect.Job(c, old) == inspect.Running:
+			if pending := snapshots.TakeLastCheckpoint(c, old); pending != nil {
+				return *pending
+			}
+			return rollout.CancelOld(c)
 		case d.Next == restore.Cancel && (whyNoSavepoint != "" || d.Basis == model.Resumed):
 			job.RequestCancel(c.Now)
 			return engine.Move(model.Recovering, engine.ReasonRecovering, "job %s is cancelled without a savepoint: %s", job.ID, cmp.Or(whyNoSavepoint, "none is needed")).AsWarning()
@@ -52,6 +57,9 @@ func savepointing(c *engine.Context) engine.Result {
 		case d.Next == restore.Start, d.Next == restore.Check, d.Stall == model.StallModeRequired:
 			return rollout.StopOld(c)
 		}
+	}
+	if pending := gate.AwaitTimers(c, old); pending != nil {
+		return *pending
 	}
 	if pending := snapshots.StopForSuccessor(c, old, d); pending != nil {
 		return *pending

@@ -41,6 +41,11 @@ func submittingJob(c *engine.Context) engine.Result {
 		return rollout.Begin(c)
 	case mainFailed != nil:
 		return rollout.FailIfStalled(c, mainFailed)
+	case cannotReadNativeSavepoint(c):
+		c.State.Current.UpgradeSavepoint = model.NativeUnreadable
+		return rollout.Fail(c, "it cannot restore the native savepoint, so the old job is resumed to take a canonical one: %s", inspect.FailureOf(job))
+	case crashedAtStart(c) && rollout.CanRollBack(c):
+		return rollout.Fail(c, "it does not start: %s", job.Crash)
 	case inspect.Refused(job) && job.Refusal != "":
 		return rollout.FailJob(c, job)
 	case job.End == model.EndFailed || job.End == model.EndCancelled:
@@ -62,6 +67,22 @@ func submittingJob(c *engine.Context) engine.Result {
 		return rollout.FailIfStalled(c, pending)
 	}
 	return succeed(c)
+}
+
+// cannotReadNativeSavepoint is true if the job's code has chosen another state backend, for example. One failure may be the storage's.
+func cannotReadNativeSavepoint(c *engine.Context) bool {
+	old, target := c.State.Current, c.State.Target
+	job := target.Job
+	native := old != nil && (old.UpgradeSavepoint == model.NativeTaken || old.UpgradeSavepoint == model.NativeUnreadable)
+	return native && job.Basis == model.Resumed && !target.HasRun() && inspect.CanGoBack(c) && !inspect.KeepsOld(c) &&
+		job.Counters.LastFailure.InRestore && (job.Counters.Failures > 1 || job.End != "")
+}
+
+// crashedAtStart reports a JobManager that has ended by itself before the tasks ran. Another try would keep the job down for as long again.
+func crashedAtStart(c *engine.Context) bool {
+	target := c.State.Target
+	observed := c.Observed.Cluster(target.Cluster)
+	return target.Job.Crash != "" && observed.Crash != "" && !observed.Killed && !target.HasRun()
 }
 
 // succeed completes the deploy. In BlueGreen mode both versions keep running.

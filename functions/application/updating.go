@@ -81,11 +81,15 @@ func updating(c *engine.Context) engine.Result {
 	if old != nil {
 		rollout.UseUpRestart(c, old.Revision, &old.Nonces)
 	}
+	// Nobody has looked for tasks that outlive that job, since its cluster was going to be removed first.
+	if old != nil && old.Cluster.Launch == model.LaunchAsApplication && !old.Cluster.NamedByID && !old.Cluster.Retired && !old.Job.Live() {
+		s.Target.Rollout = model.Replace
+	}
 	s.Target.Cluster = clusters.New(c)
 	if preflight.NeedsPod(c) {
 		return preflight.Begin(c)
 	}
-	s.Target.Preflight.Pending = spec.Rollout != model.Replace && needsRestorePreflight(c)
+	s.Target.Preflight.Pending = s.Target.Rollout != model.Replace && needsRestorePreflight(c)
 	return proceed(c)
 }
 

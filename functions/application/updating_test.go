@@ -93,9 +93,30 @@ func TestUpdatingByReplacement(t *testing.T) {
 		{Name: "a stateless job is cancelled", Scene: edited, Given: scenario.Stateless, Next: model.Cancelling, Informs: []string{engine.ReasonCancellingJob}},
 		{Name: "S4: a job whose state a redeploy drops runs on until the path is checked", Scene: edited, Given: redeploy, Does: "CheckState new"},
 		{
-			Name: "last-state mode cancels the job, and takes no savepoint", Scene: lastState,
-			Next: model.Recovering, Informs: []string{engine.ReasonCancellingJob},
-			Then: []scenario.Step{{Does: "Cancel old-job"}},
+			Name: "last-state mode cancels the job as soon as it has a new checkpoint", Scene: lastState, Next: model.Savepointing,
+			Then: []scenario.Step{
+				{Does: "TakeCheckpoint old-job"},
+				{Given: func(s *scenario.Scene) { s.Job(s.Current()).LastCheckpoint = &model.ObservedSavepoint{} }},
+				{
+					Given: func(s *scenario.Scene) { s.Job(s.Current()).LastCheckpoint.Path = scenario.Checkpoint9.Path },
+					Next:  model.Recovering, Does: "Cancel old-job", Informs: []string{engine.ReasonCancellingJob},
+				},
+			},
+		},
+		{
+			Name: "last-state mode does not wait long for that checkpoint", Scene: lastState, Next: model.Savepointing,
+			Then: []scenario.Step{
+				{Does: "TakeCheckpoint old-job"},
+				{
+					After: time.Minute, Given: func(s *scenario.Scene) { s.Job(s.Current()).LastCheckpoint = &model.ObservedSavepoint{} },
+					Next: model.Recovering, Does: "Cancel old-job", Informs: []string{engine.ReasonCancellingJob},
+				},
+			},
+		},
+		{
+			Name: "last-state mode takes a savepoint for another state backend", Scene: lastState,
+			Given: func(s *scenario.Scene) { s.Current().StateBackend, s.Spec.StateBackend = "hashmap", "rocksdb" },
+			Next:  model.Savepointing, Informs: []string{engine.ReasonCancellingJob},
 		},
 		{
 			Name: "last-state mode takes a savepoint of a job that has no checkpoint", Scene: lastState,

@@ -27,6 +27,8 @@ const (
 	signalled = 129
 	// killed is the exit code after SIGKILL. Any exception in the log is then an older one.
 	killed = 137
+	// terminated is the exit code after SIGTERM.
+	terminated = 143
 )
 
 // exception matches the first line of each exception in the log of a Java program. The last match is the root cause.

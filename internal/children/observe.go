@@ -51,7 +51,8 @@ func (s *Set) Cluster(c model.Cluster, now time.Time) model.ObservedCluster {
 	}
 	for _, pod := range of(s.pods, c, render.RoleJobManager) {
 		if cause := crash(new(FlinkContainer(pod)), now); cause != "" {
-			seen.Crash = "a " + render.RoleJobManager + " pod " + cause
+			exit := recentCrashOf(new(FlinkContainer(pod)), now)
+			seen.Crash, seen.Killed = "a "+render.RoleJobManager+" pod "+cause, exit.ExitCode == terminated || exit.ExitCode == killed && exit.Reason != "OOMKilled"
 		}
 	}
 	for _, config := range configs {

@@ -270,6 +270,7 @@ func (s screen) diffResults(all items[diffResult]) {
 		}
 		detail("how", e.How)
 		detail("state", e.From)
+		detail("downtime", e.Downtime)
 		detail("loss", e.Loss)
 		for _, note := range e.Notes {
 			detail("note", note)

@@ -48,3 +48,13 @@ func NeverClaim(s flinkconf.Settings) {
 func setClaimMode(s flinkconf.Settings, mode string) {
 	s[flinkconf.ClaimMode.Key], s[flinkconf.ClaimMode.OldKey] = mode, mode
 }
+
+// MayUpgradeNatively reports whether Sluice may choose the native format for the savepoint of an upgrade.
+// A job that claims such a savepoint keeps using its files, and users expect that old savepoints can be deleted.
+func MayUpgradeNatively(s flinkconf.Settings, v flinkconf.Version) bool {
+	mode := strings.ToUpper(ClaimMode(s))
+	return !v.Before(flinkconf.Flink1_15) && (mode == "" || mode == noClaim)
+}
+
+// Claims reports whether a job claims the state that it restores.
+func Claims(s flinkconf.Settings) bool { return strings.EqualFold(ClaimMode(s), claim) }

@@ -63,6 +63,10 @@ func AddLateDefaults(s flinkconf.Settings, c model.Cluster, hasJob bool) {
 	if c.Archives && s.First(archiveKey) == "" && folder != "" && !strings.HasPrefix(folder, "/") {
 		s[archiveKey] = strings.TrimSuffix(folder, "/") + "/completed-jobs"
 	}
+	// Sluice otherwise has to wait for the cache before it can trust the last checkpoint of a cancelled job.
+	if s.First(flinkconf.StatisticsCacheKey) == "" {
+		s[flinkconf.StatisticsCacheKey] = "0ms"
+	}
 	shortenSchedulerDelays(s)
 	s.UnfoldBlocks()
 }

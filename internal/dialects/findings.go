@@ -21,6 +21,8 @@ type Findings struct {
 	Problems, Warnings []model.Problem
 	// defaults holds the settings that have come from the fleet's defaults, by their paths. It is nil if the resource has none.
 	defaults map[string]flinkconf.Default
+	// againstOverlap is the first field that rules out an overlapping rollout.
+	againstOverlap string
 }
 
 // Refuse notes a problem, unless the field or one around it already has one.

@@ -51,7 +51,7 @@ func (d Defaults) Under(f *Findings, field string, own flinkconf.Settings) flink
 	maps.Copy(all, own)
 	f.defaults = map[string]flinkconf.Default{}
 	for _, one := range d {
-		if _, set := own[one.Key]; !set {
+		if _, set := own[one.Key]; !set && (one.Key != RolloutKey || f.againstOverlap == "") {
 			all[one.Key], f.defaults[field+Step(one.Key)] = one.Value, one
 		}
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 // What follows is for a kind whose format has one cluster at a time, and that [RolloutKey] gives a second.
-// Its job runs on a standalone session cluster, and is launched over REST.
+// A job that is not in application mode then runs on a standalone session cluster, and is launched over REST.
 
 const (
 	// UploadFolder is the value of [flinkconf.UploadFolderKey] for such a cluster.
@@ -27,7 +27,7 @@ const (
 // Overlap turns the intent of such a kind into one for overlapping rollouts.
 func (d Directives) Overlap(intent *model.Intent) {
 	intent.Rollout, intent.Preflight = model.Overlap, cmp.Or(d.Preflight, model.PreflightPlan)
-	intent.Launch, intent.Native, intent.NamedByID = model.LaunchByREST, false, true
+	intent.NamedByID = true
 }
 
 // ClusterName returns the start of the names of a cluster's children, or its HA identity, given that of the resource.
@@ -41,6 +41,21 @@ func ClusterName(base string, c model.Cluster) string {
 // RefuseOverlap notes a field that rules such a rollout out. The reason continues a sentence.
 func (f *Findings) RefuseOverlap(field, reason string) {
 	f.Refuse(field, "does not go with %s: %s, %s", RolloutKey, model.Overlap, reason)
+	f.againstOverlap = cmp.Or(f.againstOverlap, field)
+}
+
+// ReadWithDefaultRollout calls read, which reads a manifest whose settings stand at the given field.
+// If only the fleet's defaults ask for overlap and the manifest rules it out, it reads the manifest again without that default.
+func ReadWithDefaultRollout[T any](f *Findings, field string, read func() T) T {
+	before := *f
+	result := read()
+	if f.againstOverlap == "" || !f.IsDefault(field+Step(RolloutKey)) {
+		return result
+	}
+	before.againstOverlap = f.againstOverlap
+	*f = before
+	f.Warn(f.againstOverlap, "does not go with the default %s: %s, so an upgrade removes the old cluster first", RolloutKey, model.Overlap)
+	return read()
 }
 
 // CheckOverlap refuses the settings, which stand at the given field, that such a cluster cannot have.

@@ -1,6 +1,10 @@
 package flinkconf
 
 import (
+	"cmp"
+	"fmt"
+	"hash/crc32"
+	"slices"
 	"strings"
 	"time"
 )
@@ -29,6 +33,19 @@ func (s Settings) AdaptiveScheduler() bool {
 	return strings.EqualFold(s.First("jobmanager.scheduler"), "adaptive")
 }
 
+// StateBackend names the settings that decide the format of checkpoints and native savepoints.
+// A job that keeps its timers on the heap would not find those that were kept in RocksDB.
+func (s Settings) StateBackend() string {
+	backend := strings.ToLower(cmp.Or(s.First("state.backend.type", "state.backend"), "default"))
+	if !slices.Contains([]string{"default", "hashmap", "rocksdb", "forst"}, backend) {
+		backend = fmt.Sprintf("factory %08x", crc32.ChecksumIEEE([]byte(backend))) // The history holds no text of a setting.
+	}
+	if strings.EqualFold(s.First("state.backend.rocksdb.timer-service.factory"), "heap") {
+		return backend + " with heap timers"
+	}
+	return backend
+}
+
 // NativeSavepointsOnly reports a state backend that cannot write the canonical format.
 func (s Settings) NativeSavepointsOnly() bool {
 	return strings.Contains(strings.ToLower(s.First("state.backend.type", "state.backend")), "forst")
@@ -50,10 +67,19 @@ func (s Settings) RESTOverTLS() bool {
 	return s.Enabled("security.ssl.rest.enabled", "security.ssl.enabled")
 }
 
+// StatisticsCacheKey is how long Flink caches checkpoint statistics. Before Flink 1.18, web.refresh-interval decides that.
+const StatisticsCacheKey = "rest.cache.checkpoint-statistics.timeout"
+
+// UncachedStatistics reports whether each request for checkpoint statistics gets a fresh answer.
+func (s Settings) UncachedStatistics(v Version) bool {
+	timeout, set := ParseDuration(s[StatisticsCacheKey])
+	return v >= Flink1_18 && set && timeout == 0
+}
+
 // StatisticsLag returns how stale Flink's account of a job's checkpoints can be.
 func (s Settings) StatisticsLag(otherwise time.Duration) time.Duration {
 	lag := otherwise
-	for _, key := range []string{"rest.cache.checkpoint-statistics.timeout", "web.refresh-interval"} {
+	for _, key := range []string{StatisticsCacheKey, "web.refresh-interval"} {
 		if set, ok := ParseDuration(s[key]); ok {
 			lag = max(lag, min(set, day))
 		}

@@ -44,6 +44,8 @@ const (
 	UploadJar Action = "UploadJar"
 	// Submit starts a job over REST.
 	Submit Action = "Submit"
+	// StartLauncher has a waiting JobManager in application mode start as [Effect.Launcher], which runs no job of the user's yet.
+	StartLauncher Action = "StartLauncher"
 	// Start passes the job to a waiting JobManager in application mode, or runs the submitter pod.
 	Start Action = "Start"
 	// CheckMain checks whether a main() that ran in a pod has started a second job, which Flink silently drops.
@@ -101,6 +103,9 @@ type Effect struct {
 	JobID        string `json:"jobID,omitempty"`
 	// Process identifies the JobManager process that a [Start] is for.
 	Process string `json:"process,omitempty"`
+	// Launcher is set for a [StartLauncher], and for a [Start] that follows one. Slots is the parallelism of its warm-up job.
+	Launcher Launcher `json:"launcher,omitzero"`
+	Slots    int32    `json:"slots,omitempty"`
 	// ID is the trigger id of a snapshot. For other actions it tells one try from another.
 	ID    string `json:"id,omitempty"`
 	Stop  bool   `json:"stop,omitempty"`
@@ -120,6 +125,8 @@ type Effect struct {
 	NotBefore time.Time `json:"notBefore,omitzero"`
 	// FindEnd makes a search also look for a record of how the job ended.
 	FindEnd bool `json:"findEnd,omitempty"`
+	// FindTimers makes a search also tell where the job keeps its timers.
+	FindTimers bool `json:"findTimers,omitempty"`
 
 	Preflight PreflightKind `json:"preflight,omitempty"`
 	LastState *LastState    `json:"lastState,omitempty"`

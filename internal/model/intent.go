@@ -51,8 +51,10 @@ type Intent struct {
 	// SessionCluster names the cluster that a session job runs on. The Rollout of a session job is always [Overlap].
 	SessionCluster string `json:"host,omitempty"`
 	// Flink is the Flink version that the manifest declares. It is set only if checkpoints must not be carried from one version to another.
-	Flink  string `json:"flink,omitempty"`
-	Nonces Nonces `json:"nonces,omitzero"`
+	Flink string `json:"flink,omitempty"`
+	// StateBackend names the settings that decide the native format of the state.
+	StateBackend string `json:"stateBackend,omitempty"`
+	Nonces       Nonces `json:"nonces,omitzero"`
 
 	Rollout Rollout `json:"rollout"`
 	// ConcurrentSinks lets two jobs of a blue/green rollout run at once, though their sinks may use transactions. See [Sinks.MayCommit].

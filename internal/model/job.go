@@ -72,6 +72,8 @@ type Job struct {
 	RequestedCheckpoint RequestedCheckpoint `json:"requestedCheckpoint,omitzero"`
 	// Fallback is the checkpoint that was requested in place of a savepoint that keeps failing.
 	Fallback Fallback `json:"fallback,omitzero"`
+	// LastCheckpoint is the checkpoint that is requested just before the job is cancelled for a successor.
+	LastCheckpoint LastCheckpoint `json:"lastCheckpoint,omitzero"`
 	// LeavingSessionCluster is set while the job has to leave its session cluster. The failures of its savepoints are counted anew from then on.
 	LeavingSessionCluster bool `json:"vacating,omitempty"`
 	// StopAsked is set once Sluice has requested a stop with a savepoint.
@@ -115,6 +117,12 @@ const (
 type Fallback struct {
 	Try
 	After int64 `json:"after,omitempty"`
+}
+
+// LastCheckpoint is tried once. Done is set when it has completed, failed or taken too long.
+type LastCheckpoint struct {
+	Try
+	Done bool `json:"done,omitempty"`
 }
 
 // RequestedCheckpoint is cleared once the job has a recent checkpoint.
@@ -212,6 +220,8 @@ type Savepoint struct {
 	// Stop makes the job end at the savepoint.
 	Stop  bool         `json:"stop,omitempty"`
 	Taken RestorePoint `json:"taken,omitzero"`
+	// Native is set if Sluice has chosen the native format, although the manifest does not ask for it.
+	Native bool `json:"native,omitempty"`
 	// ManifestFolder sends the savepoint to the folder that the manifest names now, instead of the folder that the job was started with.
 	// After a failure, Sluice alternates between the two.
 	ManifestFolder bool `json:"manifestFolder,omitempty"`

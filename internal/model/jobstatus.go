@@ -59,6 +59,8 @@ type Checkpointing struct {
 	KeptOnCancel  bool          `json:"keptOnCancel,omitempty"`
 	// InPod is set if the checkpoints are in the file system of the job's own pods, and so are lost with its cluster.
 	InPod bool `json:"inPod,omitempty"`
+	// RocksDB is set if Flink reports that state backend, whether the settings or the job's code have chosen it.
+	RocksDB bool `json:"rocksDB,omitempty"`
 }
 
 // JobCounters change all the time, so they are written to the status at most once in [Timing.Refresh].
@@ -91,6 +93,8 @@ type Tasks struct {
 type Failure struct {
 	At    time.Time `json:"at"`
 	Cause string    `json:"cause"`
+	// InRestore is set if a task could not restore its keyed state.
+	InRestore bool `json:"inRestore,omitempty"`
 }
 
 // Sinks says how a job's output becomes visible. It is empty until Flink has listed the job's vertices.

@@ -29,7 +29,11 @@ type Layout struct {
 	SearchPod Pod
 	// Preflight returns a pod like SearchPod that has the job's classes and arguments, and where in it those classes are.
 	// The job is nil for a session cluster, and for a job that Java cannot check.
-	Preflight func() (Pod, *PreflightJob)
+	Preflight func() (Pod, *PreflightJob) `json:"-"`
+	// Launcher is set if a cluster in application mode may start beside the old job. The JobManager's Args then must not name EntryClass.
+	Launcher   bool
+	EntryClass string
+
 	// RevisionLabel, if set, is the label on the workloads and the Service that names the revision they serve.
 	RevisionLabel string
 	// SharedLabels is set if the pods of the resource's other clusters have the same labels. Selectors then need one of Sluice's own labels too.

@@ -77,6 +77,8 @@ type ObservedCluster struct {
 	Broken bool `json:"broken,omitempty"`
 	// Crash describes how a JobManager's container ended, if it has recently ended with an error.
 	Crash string `json:"crash,omitempty"`
+	// Killed is set if that Crash came from a signal, and so says nothing of the version.
+	Killed bool `json:"killed,omitempty"`
 	// Eviction describes the latest eviction of one of the cluster's pods, if that was recent.
 	Eviction string `json:"eviction,omitempty"`
 	// Unregistered lists the TaskManagers that run, and that the JobManager does not list.
@@ -170,6 +172,8 @@ type ObservedSearch struct {
 	// End is the job's final status, from its archive or from the job result store.
 	// It is JobRunning if one of those would have recorded an end, and has not.
 	End JobStatus `json:"end,omitempty"`
+	// Timers is set if the search was asked for it, and could read a checkpoint.
+	Timers Timers `json:"timers,omitempty"`
 	// NoCheckpointFolder means that neither the settings nor the state named a checkpoint folder.
 	NoCheckpointFolder bool `json:"noCheckpointFolder,omitempty"`
 }

@@ -47,6 +47,8 @@ type ObservedJob struct {
 	Savepoint *ObservedSavepoint `json:"savepoint,omitempty"`
 	// RequestedCheckpoint is the progress of [Job.RequestedCheckpoint].
 	RequestedCheckpoint *ObservedSavepoint `json:"requestedCheckpoint,omitempty"`
+	// LastCheckpoint is the progress of [Job.LastCheckpoint].
+	LastCheckpoint *ObservedSavepoint `json:"lastCheckpoint,omitempty"`
 	// Restarts is requested only if the policy limits restarts.
 	Restarts *int32 `json:"restarts,omitempty"`
 	// Sizes are requested once, and again for a job that is too small or that Sluice has tried to rescale in place.

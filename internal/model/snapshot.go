@@ -13,6 +13,8 @@ type SnapshotPolicy struct {
 	Checkpoints Schedule `json:"checkpoints,omitzero"`
 	// Native selects Flink's native format for savepoints.
 	Native bool `json:"native,omitempty"`
+	// NativeForUpgrades lets Sluice choose that format for the savepoint of an upgrade.
+	NativeForUpgrades bool `json:"nativeForUpgrades,omitempty"`
 	// Incremental allows checkpoints to be incremental.
 	Incremental bool `json:"incremental,omitempty"`
 	// Overtake lets a rollout begin while a savepoint is in progress.

@@ -10,8 +10,10 @@ type Version struct {
 	Key          string  `json:"key"`
 	Rollout      Rollout `json:"rollout"`
 	Size
-	Flink  string `json:"flink,omitempty"`
-	Nonces Nonces `json:"nonces,omitzero"`
+	Flink string `json:"flink,omitempty"`
+	// StateBackend is [Intent.StateBackend]. It is empty in state format 1.
+	StateBackend string `json:"stateBackend,omitempty"`
+	Nonces       Nonces `json:"nonces,omitzero"`
 	// Archives is [Intent.Archives]. It is kept for when the cluster has to be rebuilt.
 	Archives bool `json:"archives,omitempty"`
 	// Since is when the version was requested or, once the old job has stopped for it, when that happened.
@@ -21,6 +23,8 @@ type Version struct {
 	Resize  Resize  `json:"resize,omitzero"`
 	// RescaledFrom is the revision whose cluster this one took over.
 	RescaledFrom string `json:"rescaledFrom,omitempty"`
+	// OverQuota marks a version whose Rollout has become [Replace], since a ResourceQuota had no room for two clusters.
+	OverQuota bool `json:"overQuota,omitempty"`
 	// Suspend marks a target that stops the old job and starts none.
 	Suspend bool `json:"suspend,omitempty"`
 	// TearDown is the last [Intent.TearDown] that was observed while the manifest asked for this target.
@@ -33,6 +37,12 @@ type Version struct {
 	Cluster      Cluster          `json:"cluster"`
 	Preflight    RestorePreflight `json:"trial,omitzero"`
 	PreflightPod PodPreflight     `json:"preflightPod,omitzero"`
+	Launcher     Launcher         `json:"launcher,omitzero"`
+	// Timers is what a checkpoint of the version's job has shown, and TimerSearch is the search for that during an upgrade.
+	Timers      Timers `json:"timers,omitempty"`
+	TimerSearch Try    `json:"timerSearch,omitzero"`
+	// UpgradeSavepoint is about the savepoint with which the version's job hands over to a successor.
+	UpgradeSavepoint UpgradeSavepoint `json:"upgradeSavepoint,omitempty"`
 	// Job is nil until the state to start from is known. A session cluster never has one.
 	Job *Job `json:"job,omitempty"`
 	// Relaunch counts the jobs in a row that were lost or never started running.
@@ -65,6 +75,28 @@ type Version struct {
 	Counters     ClusterCounters `json:"counters,omitzero"`
 }
 
+// Timers is where a job on RocksDB keeps its timers. Flink leaves those on the heap out of a native savepoint, without an error.
+// The job's code or its image may choose the place, so only a checkpoint tells. The zero value is that nobody has looked.
+type Timers string
+
+// The places of timers.
+const (
+	TimersInBackend Timers = "backend"
+	TimersOnHeap    Timers = "heap"
+)
+
+// UpgradeSavepoint says what Sluice has learnt of a native savepoint that it chose by itself. The zero value is that it chose none.
+type UpgradeSavepoint string
+
+const (
+	// NativeTaken means that the last savepoint for a successor was a native one.
+	NativeTaken UpgradeSavepoint = "native"
+	// NativeUnreadable means that the successor could not restore it, so the version is being resumed.
+	NativeUnreadable UpgradeSavepoint = "nativeUnreadable"
+	// CanonicalOnly means that the version has been resumed, and hands over with a canonical savepoint from now on.
+	CanonicalOnly UpgradeSavepoint = "canonicalOnly"
+)
+
 // Registration is what Sluice needs to tell a TaskManager that hangs from one that is starting.
 type Registration struct {
 	// UpTo is the start of the newest TaskManager at the last time that all were registered with the JobManager.
@@ -78,6 +110,18 @@ type Registration struct {
 type SearchTrial struct {
 	Try
 	Passed bool `json:"passed,omitempty"`
+}
+
+// WarmUpSlots returns the parallelism of the [WarmUpJob]. In native mode, it decides how many TaskManagers start before the job.
+func (v *Version) WarmUpSlots() int32 {
+	slots := max(v.Parallelism, 1)
+	if !v.Cluster.Native {
+		return slots
+	}
+	for _, parallelism := range v.Vertices.Map() {
+		slots = max(slots, parallelism)
+	}
+	return slots
 }
 
 // Started reports whether the version has a job whose tasks have run, and that has not been seen to end. The version may be nil.
@@ -104,4 +148,6 @@ const (
 type Build struct {
 	Version string `json:"version"`
 	Commit  string `json:"commit,omitempty"`
+	// UncachedStatistics is set if the JobManager serves checkpoint statistics without a cache.
+	UncachedStatistics bool `json:"uncachedStatistics,omitempty"`
 }

@@ -32,6 +32,8 @@ const (
 	ContainerAnnotation  = "sluice/container"
 	RESTPortAnnotation   = "sluice/rest-port"
 	RESTSchemeAnnotation = "sluice/rest-scheme"
+	// ReleaseAnnotation lets a launcher start the job that it holds back.
+	ReleaseAnnotation = "sluice/release"
 	// LaunchOptionsAnnotation gives a JobManager its job, and JobAnnotation names the job of a ConfigMap's recovery options.
 	LaunchOptionsAnnotation = "sluice/order"
 	JobAnnotation           = "sluice/job"

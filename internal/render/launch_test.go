@@ -15,19 +15,19 @@ import (
 	"github.com/sluice-operator/sluice/internal/model"
 )
 
-// launcher is the pod of a JobManager in application mode, with a folder for its volumes. Its Flink prints its arguments.
-type launcher struct {
+// waitingPod is the pod of a JobManager in application mode, with a folder for its volumes. Its Flink prints its arguments.
+type waitingPod struct {
 	*testing.T
 	Cluster
 	folder string
 }
 
-func newLauncher(t *testing.T, native bool, arguments ...string) launcher {
+func newWaitingPod(t *testing.T, native bool, arguments ...string) waitingPod {
 	t.Helper()
 	if exec.Command("bash", "-c", "type mapfile").Run() != nil {
 		t.Skip("the script needs bash 4, as Flink's image has")
 	}
-	l := launcher{t, configured(yamlPath, nil), t.TempDir()}
+	l := waitingPod{t, configured(yamlPath, nil), t.TempDir()}
 	l.Launch, l.Native = model.LaunchAsApplication, native
 	pod := &l.Layout.JobManager.Pod
 	pod.Template.Spec.Containers[0].Command, pod.Template.Spec.Containers[0].Args = []string{"printf", `%s\0`}, []string{"flink"}
@@ -38,7 +38,7 @@ func newLauncher(t *testing.T, native bool, arguments ...string) launcher {
 	return l
 }
 
-func (l launcher) must(err error) {
+func (l waitingPod) must(err error) {
 	l.Helper()
 	if err != nil {
 		l.Fatal(err)
@@ -46,7 +46,7 @@ func (l launcher) must(err error) {
 }
 
 // give writes launch options atomically, as the kubelet does.
-func (l launcher) give(file string, order Launch) {
+func (l waitingPod) give(file string, order Launch) {
 	l.Helper()
 	draft := filepath.Join(l.folder, "draft")
 	l.must(os.WriteFile(draft, []byte(l.LaunchOptions(order)), 0o644))
@@ -60,7 +60,7 @@ type container struct {
 }
 
 // start returns once the script waits.
-func (l launcher) start() container {
+func (l waitingPod) start() container {
 	l.Helper()
 	words := commandLine(l.Workload(RoleJobManager, 1).Deployment.Spec.Template)
 	words[2] = strings.ReplaceAll(words[2], "/sluice/", "sluice/")
@@ -75,7 +75,7 @@ func (l launcher) start() container {
 	return c
 }
 
-func (l launcher) expectRuns(c container, want ...string) {
+func (l waitingPod) expectRuns(c container, want ...string) {
 	l.Helper()
 	printed, err := io.ReadAll(c.output)
 	l.must(err)
@@ -87,20 +87,20 @@ func (l launcher) expectRuns(c container, want ...string) {
 
 func TestF29LaunchOptionsGoBeforeTheJobsArguments(t *testing.T) {
 	const path, awkward = `s3://a b/$(C) * \n`, `-a "b" 'c'  #d; $(E) $$ $F *` + "\n"
-	l := newLauncher(t, false, "--", awkward, "")
+	l := newWaitingPod(t, false, "--", awkward, "")
 	c := l.start()
 	l.give("own", Launch{JobID: "job", Path: path, AllowUnclaimed: true})
 	l.expectRuns(c, "flink", "--job-id", "job", "--fromSavepoint", path, "--allowNonRestoredState", "--", awkward, "")
 }
 
 func TestNativeLaunchOptionsAreSettings(t *testing.T) {
-	l := newLauncher(t, true)
+	l := newWaitingPod(t, true)
 	l.give("own", Launch{JobID: "job", Path: "a=b"})
 	l.expectRuns(l.start(), "flink", "-D", "$internal.pipeline.job-id=job", "-D", "execution.savepoint.path=a=b", "-D", "execution.state-recovery.path=a=b")
 }
 
 func TestAPodsOwnLaunchOptionsAreGoodForOneStart(t *testing.T) {
-	l := newLauncher(t, false)
+	l := newWaitingPod(t, false)
 	l.give("own", Launch{JobID: "own"})
 	l.give("standing", Launch{JobID: "standing"})
 	l.expectRuns(l.start(), "flink", "--job-id", "own")
@@ -109,7 +109,7 @@ func TestAPodsOwnLaunchOptionsAreGoodForOneStart(t *testing.T) {
 }
 
 func TestAnEmptyFileLaunchesNothing(t *testing.T) {
-	l := newLauncher(t, false)
+	l := newWaitingPod(t, false)
 	// The kubelet writes one for an annotation that is not there.
 	l.must(os.WriteFile(filepath.Join(l.folder, "sluice/orders/own"), nil, 0o644))
 	l.give("standing", Launch{JobID: "standing"})
@@ -117,7 +117,7 @@ func TestAnEmptyFileLaunchesNothing(t *testing.T) {
 }
 
 func TestAJobManagerThatWaitsObeysSIGTERM(t *testing.T) {
-	l := newLauncher(t, false)
+	l := newWaitingPod(t, false)
 	c := l.start()
 	l.must(c.Process.Signal(syscall.SIGTERM))
 	// A container's first process is spared any signal that it has no handler for. Here it would die of it, with no code.

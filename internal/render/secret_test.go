@@ -191,7 +191,7 @@ func TestS33AJobManagerTakesNoUploadAndHidesItsJar(t *testing.T) {
 		guarded                bool
 	}{
 		"FlinkApplication":                   {application, "", "web.upload.dir: /opt/flink", true},
-		"FlinkDeployment":                    {deployment, "flinkVersion: v1_20", overlap, true},
+		"FlinkDeployment":                    {deployment, "flinkVersion: v1_20, mode: standalone", overlap + ", execution.state-recovery.claim-mode: CLAIM", true},
 		"FlinkCluster":                       {flinkCluster, "mode: Detached", overlap, true},
 		"one that asks for uploads":          {application, "", `web.upload.dir: /opt/flink, web.submit.enable: "true"`, false},
 		"one whose image names their folder": {application, "", "", false},

@@ -69,7 +69,9 @@ public final class Preflight {
     public static void main(String[] args) throws IOException {
         Preflight preflight = new Preflight();
         preflight.check("Flink does not take the settings", "failed", () -> preflight.run(args));
-        String cause = StateSearch.shorten(StateSearch.redact(preflight.cause, Collections.singleton(args[1])), 600);
+        // The query of a jar's URL may be a signature.
+        String unsigned = args[1].contains("?") ? preflight.cause.replace(args[1].substring(args[1].indexOf('?')), "") : preflight.cause;
+        String cause = StateSearch.shorten(StateSearch.redact(unsigned, Collections.singleton(args[1])), 600);
         String answer = "{\"verdict\":\"" + preflight.verdict + "\",\"cause\":" + StateSearch.quote(cause) + "}";
         Files.write(Paths.get(System.getenv("SLUICE_SEARCH_ANSWER")), answer.getBytes(StandardCharsets.US_ASCII));
         Runtime.getRuntime().halt(0);

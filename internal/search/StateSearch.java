@@ -78,6 +78,8 @@ public final class StateSearch {
     private boolean noCheckpointFolder;
     private String problem = "";
     private String end = "";
+    private boolean findsTimers;
+    private String timers = "";
 
     public static void main(String[] args) throws IOException {
         StateSearch search = new StateSearch();
@@ -101,6 +103,7 @@ public final class StateSearch {
         }
         addFolder(savepointFolders, settings.getString("sluice.search.savepoint-folder", ""));
         noCheckpointFolder = checkpointFolders.isEmpty();
+        findsTimers = !settings.getString("sluice.search.timers", "").isEmpty();
 
         String job = args[0].toLowerCase(Locale.ROOT);
         String check = settings.getString("sluice.search.check", "");
@@ -341,6 +344,11 @@ public final class StateSearch {
         }
     }
 
+    /** RocksDB writes the timers that it keeps on the heap into a checkpoint as raw keyed state, even if there are none. */
+    private static boolean hasRawKeyedState(CheckpointMetadata metadata) {
+        return metadata.getOperatorStates().stream().flatMap(operator -> operator.getStates().stream()).anyMatch(subtask -> subtask.getRawKeyedState().hasState());
+    }
+
     /** Returns the id, the time and the size of a snapshot's metadata, or null if that never got as far as a header. */
     private static long[] header(Path file) throws IOException {
         FileStatus status = status(file);
@@ -378,6 +386,9 @@ public final class StateSearch {
                 DataInputStream in = new DataInputStream(new BufferedInputStream(raw));
                 try {
                     CheckpointMetadata metadata = Checkpoints.loadCheckpointMetadata(in, StateSearch.class.getClassLoader(), file.getParent().toString());
+                    if (findsTimers && snapshot.getName().startsWith("chk-")) {
+                        timers = hasRawKeyedState(metadata) ? "heap" : "backend";
+                    }
                     if (metadata.getCheckpointProperties() != null) {
                         stopped = metadata.getCheckpointProperties().isSynchronous();
                     }
@@ -430,7 +441,7 @@ public final class StateSearch {
                 local.add(quote(folder.substring(0, Math.min(folder.length(), room / 2))));
             }
             String answer = "{\"format\":2,\"problem\":" + quote(shorten(redact(problem, folders), room))
-                    + ",\"folders\":" + names + ",\"noCheckpointFolder\":" + noCheckpointFolder + ",\"localFolders\":" + local
+                    + ",\"folders\":" + names + ",\"noCheckpointFolder\":" + noCheckpointFolder + ",\"timers\":" + quote(timers) + ",\"localFolders\":" + local
                     + ",\"end\":" + quote(end) + ",\"found\":[" + (problem.isEmpty() ? String.join(",", found) : "") + "]}";
             if (answer.length() < ANSWER_LIMIT) {
                 return answer;

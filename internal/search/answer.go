@@ -25,6 +25,7 @@ type answer struct {
 	// LocalFolders are the paths of those folders for checkpoints and archives that are in a pod's file system.
 	LocalFolders       []string        `json:"localFolders"`
 	End                model.JobStatus `json:"end"`
+	Timers             model.Timers    `json:"timers"`
 	NoCheckpointFolder bool            `json:"noCheckpointFolder"`
 }
 
@@ -51,7 +52,7 @@ func Parse(message string, shared func(path string) bool) (model.ObservedSearch,
 		return model.ObservedSearch{}, fmt.Errorf("the search's answer has format %d, not %d", a.Format, answerFormat)
 	}
 	seen := model.ObservedSearch{
-		Problem: a.Problem, Folders: a.Folders, NoCheckpointFolder: a.NoCheckpointFolder, End: a.End,
+		Problem: a.Problem, Folders: a.Folders, NoCheckpointFolder: a.NoCheckpointFolder, End: a.End, Timers: a.Timers,
 		Unshared: slices.ContainsFunc(a.LocalFolders, func(path string) bool { return !shared(path) }),
 	}
 	for _, snapshot := range a.Found {

@@ -36,6 +36,8 @@ type Request struct {
 	// NotBefore leaves older files out, unless it is zero. FindEnd also asks how the job ended.
 	NotBefore time.Time
 	FindEnd   bool
+	// FindTimers asks where the job keeps its timers.
+	FindTimers bool
 	// Check, unless empty, is the one path to look at, whichever job's it is.
 	Check string
 }
@@ -59,6 +61,7 @@ func (request Request) Command(overrides []string) (args []string, env map[strin
 	add("savepoint-folder", request.SavepointFolder, request.SavepointFolder != "")
 	add("not-before", strconv.FormatInt(request.NotBefore.UnixMilli(), 10), !request.NotBefore.IsZero())
 	add("end", "true", request.FindEnd)
+	add("timers", "true", request.FindTimers)
 	add("check", request.Check, request.Check != "")
 	return args, env
 }

@@ -18,11 +18,11 @@ func TestUsersTextTravelsOnlyAsArguments(t *testing.T) {
 }
 
 func TestEachProgramIsOneJava8Class(t *testing.T) {
-	_, env := Prune{}.Command(nil)
-	if len(env) != 2 {
-		t.Errorf("%d classes are sent", len(env))
-	}
-	for name, value := range env {
+	_, prune := Prune{}.Command(nil)
+	_, preflight := Preflight{}.Command(nil)
+	for name, value := range map[string]string{
+		"StateSearch": prune["SLUICE_SEARCH_CLASS"], prune["SLUICE_MAIN"]: prune["SLUICE_MAIN_CLASS"], preflight["SLUICE_MAIN"]: preflight["SLUICE_MAIN_CLASS"],
+	} {
 		sent, err := base64.StdEncoding.DecodeString(value)
 		if err != nil {
 			t.Fatal(err)
@@ -30,7 +30,7 @@ func TestEachProgramIsOneJava8Class(t *testing.T) {
 		if java8 := []byte{0xca, 0xfe, 0xba, 0xbe, 0, 0, 0, 52}; !bytes.HasPrefix(sent, java8) {
 			t.Errorf("%s does not start with % x", name, java8)
 		}
-		if bytes.Contains(sent, []byte("StateSearch$")) || bytes.Contains(sent, []byte("StatePrune$")) {
+		if bytes.Contains(sent, []byte("StateSearch$")) || bytes.Contains(sent, []byte(name+"$")) {
 			t.Errorf("%s refers to a nested class, which the pod would not have", name)
 		}
 	}

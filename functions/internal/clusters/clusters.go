@@ -40,7 +40,7 @@ func New(c *engine.Context) model.Cluster {
 func rebuild(c *engine.Context, v *model.Version) {
 	cluster := &v.Cluster
 	cluster.Incarnation, cluster.Revision, cluster.Since, cluster.Retired = c.NextAttempt(), v.Revision, c.Now, false
-	v.Process, cluster.Adopted, cluster.Archives = "", false, v.Archives
+	v.Process, v.Launcher, cluster.Adopted, cluster.Archives = "", model.Launcher{}, false, v.Archives
 	c.Inform(engine.ReasonCreatingCluster, "rebuilding cluster %s", cluster.ID)
 }
 
@@ -84,6 +84,9 @@ func AwaitRemoval(c *engine.Context, cluster model.Cluster) *engine.Result {
 func AwaitReady(c *engine.Context, v *model.Version) *engine.Result {
 	if v.Cluster.OnSessionCluster() {
 		return awaitBinding(c, v)
+	}
+	if inspect.LostLauncher(c, v) {
+		Retire(c, v.Cluster) // Its pod has used up its launch options.
 	}
 	if v.Cluster.Retired {
 		rebuild(c, v)

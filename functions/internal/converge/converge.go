@@ -31,6 +31,9 @@ func Clusters(c *engine.Context, next model.Phase) {
 	if s.Current != nil && (!s.Phase.Settled() || !s.Current.Started()) {
 		s.Current.SearchTrial.ID = "" // A trial starts afresh after whatever has interrupted it.
 	}
+	if s.Current != nil && cmp.Or(next, s.Phase) != model.Savepointing {
+		s.Current.TimerSearch = model.Try{}
+	}
 	deleteSearchPods(c, cmp.Or(next, s.Phase))
 	if c.Spec().Inventory {
 		takeInventory(c)
@@ -69,8 +72,9 @@ func deleteSearchPods(c *engine.Context, phase model.Phase) {
 			// The time limit covers a resource that has settled, and will never read the result.
 			return job.Search.ID == search.ID && job.FinalState == nil && !c.Elapsed(job.Search.At, 2*c.Spec().Timing.Progress)
 		})
-		onTrial := c.State.Current != nil && c.State.Current.SearchTrial.ID == search.ID
-		if !wanted && !onTrial && search.ID != c.State.Check.ID || c.Spec().Deleting {
+		current := c.State.Current
+		ofRunningJob := current != nil && (current.SearchTrial.ID == search.ID || current.TimerSearch.ID == search.ID)
+		if !wanted && !ofRunningJob && search.ID != c.State.Check.ID || c.Spec().Deleting {
 			c.Do(model.Effect{Action: model.DeleteSearchPod, ID: search.ID})
 		}
 	}

@@ -10,6 +10,7 @@ const (
 	ReasonUpdating              = "Updating"                        // A rollout or a suspension begins.
 	ReasonCreatingCluster       = "CreatingCluster"                 // A cluster, or its TaskManagers, are being created or rebuilt.
 	ReasonClusterCreationFailed = "ClusterCreationFailed"           // The new cluster did not become ready.
+	ReasonReplacingCluster      = "ReplacingCluster"                // A ResourceQuota has no room for two clusters, so an overlapping rollout removes the old cluster first.
 	ReasonRescaling             = "Rescaling"                       // The parallelism is changing on the existing cluster. As a Warning: the job cannot rescale in place, and is upgraded instead.
 	ReasonOverridesIgnored      = "OverridesIgnored"                // Flink has started the job without its vertex overrides, and Sluice cannot apply them.
 	ReasonPreflight             = "Preflight"                       // The preflight of the new version has begun or passed. As a Warning: the preflight could not check everything.

@@ -42,7 +42,7 @@ func RolloutFacts(c *engine.Context) restore.Facts {
 	f := Facts(c, occasion)
 	if old != nil {
 		f.Live.RunsBeside = asked.Rollout == model.BlueGreen && !asked.Suspend && old.Job.Live()
-		f.Live.OtherFlink = !asked.Suspend && old.Flink != asked.Flink
+		f.Live.NeedsSavepoint = !asked.Suspend && (old.Flink != asked.Flink || inspect.OtherBackend(old, asked))
 	}
 	if asked.Suspend && c.Spec().Restore.NoSavepoints {
 		f.Live.NoSavepoint = c.Spec().Fields.SavepointFolder + " is not set"

@@ -83,7 +83,7 @@ const statisticsGrace = 10 * time.Second
 
 // AwaitFinalStatistics is done when the JobManager has reported the ended job's final checkpoint statistics, or is no longer expected to.
 func AwaitFinalStatistics(c *engine.Context, v *model.Version) *engine.Result {
-	job, lag := v.Job, c.Spec().Timing.StatisticsLag
+	job, lag := v.Job, inspect.StatisticsLag(c, v)
 	if job.HasFinalStatistics || job.Status.Terminal() && job.LacksExecutionGraph() || inspect.UnknownToFlink(c, v) ||
 		c.WaitOut(job.EndedAt, lag) && c.Elapsed(job.EndedAt, lag+statisticsGrace) {
 		return nil

@@ -21,18 +21,16 @@ const (
 // TrySearch searches the storage for the checkpoint of a running job, once for each version.
 // Otherwise a network policy or a quota that stops the search pod would show only when the job is lost.
 func TrySearch(c *engine.Context, v *model.Version) {
-	trial, job := &v.SearchTrial, v.Job
+	trial := &v.SearchTrial
 	if trial.Passed || trial.ID == "" && !trialDue(c, v) {
 		return
 	}
-	result, pending := runSearch(c, &trial.Try, "", model.Effect{
-		Action: model.SearchStorage, Cluster: v.Cluster, Revision: v.Revision, JobID: job.ID, Path: c.State.CheckpointFolder,
-	})
+	result, pending := runSearch(c, &trial.Try, "", searchOfRunningJob(c, v))
 	found := slices.ContainsFunc(result.Found, func(point model.Stored) bool { return point.Kind == model.FromCheckpoint })
 	switch {
 	case pending != nil:
 	case found:
-		*trial = model.SearchTrial{Passed: true}
+		*trial, v.Timers = model.SearchTrial{Passed: true}, cmp.Or(result.Timers, v.Timers)
 	default:
 		// One failure says little, since Flink may have replaced the checkpoint during the search.
 		if c.CountFailure(&trial.Try, cmp.Or(result.Problem, "the search pod sees no checkpoint")); trial.Failures == model.MaxTries {

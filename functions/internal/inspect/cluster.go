@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/sluice-operator/sluice/functions/internal/engine"
 	"github.com/sluice-operator/sluice/internal/model"
@@ -43,6 +44,11 @@ func JobManagerReplaced(c *engine.Context, v *model.Version) bool {
 	return !slices.Contains(c.Observed.Cluster(v.Cluster).Processes, v.Job.JobManager)
 }
 
+// LostLauncher reports whether the version's launcher has ended before it was given the job.
+func LostLauncher(c *engine.Context, v *model.Version) bool {
+	return v.Launcher.Process != "" && !v.Job.Launched() && !slices.Contains(c.Observed.Cluster(v.Cluster).Processes, v.Launcher.Process)
+}
+
 // LostWorkload reports whether the cluster has lost a workload that Sluice cannot create again, because the cluster was adopted
 // or its revision is gone. Such a cluster has to be replaced.
 func LostWorkload(c *engine.Context, cluster model.Cluster) bool {
@@ -73,6 +79,9 @@ func StaysMissing(c *engine.Context, v *model.Version) bool {
 		!v.Cluster.Retired && !v.Cluster.OnSessionCluster() && (!workload.Exists || workload.Terminating)
 }
 
+// ExceedsQuota reports whether an error or a blocker is the refusal of a ResourceQuota.
+func ExceedsQuota(message string) bool { return strings.Contains(message, "exceeded quota") }
+
 // UnmanagedJobs lists the active jobs on the version's cluster that Sluice has no record of.
 func UnmanagedJobs(c *engine.Context, v *model.Version) []string {
 	flink := Flink(c, v)
@@ -82,7 +91,8 @@ func UnmanagedJobs(c *engine.Context, v *model.Version) []string {
 	var ids []string
 	for _, job := range flink.Jobs {
 		ours := slices.ContainsFunc(c.State.Versions(), func(v *model.Version) bool { return v.Job != nil && v.Job.ID == job.ID })
-		if !ours && !job.Status.Terminal() {
+		warmsUp := v.Launcher.Process != "" && job.Name == model.WarmUpJob
+		if !ours && !warmsUp && !job.Status.Terminal() {
 			ids = append(ids, job.ID)
 		}
 	}

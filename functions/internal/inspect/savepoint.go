@@ -44,3 +44,32 @@ func Snapshots(c *engine.Context) []model.Snapshot {
 	}
 	return all
 }
+
+// OtherBackend reports whether the manifests of two versions are known to differ in their state backend.
+func OtherBackend(old, next *model.Version) bool {
+	return old.StateBackend != "" && next.StateBackend != "" && old.StateBackend != next.StateBackend
+}
+
+// HandsOverNatively reports whether the version is to stop with a native savepoint, which RocksDB writes and reads several times faster.
+func HandsOverNatively(c *engine.Context, v, next *model.Version) bool {
+	return v.Timers == model.TimersInBackend && MayHandOverNatively(c, v, next)
+}
+
+// MayHandOverNatively is [HandsOverNatively] for a version whose timers may not be known yet.
+func MayHandOverNatively(c *engine.Context, v, next *model.Version) bool {
+	if v != c.State.Current || next == nil || next.Suspend || next.Rollout == model.BlueGreen || c.Spec().Deleting || DropsState(c) {
+		return false
+	}
+	sameFormat := v.StateBackend != "" && v.StateBackend == next.StateBackend && v.Flink == next.Flink
+	ruledOut := v.Job.Savepoint.Failures > 0 || v.UpgradeSavepoint == model.CanonicalOnly || v.Timers == model.TimersOnHeap
+	return c.Spec().Snapshots.NativeForUpgrades && v.Job.Checkpointing.RocksDB && sameFormat && !ruledOut
+}
+
+// StatisticsLag returns how stale the checkpoint statistics of the version's ended job can be.
+func StatisticsLag(c *engine.Context, v *model.Version) time.Duration {
+	// The cause of a failure comes from another cache.
+	if v.Build.UncachedStatistics && v.Job.End == model.EndStopped && v.Job.Status != model.JobFailed {
+		return 0
+	}
+	return c.Spec().Timing.StatisticsLag
+}

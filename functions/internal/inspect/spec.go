@@ -11,7 +11,7 @@ func NewVersion(c *engine.Context) *model.Version {
 	spec := c.Spec()
 	return &model.Version{
 		Revision: spec.Revision, InPlaceHash: spec.InPlaceHash, TemplateHash: spec.TemplateHash, Key: spec.Key(), Rollout: spec.Rollout, Flink: spec.Flink, Nonces: spec.Nonces,
-		Size: spec.Size, Suspend: spec.Suspend,
+		Size: spec.Size, StateBackend: spec.StateBackend, Suspend: spec.Suspend,
 		TearDown: spec.TearDown, Archives: spec.Archives, Since: c.Now, Cluster: model.Cluster{Retired: true},
 	}
 }

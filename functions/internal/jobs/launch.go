@@ -117,8 +117,8 @@ func Launch(c *engine.Context, v *model.Version) *engine.Result {
 	case unrecorded != nil:
 		return unrecorded
 	case v.Cluster.Launch == model.LaunchAsApplication:
-		if flink == nil && !inspect.JobManagerReplaced(c, v) {
-			submit.Action, submit.Process = model.Start, job.JobManager
+		if (flink == nil || v.Launcher.Process != "") && !inspect.JobManagerReplaced(c, v) {
+			submit.Action, submit.Process, submit.Launcher, submit.Slots = model.Start, job.JobManager, v.Launcher, v.WarmUpSlots()
 			c.Do(submit)
 		}
 	case v.Cluster.Launch == model.LaunchBySubmitter:
@@ -188,9 +188,12 @@ func assignJobManager(c *engine.Context, v *model.Version) *engine.Result {
 	if v.Vertices != "" {
 		job.Sizing.Overrides = model.OverridesUnchecked
 	}
-	if job.LaunchedAt = c.Now; v.Cluster.Launch == model.LaunchAsApplication {
+	switch job.LaunchedAt = c.Now; {
+	case v.Launcher.Process != "":
+		job.ID, job.JobManager = v.Launcher.JobID, v.Launcher.Process
+	case v.Cluster.Launch == model.LaunchAsApplication:
 		job.JobManager = c.Observed.Cluster(v.Cluster).Processes[0]
-	} else {
+	default:
 		job.JobManager = inspect.Flink(c, v).Process
 	}
 	return nil

@@ -37,7 +37,7 @@ func Track(c *engine.Context, v *model.Version) {
 		snapshots.TrackSavepoint(c, job, listed.Savepoint)
 		snapshots.AbandonHungStop(c, job, listed.Checkpoints)
 		checkRestore(c, v, listed.Checkpoints, knownRestores)
-		trackFinalStatistics(c, job, listed)
+		trackFinalStatistics(c, v, listed)
 		gate.NoteFinalState(c, v, nil)
 	}
 	trackLingeringTasks(c, v)
@@ -171,9 +171,10 @@ func trackFailures(v *model.Version, newestFirst []model.Failure) {
 
 // trackFinalStatistics records the final checkpoint statistics of an ended job.
 // It waits until Flink's cache has expired, because the checkpoint in a stale answer is already deleted.
-func trackFinalStatistics(c *engine.Context, job *model.Job, listed *model.ObservedJob) {
+func trackFinalStatistics(c *engine.Context, v *model.Version, listed *model.ObservedJob) {
+	job := v.Job
 	if job.End == "" || job.HasFinalStatistics || !listed.Status.Terminal() || listed.Checkpoints == nil || !job.Checkpointing.Known ||
-		job.LacksExecutionGraph() || c.Since(job.EndedAt) < c.Spec().Timing.StatisticsLag {
+		job.LacksExecutionGraph() || c.Since(job.EndedAt) < inspect.StatisticsLag(c, v) {
 		return
 	}
 	job.HasFinalStatistics = true
@@ -186,7 +187,9 @@ func trackFinalStatistics(c *engine.Context, job *model.Job, listed *model.Obser
 // A TaskManager whose pod runs, but which the JobManager has lost, may be frozen with tasks in it.
 func trackLingeringTasks(c *engine.Context, v *model.Version) {
 	job, flink := v.Job, inspect.Flink(c, v)
-	removedFirst := v.Cluster.Launch == model.LaunchAsApplication && (c.State.Target == nil || c.State.Target == v || c.State.Target.Rollout == model.Replace)
+	target := c.State.Target
+	removedFirst := v.Cluster.Launch == model.LaunchAsApplication && c.Spec().Rollout == model.Replace && (target == nil || target == v || target.Rollout == model.Replace)
+	removedFirst = removedFirst && !v.Cluster.NamedByID
 	if job.End == "" || removedFirst || flink == nil || flink.Responsive == nil || !job.TasksMayLinger && c.Since(job.EndedAt) > c.Spec().Timing.StatisticsLag {
 		return
 	}

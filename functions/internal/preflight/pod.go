@@ -28,10 +28,15 @@ func NeedsPod(c *engine.Context) bool {
 	case c.State.Machine == model.SessionMachine:
 		return !clusters.SessionLost(c, old)
 	default:
-		// The adaptive scheduler restores nothing on a JobManager without TaskManagers.
-		onlyInPod := spec.Preflight == model.PreflightPod || spec.Preflight == model.PreflightRestore && spec.AdaptiveScheduler
-		return inspect.Job(c, old) == inspect.Running && (spec.Rollout == model.Replace || spec.SessionCluster != "" || onlyInPod)
+		replaces := spec.Rollout == model.Replace || c.State.Target != nil && c.State.Target.Rollout == model.Replace
+		return inspect.Job(c, old) == inspect.Running && (replaces || spec.SessionCluster != "" || beyondJobManager(spec))
 	}
+}
+
+// beyondJobManager reports a check that the new JobManager of an overlapping rollout cannot make.
+func beyondJobManager(spec model.Intent) bool {
+	// A launcher reads no storage, and the adaptive scheduler restores nothing on a JobManager without TaskManagers.
+	return spec.Launch == model.LaunchAsApplication || spec.Preflight == model.PreflightPod || spec.Preflight == model.PreflightRestore && spec.AdaptiveScheduler
 }
 
 // Begin moves to the phase Preflight, for a pod that checks the target.
@@ -124,7 +129,7 @@ func run(c *engine.Context, v *model.Version, kind model.PreflightKind) (model.O
 	}
 	switch outcome, limit := c.KeepOutcome(start), c.Spec().Timing.Progress; {
 	case seen.Verdict != "":
-	case strings.Contains(outcome.Error, "exceeded quota"), seen.NoRoom && c.WaitOut(check.At, roomWait):
+	case inspect.ExceedsQuota(outcome.Error), seen.NoRoom && c.WaitOut(check.At, roomWait):
 		seen.Verdict, seen.Cause = model.PreflightSkipped, "there is no room for its pod: "+cmp.Or(outcome.Error, strings.TrimPrefix(seen.Cause, "its pod "))
 	case engine.FailedForGood(outcome):
 		seen.Verdict, seen.Cause = model.PreflightInDoubt, "its pod cannot be created: "+outcome.Error

@@ -23,8 +23,8 @@ type Live struct {
 	Condition Condition
 	// RunsBeside is set if the job is to keep running beside its successor.
 	RunsBeside bool
-	// OtherFlink is set if the successor has another version of Flink, which requires a savepoint.
-	OtherFlink bool
+	// NeedsSavepoint is set if the successor has another version of Flink or another state backend, and so may not read a checkpoint.
+	NeedsSavepoint bool
 	// KeptByHA is set if the job's checkpoint survives the removal of its cluster, but not a cancellation.
 	KeptByHA bool
 	// NoSavepoint says why the job cannot take a savepoint, once its tries are used up. NoCheckpoint says the same of the fallback checkpoint.
@@ -52,7 +52,7 @@ func (f Facts) stopRunningJob(job *model.Job, d Decision) Decision {
 		}
 	case d.Basis != model.Resumed, live.Condition == Down, job.Mode == model.Batch:
 		d.Next = Cancel
-	case p.Mode == model.UpgradeByLastState && job.Retained() && !tooOld(p, job.Counters.Checkpoint.At, f.Now) && !live.OtherFlink && live.NoSavepoint == "":
+	case p.Mode == model.UpgradeByLastState && job.Retained() && !tooOld(p, job.Counters.Checkpoint.At, f.Now) && !live.NeedsSavepoint && live.NoSavepoint == "":
 		d.Next = Cancel
 	case saved:
 		d.Next, d.From = Start, job.Savepoint.Taken

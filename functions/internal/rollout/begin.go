@@ -84,6 +84,9 @@ func RescalesInPlace(c *engine.Context) (scaling model.Scaling, inPlace bool) {
 	if spec.Rollout == model.BlueGreen || inspect.Job(c, old) != inspect.Running || old.Nonces != spec.Nonces || !spec.Vertices.Covers(old.Vertices) {
 		return "", false
 	}
+	if old.Cluster.Native != spec.Native {
+		return "", false // The manifest does not say how many TaskManagers that cluster needs.
+	}
 	onlySizeDiffers := old.InPlaceHash == spec.InPlaceHash
 	switch {
 	case c.State.Restore != nil:

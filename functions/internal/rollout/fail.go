@@ -2,6 +2,7 @@ package rollout
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/sluice-operator/sluice/functions/internal/clusters"
 	"github.com/sluice-operator/sluice/functions/internal/engine"
@@ -14,6 +15,10 @@ import (
 func StallIfLate(c *engine.Context, pending *engine.Result) *engine.Result {
 	target, limit := c.State.Target, c.Spec().Timing.Ready
 	since, starting := target.Since, inspect.TookOver(c, target) && !target.HasRun()
+	// Kubernetes takes a moment to notice that the old pods have freed their quota.
+	if blocker := c.Observed.Cluster(target.Cluster).Blocker; starting && target.OverQuota && inspect.ExceedsQuota(blocker) && len(c.State.Retired) == 0 && c.Elapsed(since, time.Minute) {
+		return engine.Stall(model.StallClusterNotReady, "it does not fit even without the old cluster: "+blocker, "")
+	}
 	if target.Cluster.OnSessionCluster() {
 		// The wait for a session cluster does not count.
 		if starting = starting && target.Job.Launched() && !inspect.Job(c, target).Interrupted(); starting {
@@ -37,7 +42,7 @@ func FailIfStalled(c *engine.Context, pending *engine.Result) engine.Result {
 		return Fail(c, "%s", pending.Reason)
 	}
 	// A session job that waits for its jar blocks nothing, and the jar's URL may work again.
-	if !inspect.CanGoBack(c) || irreversible(c) || c.Spec().NoRollback && c.State.Target.Cluster.OnSessionCluster() {
+	if !CanRollBack(c) || c.Spec().NoRollback && c.State.Target.Cluster.OnSessionCluster() {
 		if pending.Stall != "" && pending.Stall != model.StallSessionClusterNotReady {
 			pending.Remedy = WithWayBack(c, pending.Remedy)
 		}
@@ -138,6 +143,9 @@ func DescribeFailure(c *engine.Context) string {
 	return fmt.Sprintf("job %s has ended: %s. %s", job.ID, inspect.FailureOf(job), WithWayBack(c, "A corrected spec "+next))
 }
 
+// CanRollBack reports whether giving up the target brings the current version back.
+func CanRollBack(c *engine.Context) bool { return inspect.CanGoBack(c) && !irreversible(c) }
+
 // irreversible reports whether the target has taken over from the old job and cannot be rolled back.
 // One reason is a change of Flink version, since an older Flink may not read a newer one's checkpoints.
 // A target that runs beside the old job has not taken over.
@@ -150,6 +158,8 @@ func irreversible(c *engine.Context) bool {
 	case job.Basis == model.Requested && job.From.Overrides():
 		// A job that was stopped for a restore request resumes if the new job never runs, whatever the rollback policy.
 		return job.Ran || !inspect.CanGoBack(c)
+	case target.OverQuota && !target.HasRun():
+		return false // The manifest has asked that the old job runs until the new cluster is ready.
 	default:
 		return c.Spec().NoRollback || job.Ran && old != nil && old.Flink != target.Flink
 	}

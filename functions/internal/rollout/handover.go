@@ -7,6 +7,7 @@ import (
 	"github.com/sluice-operator/sluice/functions/internal/inspect"
 	"github.com/sluice-operator/sluice/functions/internal/jobs"
 	"github.com/sluice-operator/sluice/functions/internal/restore"
+	"github.com/sluice-operator/sluice/functions/internal/snapshots"
 	"github.com/sluice-operator/sluice/internal/model"
 )
 
@@ -48,9 +49,10 @@ func StopOld(c *engine.Context) engine.Result {
 		return Begin(c)
 	case d.Next == restore.Cancel && d.Basis != model.Resumed, target.Suspend && commanded:
 		return engine.Move(model.Cancelling, engine.ReasonCancellingJob, "cancelling job %s without a savepoint", old.Job.ID)
+	case d.Next == restore.Cancel && inspect.Job(c, old) == inspect.Running && snapshots.WantsLastCheckpoint(c, old):
+		return engine.Move(model.Savepointing, engine.ReasonSavepointing, "taking a last checkpoint of job %s", old.Job.ID)
 	case d.Next == restore.Cancel && inspect.Job(c, old) == inspect.Running:
-		old.Job.RequestCancel(c.Now)
-		return engine.Move(model.Recovering, engine.ReasonCancellingJob, "cancelling job %s, to resume from its last checkpoint", old.Job.ID)
+		return CancelOld(c)
 	case d.Next == restore.Cancel, !old.Job.Live():
 		return engine.Move(model.Recovering, engine.ReasonRecovering, "job %s cannot take a savepoint, as it is not a running streaming job", old.Job.ID)
 	case inspect.KeepsOld(c):
@@ -58,6 +60,14 @@ func StopOld(c *engine.Context) engine.Result {
 	default:
 		return engine.Move(model.Savepointing, engine.ReasonCancellingJob, "stopping job %s with a savepoint", old.Job.ID)
 	}
+}
+
+// CancelOld cancels the old job in this very step, since its successor repeats every record after its last checkpoint.
+func CancelOld(c *engine.Context) engine.Result {
+	old := c.State.Current
+	old.Job.RequestCancel(c.Now)
+	jobs.FenceKeepingState(c, old)
+	return engine.Move(model.Recovering, engine.ReasonCancellingJob, "cancelling job %s, to resume from its last checkpoint", old.Job.ID)
 }
 
 // HandOver queues the target's job with the state that the gate has chosen, or completes a suspension.
@@ -79,10 +89,10 @@ func HandOver(c *engine.Context, d restore.Decision) engine.Result {
 func Submit(c *engine.Context) engine.Result {
 	target := c.State.Target
 	oldStopped := c.State.Current != nil && c.State.Current.Job.FinalState != nil
-	takesRESTSubmission := target.Cluster.Launch == model.LaunchByREST && !target.Cluster.OnSessionCluster() && !target.Cluster.Retired
+	standsBy := (target.Cluster.Launch == model.LaunchByREST && !target.Cluster.OnSessionCluster() || target.Launcher.Process != "") && !target.Cluster.Retired
 	stillWanted := c.Spec().Invalid == "" && !inspect.Superseded(c) && !c.Spec().Abort
 	// No job is processing records, so a cluster that is ready gets the new job in this very step.
-	if oldStopped && takesRESTSubmission && stillWanted && clusters.WhyNotReady(c, target) == "" {
+	if oldStopped && standsBy && stillWanted && clusters.WhyNotReady(c, target) == "" {
 		jobs.Launch(c, target)
 	}
 	return engine.Move(model.SubmittingJob, engine.ReasonSubmittingJob, "starting revision %s from %s", target.Revision, target.Job.From)

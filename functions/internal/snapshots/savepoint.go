@@ -24,11 +24,12 @@ func Savepoint(c *engine.Context, v *model.Version, stop bool) *engine.Result {
 		}
 		sp.Stop, sp.Taken = stop, model.RestorePoint{}
 		job.StopAsked = job.StopAsked || stop
+		chooseFormat(c, v)
 	}
 
 	trigger := model.Effect{
 		Action: model.TakeSavepoint, Cluster: v.Cluster, JobID: job.ID,
-		Stop: sp.Stop, Drain: sp.Stop && c.Spec().Deleting && c.Spec().Drain, Native: c.Spec().Snapshots.Native, ManifestFolder: sp.ManifestFolder,
+		Stop: sp.Stop, Drain: sp.Stop && c.Spec().Deleting && c.Spec().Drain, Native: sp.Native || c.Spec().Snapshots.Native, ManifestFolder: sp.ManifestFolder,
 	}
 	if v.Cluster.OnSessionCluster() {
 		trigger.Revision = v.Revision // The revision names the savepoint folder, where a search would look too.
@@ -45,6 +46,18 @@ func Savepoint(c *engine.Context, v *model.Version, stop bool) *engine.Result {
 			"Sluice waits for Flink's checkpoint timeout; cancelling the job in Flink ends the wait")
 	}
 	return engine.WaitBriefly("waiting for the savepoint of job %s", job.ID)
+}
+
+// chooseFormat leaves a savepoint that a user has asked for as it is.
+func chooseFormat(c *engine.Context, v *model.Version) {
+	sp := &v.Job.Savepoint
+	sp.Native = c.State.Phase == model.Savepointing && (sp.Stop || !c.State.Request.Pending()) && inspect.HandsOverNatively(c, v, c.State.Target)
+	switch {
+	case sp.Native:
+		v.UpgradeSavepoint = model.NativeTaken
+	case sp.Stop && v.UpgradeSavepoint == model.NativeTaken:
+		v.UpgradeSavepoint = ""
+	}
 }
 
 // TrackSavepoint records Flink's answer to the job's savepoint request. After a successful stop, it also records that the job has ended.
@@ -91,7 +104,7 @@ func ForgetSavepoint(v *model.Version) {
 	if v == nil || !v.Job.Live() {
 		return
 	}
-	v.Job.Fallback = model.Fallback{}
+	v.Job.Fallback, v.Job.LastCheckpoint = model.Fallback{}, model.LastCheckpoint{}
 	if sp := &v.Job.Savepoint; sp.ID == "" {
 		// The edit that follows a failure may well have corrected the folder.
 		*sp = model.Savepoint{ManifestFolder: sp.Failures > 0 || sp.ManifestFolder && !sp.Taken.Exists()}
@@ -111,7 +124,7 @@ func NoteLastSavepoint(job *model.Job, path string, at time.Time) {
 func listSavepoint(c *engine.Context, job *model.Job, trigger model.Trigger) {
 	if policy := c.Spec().Snapshots; policy.Record != "" {
 		c.State.Snapshots = append(c.State.Snapshots, model.Snapshot{
-			Kind: model.FromSavepoint, Trigger: trigger, Native: policy.Native,
+			Kind: model.FromSavepoint, Trigger: trigger, Native: job.Savepoint.Native || policy.Native,
 			DueAt: c.Now, DoneAt: c.Now, JobID: job.ID, Path: job.Savepoint.Taken.Path,
 		})
 	}

@@ -26,8 +26,10 @@ type cluster struct {
 	version flinkconf.Version
 	config  *config
 	policy  policy
-	// overlaps gives each revision of a job a session cluster of its own. Mode is then Standalone.
+	// overlaps lets the cluster of a new revision start beside the old one.
 	overlaps bool
+	// overREST runs the job of such a revision on a standalone session cluster of its own. Mode is then Standalone.
+	overREST bool
 	// job is nil for a session cluster.
 	job                     *job
 	jar                     jar
@@ -40,14 +42,21 @@ type cluster struct {
 
 // readCluster reads the owner's spec, and reports its problems as those of the given field.
 func readCluster(f *dialects.Findings, root string, owner *kube.Resource, options dialects.Options) *cluster {
-	c := &cluster{DeploymentSpec: dialects.Decode[DeploymentSpec](f, root, owner.Spec), f: f, root: root, owner: owner, timing: options.Timing}
+	return dialects.ReadWithDefaultRollout(f, root+".flinkConfiguration", func() *cluster {
+		return (&cluster{f: f, root: root, owner: owner, timing: options.Timing}).read()
+	})
+}
+
+func (c *cluster) read() *cluster {
+	f, owner := c.f, c.owner
+	c.DeploymentSpec = dialects.Decode[DeploymentSpec](f, c.root, owner.Spec)
 	c.version = readVersion(f, c.field("flinkVersion"), c.FlinkVersion)
 	dialects.OneOf(f, c.field("mode"), c.Mode, Native, Standalone)
 	c.Mode = cmp.Or(c.Mode, Native)
 
 	c.config = readConfig(f, c.field("flinkConfiguration"), c.FlinkConfiguration, c.fleetDefaults())
 	c.readRollout()
-	c.config.checkAutoscaler(options.Timing.Poll)
+	c.config.checkAutoscaler(c.timing.Poll)
 	c.policy = defaultPolicy.under(c.config)
 	c.policy.validate(c.config)
 	c.slots = dialects.NumberSetting(f, c.config.field, c.config.flink, flinkconf.SlotsKey, 1, flinkconf.MaxParallelism)
@@ -162,7 +171,7 @@ func (c *cluster) validate() {
 }
 
 // applicationMode reports application mode.
-func (c *cluster) applicationMode() bool { return c.job != nil && !c.overlaps }
+func (c *cluster) applicationMode() bool { return c.job != nil && !c.overREST }
 
 func (c *cluster) jobManagers() int32 { return *cmp.Or(c.JobManager.Replicas, new(int32(1))) }
 

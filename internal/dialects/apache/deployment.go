@@ -63,6 +63,11 @@ func (c *cluster) intent() model.Intent {
 	if c.overlaps {
 		c.config.directives.Overlap(&intent)
 	}
+	if c.overREST {
+		intent.Launch = model.LaunchByREST
+	} else if c.overlaps && intent.PreflightPod == model.PreflightPlan {
+		intent.PreflightPod = model.PreflightPod // The launcher runs main().
+	}
 	input, scaling := c.revisionInput(), c.scaling()
 	intent.Revision, intent.InPlaceHash = input.digests(scaling)
 	intent.TemplateHash = input.templateHash()

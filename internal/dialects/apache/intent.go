@@ -91,6 +91,7 @@ func (j *job) addTo(intent *model.Intent, p *policy, settings flinkconf.Settings
 
 	intent.Snapshots = p.snapshots()
 	intent.Snapshots.Native = intent.Snapshots.Native || settings.NativeSavepointsOnly()
+	intent.StateBackend, intent.Snapshots.NativeForUpgrades = settings.StateBackend(), !p.formatIsExplicit && dialects.MayUpgradeNatively(settings, flink)
 	intent.Snapshots.Savepoints.Nonce, intent.Snapshots.Checkpoints.Nonce = nonce(j.SavepointTriggerNonce), nonce(j.CheckpointTriggerNonce)
 	if flink.Before(flinkconf.Flink1_17) {
 		intent.Snapshots.Checkpoints = model.Schedule{Grace: p.checkpoints.Grace}

@@ -40,6 +40,10 @@ func TestIntent(t *testing.T) {
 		`job: {allowNonRestoredState: true}`:                                            func(i *intent) { i.Restore.AllowUnclaimed = true },
 		flinkKeys(`execution.savepoint.ignore-unclaimed-state: true`):                   func(i *intent) { i.Restore.AllowUnclaimed = true },
 
+		operator(`savepoint.format.type: CANONICAL`):                                           func(i *intent) { i.Snapshots.NativeForUpgrades = false },
+		flinkKeys(`execution.state-recovery.claim-mode: CLAIM`):                                func(i *intent) { i.Snapshots.NativeForUpgrades = false },
+		flinkKeys(`state.backend: RocksDB, state.backend.rocksdb.timer-service.factory: HEAP`): func(i *intent) { i.StateBackend = "rocksdb with heap timers" },
+
 		`job: {state: suspended}`:                            func(i *intent) { i.Suspend = true },
 		flinkKeys(`sluice.suspend: true`):                    func(i *intent) { i.Suspend = true },
 		`restartNonce: 0, job: {savepointRedeployNonce: -1}`: func(i *intent) { i.Nonces = model.Nonces{Restart: "0", Redeploy: "-1"} },
@@ -67,7 +71,7 @@ func TestIntent(t *testing.T) {
 			i.Snapshots.Savepoints.Cron, i.Snapshots.Checkpoints.Every = "0 0 3 * * ?", 6*time.Hour
 		},
 		operator(`savepoint.format.type: native, checkpoint.type: INCREMENTAL, job.upgrade.ignore-pending-savepoint: true`): func(i *intent) {
-			i.Snapshots.Native, i.Snapshots.Incremental, i.Snapshots.Overtake = true, true, true
+			i.Snapshots.Native, i.Snapshots.Incremental, i.Snapshots.Overtake, i.Snapshots.NativeForUpgrades = true, true, true, false
 		},
 		operator(`savepoint.history.max: {count: 0, age: 7d}`):                         func(i *intent) { i.Snapshots.MaxCount, i.Snapshots.MaxAge = 1, 168*time.Hour },
 		operator(`savepoint.cleanup.enabled: false`):                                   func(i *intent) { i.Snapshots.MaxCount, i.Snapshots.MaxAge = 0, 0 },
@@ -76,20 +80,20 @@ func TestIntent(t *testing.T) {
 
 		`job: null, ` + operator(`session.deletion.block-on-unmanaged-jobs: false`): func(i *intent) {
 			i.Machine, i.Launch, i.Parallelism, i.ShutdownTTL, i.Session.AwaitSessionJobs = model.SessionMachine, model.LaunchByREST, 0, 0, true
-			i.Restore, i.Snapshots = model.RestorePolicy{}, model.SnapshotPolicy{}
+			i.Restore, i.Snapshots, i.StateBackend = model.RestorePolicy{}, model.SnapshotPolicy{}, ""
 		},
 	} {
 		got := valid(t, DeploymentKind, folders, fields).Intent
 		want := intent{
 			UID: "uid-1", Generation: 3, Revision: got.Revision, InPlaceHash: got.InPlaceHash, TemplateHash: got.TemplateHash, Fields: got.Fields, Archives: true, Timing: model.DefaultTiming(),
 			Size: model.Size{Parallelism: 2}, Flink: "v1_20", Launch: model.LaunchAsApplication, Native: true,
-			Rollout: model.Replace, Preflight: model.PreflightNone, Policy: model.Policy{
+			StateBackend: "default", Rollout: model.Replace, Preflight: model.PreflightNone, PreflightPod: model.PreflightPod, Policy: model.Policy{
 				OnDelete:    model.DeleteWithCancel,
 				NoRollback:  true,
 				ShutdownTTL: 24 * time.Hour,
 				Restore:     model.RestorePolicy{FromNeedsNonce: true, RetrySavepoint: true, Mode: model.UpgradeModeUnset},
 				Snapshots: model.SnapshotPolicy{
-					Record: model.InResources, MaxCount: 10, MaxAge: 24 * time.Hour,
+					Record: model.InResources, NativeForUpgrades: true, MaxCount: 10, MaxAge: 24 * time.Hour,
 					Savepoints: model.Schedule{Grace: time.Minute}, Checkpoints: model.Schedule{Grace: time.Minute},
 				},
 			},

@@ -24,22 +24,25 @@ type jar struct {
 	remote bool
 	// classPath replaces the user's, to add a jar that a standalone cluster would not find by itself.
 	classPath []string
-	// link replaces both, where rollouts overlap.
+	// link replaces both, for a job that is submitted over REST.
 	link dialects.JarLink
 }
 
 func (c *cluster) readJar() {
 	field, uri := c.job.field("jarURI"), c.job.JarURI
 	dialects.CheckSlashes(c.f, field, uri)
+	if c.overlaps && c.job.isPython() {
+		c.f.RefuseOverlap(c.field("job"), "as it is a Python job")
+	}
 	parsed, err := url.Parse(uri)
 	switch {
-	case uri == "" && !c.overlaps:
+	case uri == "" && !c.overREST:
 		if c.Mode == Native && c.version.Before(flinkconf.Flink2_0) && c.config.flink.First(jarsKey) == "" && !c.job.isPython() {
 			c.f.Warn(field, "is missing, and in native mode Flink %s does not start without a jar", c.version)
 		}
 	case err != nil || uri != "" && (strings.ContainsRune(uri, ' ') || parsed.Path == "" || uri[0] == '-'):
 		c.f.Refuse(field, "must be a URI such as local://%s/job.jar", dialects.UserLibFolder)
-	case c.overlaps:
+	case c.overREST:
 		c.linkJar(parsed)
 	case parsed.Scheme != "local" && !c.version.Before(flinkconf.Flink1_19):
 		c.jar.remote = true

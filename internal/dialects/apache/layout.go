@@ -19,6 +19,9 @@ const (
 )
 
 func (c *cluster) layout(instance model.Cluster) model.Layout {
+	if instance.NamedByID && instance.Launch == model.LaunchByREST {
+		c = c.onSessionCluster()
+	}
 	settings, file := c.settings(instance), c.version.SettingsFile()
 	layout := model.Layout{
 		JobManager:    c.workload(c.jobManager, c.nameOf(instance), c.jobManagers(), c.jobManagerPod(instance)),
@@ -31,8 +34,11 @@ func (c *cluster) layout(instance model.Cluster) model.Layout {
 		RESTPort:      c.ports.restBind,
 		RESTOverTLS:   c.config.flink.RESTOverTLS(),
 	}
+	if c.overlaps && c.applicationMode() {
+		layout.Launcher, layout.EntryClass = true, c.job.EntryClass
+	}
 	if c.Mode == Native {
-		layout.PodTemplate = &model.ConfigMap{Name: c.templateName(), Labels: c.commonLabels()}
+		layout.PodTemplate = &model.ConfigMap{Name: c.templateName(instance), Labels: c.commonLabels()}
 	}
 	for _, pod := range []*model.Pod{&layout.JobManager.Pod, &layout.TaskManagers.Pod, &layout.SearchPod} {
 		pod.Settings, pod.SettingsFile, pod.FlatFile = settings, file, c.version.Before(flinkconf.Flink1_19)
@@ -54,7 +60,9 @@ func (c *cluster) nameOf(instance model.Cluster) string {
 func (c *cluster) configName(instance model.Cluster) string {
 	return "flink-config-" + c.nameOf(instance)
 }
-func (c *cluster) templateName() string { return "pod-template-" + c.owner.Name }
+func (c *cluster) templateName(instance model.Cluster) string {
+	return "pod-template-" + c.nameOf(instance)
+}
 
 // commonLabels returns the labels of all the resource's children.
 func (c *cluster) commonLabels() labels.Set {

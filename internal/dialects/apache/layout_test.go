@@ -10,6 +10,7 @@ import (
 
 	"github.com/sluice-operator/sluice/internal/dialects"
 	"github.com/sluice-operator/sluice/internal/flinkconf"
+	"github.com/sluice-operator/sluice/internal/launcher"
 	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/internal/render"
 )
@@ -38,7 +39,7 @@ func TestChildren(t *testing.T) {
 		for _, object := range render.FirstDeploy(r, &spec) {
 			text.WriteString("---\n" + asYAML(t, object))
 		}
-		golden(t, "testdata/"+name+".yaml", text.String())
+		golden(t, "testdata/"+name+".yaml", strings.ReplaceAll(text.String(), launcher.EncodedClass(), "(the class)"))
 	}
 }
 

@@ -20,19 +20,28 @@ func (c *cluster) readRollout() {
 	if c.overlaps = hasJob && c.config.directives.Rollout == model.Overlap; !c.overlaps {
 		return
 	}
+	if c.config.flink.Enabled(hostNetworkKey) {
+		c.f.RefuseOverlap(c.config.path(hostNetworkKey), dialects.PortClash)
+	}
+	if c.overREST = c.overREST || c.needsSessionCluster(); !c.overREST {
+		return
+	}
 	if c.Mode == Native {
 		c.checkNativeKeys()
 	}
 	c.Mode = Standalone
 	dialects.CheckOverlap(c.f, c.config.field, c.config.flink)
-	if c.config.flink.Enabled(hostNetworkKey) {
-		c.f.RefuseOverlap(c.config.path(hostNetworkKey), dialects.PortClash)
-	}
 }
 
-func (c *config) refuseOverlap(reason string) {
-	if c.directives.Rollout == model.Overlap {
-		c.refuse(dialects.RolloutKey, "can only be %s here, as %s", model.Replace, reason)
+// needsSessionCluster reports a job that cannot overlap in application mode.
+func (c *cluster) needsSessionCluster() bool {
+	switch {
+	case c.version.Before(flinkconf.Flink1_18):
+		return true // The launcher uses classes of that version.
+	case c.Mode == Native:
+		return len(c.owner.Name)+len("-")+dialects.RevisionDigits > maxNameLength // Flink refuses a longer cluster id.
+	default:
+		return dialects.Claims(c.config.flink) // A standalone cluster in application mode cannot claim its state.
 	}
 }
 
@@ -42,6 +51,21 @@ func (c *cluster) checkNativeKeys() {
 		if strings.HasPrefix(key, "external-resource.") && strings.HasSuffix(key, ".kubernetes.config-key") {
 			c.f.RefuseOverlap(c.config.path(key), "as Flink no longer makes the pods; ask for the resource in "+c.field("taskManager.resources"))
 		}
+	}
+}
+
+// onSessionCluster returns the manifest as it reads for a cluster that gets its job over REST.
+// In state format 1, every overlapping cluster is of that kind, and it stays so until its job's next deploy.
+func (c *cluster) onSessionCluster() *cluster {
+	if !c.overlaps || c.overREST {
+		return c
+	}
+	return (&cluster{f: &dialects.Findings{}, root: c.root, owner: c.owner, timing: c.timing, overREST: true}).read()
+}
+
+func (c *config) refuseOverlap(reason string) {
+	if c.directives.Rollout == model.Overlap {
+		c.refuse(dialects.RolloutKey, "can only be %s here, as %s", model.Replace, reason)
 	}
 }
 
@@ -59,8 +83,6 @@ func (t template) checkOverlap(f *dialects.Findings) {
 func (c *cluster) linkJar(uri *url.URL) {
 	link := dialects.JarLink{Path: uri.Path, Library: dialects.UserLibFolder, ClassPath: c.config.list(flinkconf.ClassPathKey)}
 	switch remote := c.job.JarURI != "" && uri.Scheme != "local" && uri.Scheme != "file"; {
-	case c.job.isPython():
-		c.f.RefuseOverlap(c.field("job"), "as it is a Python job, which Flink does not take over REST")
 	case remote && c.version.Before(flinkconf.Flink1_19):
 		c.f.Refuse(c.job.field("jarURI"), localJarsOnly)
 	case remote:

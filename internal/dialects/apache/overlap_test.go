@@ -2,6 +2,7 @@ package apache
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/sluice-operator/sluice/internal/dialects"
@@ -14,29 +15,47 @@ const (
 	replace = `flinkConfiguration: {sluice.rollout: replace}`
 )
 
-func TestOverlapIntent(t *testing.T) {
-	plain, spec := valid(t, DeploymentKind).Intent, valid(t, DeploymentKind, overlap, `job: {entryClass: shop.Main, args: ["$(A)"]}`)
-	i := spec.Intent
-	if i.Rollout != model.Overlap || i.Preflight != model.PreflightPlan || i.Launch != model.LaunchByREST || i.Native || !i.NamedByID {
-		t.Errorf("got %+v", i)
-	}
-	equal(t, "the program", model.Program{Jar: dialects.LinkedJar, EntryClass: "shop.Main", Args: []string{"$(A)"}}, spec.Program)
-	equal(t, "replace is the default", plain, valid(t, DeploymentKind, replace).Intent)
+// claiming is a manifest whose job overlaps on a session cluster.
+const claiming = `mode: standalone, flinkConfiguration: {execution.state-recovery.claim-mode: CLAIM}`
 
-	revision := valid(t, DeploymentKind, overlap).Intent.Revision
-	restoring := valid(t, DeploymentKind, overlap, standalone, flinkKeys(`sluice.preflight: restore`))
+func TestOverlapKeepsTheMode(t *testing.T) {
+	for fields, taskManagers := range map[string]int32{``: 0, standalone: 2} {
+		i := valid(t, DeploymentKind, overlap, fields).Intent
+		if i.Rollout != model.Overlap || i.Preflight != model.PreflightPlan || i.Launch != model.LaunchAsApplication || i.Native != (fields == "") || !i.NamedByID {
+			t.Errorf("%s: got %+v", fields, i)
+		}
+		equal(t, "TaskManagers", taskManagers, i.TaskManagers)
+		if i.Revision == valid(t, DeploymentKind, fields).Intent.Revision {
+			t.Error("the key is no part of the revision")
+		}
+	}
+	equal(t, "replace is the default", valid(t, DeploymentKind).Intent, valid(t, DeploymentKind, replace).Intent)
+	restoring := valid(t, DeploymentKind, overlap, flinkKeys(`sluice.preflight: restore`))
 	equal(t, "the preflight", model.PreflightRestore, restoring.Intent.Preflight)
-	equal(t, "its warnings", nil, restoring.Warnings)
-	equal(t, "the revision, in either mode and with any preflight", revision, restoring.Intent.Revision)
-	if revision == valid(t, DeploymentKind, standalone).Intent.Revision {
-		t.Error("the key is no part of the revision")
+	equal(t, "the revision with another preflight", valid(t, DeploymentKind, overlap).Intent.Revision, restoring.Intent.Revision)
+	equal(t, "the launch of a job that claims its state", model.LaunchByREST, valid(t, DeploymentKind, overlap, claiming).Intent.Launch)
+	equal(t, "the launch on an old Flink", model.LaunchByREST, valid(t, DeploymentKind, overlap, `flinkVersion: v1_17`).Intent.Launch)
+	for length, want := range map[int]model.LaunchMode{36: model.LaunchAsApplication, 37: model.LaunchByREST} {
+		r := manifest(t, DeploymentKind, overlap)
+		r.Name = strings.Repeat("a", length)
+		equal(t, "the launch of "+r.Name, want, translate(r).Intent.Launch)
 	}
+}
 
-	for fields, want := range map[string]int32{
-		``: 2, flinkKeys(`taskmanager.numberOfTaskSlots: 2`): 1, overridden: 3, `taskManager: {replicas: 5}`: 5,
-	} {
-		equal(t, "TaskManagers with "+fields, want, valid(t, DeploymentKind, overlap, fields).Intent.TaskManagers)
-	}
+func TestAnOverlappingClusterOfTheFirstFormatStaysASessionCluster(t *testing.T) {
+	spec := valid(t, DeploymentKind, overlap)
+	equal(t, "its revision", "b9b9c541", spec.FirstFormatRevision())
+	equal(t, "its jar", dialects.LinkedJar, spec.Program.Jar)
+	old := spec.Layout(model.Cluster{ID: "b9b9c541", NamedByID: true, Launch: model.LaunchByREST})
+	equal(t, "its target", "remote", old.JobManager.Pod.Settings["execution.target"])
+	equal(t, "its TaskManagers", int32(2), old.TaskManagers.Replicas)
+}
+
+func TestAFleetsDefaultGivesWayWhereAJobCannotOverlap(t *testing.T) {
+	spec := under(t, flinkconf.Defaults{dialects.RolloutKey: "overlap"}, DeploymentKind, `podTemplate: {spec: {hostNetwork: true}}`)
+	equal(t, "the rollout", model.Replace, spec.Intent.Rollout)
+	equal(t, "the problems", nil, spec.Problems)
+	equal(t, "the warnings", []string{"spec.podTemplate.spec.hostNetwork"}, fieldsOf(spec.Warnings))
 }
 
 // The manifest may have changed since a cluster was made, even to a session cluster's.
@@ -57,7 +76,7 @@ func TestOverlapLinksTheJar(t *testing.T) {
 		`job: {jarURI: "local:///a%20$(B).jar"}`: {"/a $$(B).jar", dialects.UserLibFolder, ""},
 		flinkKeys(`pipeline.classpaths: ["file:///a.jar", "file:///b/"]`): {"/opt/shop.jar", dialects.UserLibFolder, flinkconf.JoinList([]string{"file:///a.jar", "file:///b/"})},
 	} {
-		pod := layout(t, overlap, fields, `job: {args: [a]}`).JobManager.Pod
+		pod := layout(t, overlap, claiming, fields, `job: {args: [a]}`).JobManager.Pod
 		equal(t, fields, want, slices.Concat(flinkOf(pod).Args[5:], pod.Arguments))
 	}
 }
@@ -67,18 +86,23 @@ func TestWhatCannotOverlapIsToldWhy(t *testing.T) {
 	for fields, want := range map[string]string{
 		session:                                 keyField(dialects.RolloutKey),
 		flinkKeys(`sluice.rollout: blue-green`): keyField(dialects.RolloutKey),
-		`flinkVersion: v1_18, job: {jarURI: "s3://b/shop.jar"}`:                "spec.job.jarURI",
-		`job: {args: [-py, shop.py]}`:                                          "spec.job",
-		reactive:                                                               "spec.flinkConfiguration.scheduler-mode",
-		flinkKeys(`web.submit.enable: false`):                                  keyField("web.submit.enable"),
-		flinkKeys(hostNetworkKey + `: true`):                                   keyField(hostNetworkKey),
-		`podTemplate: {spec: {hostNetwork: true}}`:                             "spec.podTemplate.spec.hostNetwork",
-		`taskManager: ` + hostPort:                                             "spec.taskManager.podTemplate.spec.containers[0].ports[0].hostPort",
-		flinkKeys(`user.artifacts.artifact-list: "s3://b/a.jar"`):              keyField("user.artifacts.artifact-list"),
-		flinkKeys(`external-resource.gpu.kubernetes.config-key: a.io/gpu`):     keyField("external-resource.gpu.kubernetes.config-key"),
-		`job: {jarURI: null}, ` + flinkKeys(`pipeline.jars: "local:///a.jar"`): keyField(jarsKey),
+		`flinkVersion: v1_18, job: {jarURI: "s3://b/shop.jar"}`: "spec.job.jarURI",
+		`job: {args: [-py, shop.py]}`:                           "spec.job",
+		flinkKeys(hostNetworkKey + `: true`):                    keyField(hostNetworkKey),
+		`podTemplate: {spec: {hostNetwork: true}}`:              "spec.podTemplate.spec.hostNetwork",
+		`taskManager: ` + hostPort:                              "spec.taskManager.podTemplate.spec.containers[0].ports[0].hostPort",
 	} {
 		equal(t, fields, []string{want}, fieldsOf(translate(manifest(t, DeploymentKind, overlap, fields)).Problems))
+	}
+
+	for fields, want := range map[string]string{
+		reactive:                              "spec.flinkConfiguration.scheduler-mode",
+		flinkKeys(`web.submit.enable: false`): keyField("web.submit.enable"),
+		flinkKeys(`user.artifacts.artifact-list: "s3://b/a.jar"`):              keyField("user.artifacts.artifact-list"),
+		`job: {jarURI: null}, ` + flinkKeys(`pipeline.jars: "local:///a.jar"`): keyField(jarsKey),
+	} {
+		valid(t, DeploymentKind, overlap, fields)
+		equal(t, fields, []string{want}, fieldsOf(translate(manifest(t, DeploymentKind, overlap, claiming, fields)).Problems))
 	}
 
 	equal(t, "a session job", []string{keyField(dialects.RolloutKey)}, fieldsOf(translate(manifest(t, SessionJobKind, overlap)).Problems))

@@ -55,7 +55,7 @@ func (c *cluster) jobManagerPod(instance model.Cluster) model.Pod {
 		corev1.ContainerPort{Name: blobPortName, ContainerPort: c.ports.blob},
 	)}
 	flink := &pod.Template.Spec.Containers[0]
-	if flink.Args = c.jobManagerArgs(); c.overlaps {
+	if flink.Args = c.jobManagerArgs(); c.overREST {
 		c.jar.link.AddTo(&pod.Template)
 	}
 	if c.Mode != Native && c.config.flink.HighAvailability() {
@@ -68,7 +68,7 @@ func (c *cluster) jobManagerPod(instance model.Cluster) model.Pod {
 	}
 
 	if c.Mode == Native {
-		mount(&pod.Template, dialects.ConfigMapVolume(templateVolume, c.templateName()), templateFolder)
+		mount(&pod.Template, dialects.ConfigMapVolume(templateVolume, c.templateName(instance)), templateFolder)
 	} else if c.applicationMode() && len(c.job.Args) > 0 {
 		// Without the separator, Flink would take the job's options for its own.
 		pod.Arguments = append([]string{"--"}, c.job.Args...)
@@ -99,7 +99,7 @@ func (c *cluster) jobManagerArgs() []string {
 	}
 	args := []string{"jobmanager"}
 	if c.applicationMode() {
-		if args = []string{"standalone-job"}; c.job.EntryClass != "" {
+		if args = []string{"standalone-job"}; c.job.EntryClass != "" && !c.overlaps {
 			args = append(args, "--job-classname", dialects.EscapeVariables(c.job.EntryClass))
 		}
 		if c.jar.remote {

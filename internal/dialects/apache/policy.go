@@ -21,22 +21,22 @@ type operatorKey struct {
 
 // policy is what the operator's keys in a flinkConfiguration say.
 type policy struct {
-	savepoints, checkpoints                                  model.Schedule
-	maxCount                                                 int32
-	maxAge                                                   time.Duration
-	cleanUp, disposeOnDelete, snapshotResources              bool
-	nativeFormat, incremental                                bool
-	rollback, fallBack, ignorePendingSavepoint, scaleInPlace bool
-	readiness, maxCheckpointAge, shutdownTTL                 time.Duration
-	restartFailed, recoverJobManager                         bool
-	savepointOnDeletion, drain                               bool
-	healthCheck, checkProgress                               bool
-	maxRestarts                                              int32
-	restartWindow, checkpointWindow                          time.Duration
-	session                                                  model.SessionPolicy
-	startupProbe, mergeByName                                bool
-	readinessIsExplicit, fallBackIsExplicit                  bool
-	headers                                                  map[string]string
+	savepoints, checkpoints                                   model.Schedule
+	maxCount                                                  int32
+	maxAge                                                    time.Duration
+	cleanUp, disposeOnDelete, snapshotResources               bool
+	nativeFormat, incremental                                 bool
+	rollback, fallBack, ignorePendingSavepoint, scaleInPlace  bool
+	readiness, maxCheckpointAge, shutdownTTL                  time.Duration
+	restartFailed, recoverJobManager                          bool
+	savepointOnDeletion, drain                                bool
+	healthCheck, checkProgress                                bool
+	maxRestarts                                               int32
+	restartWindow, checkpointWindow                           time.Duration
+	session                                                   model.SessionPolicy
+	startupProbe, mergeByName                                 bool
+	readinessIsExplicit, fallBackIsExplicit, formatIsExplicit bool
+	headers                                                   map[string]string
 }
 
 // The keys that messages name.
@@ -44,6 +44,7 @@ const (
 	periodicSavepointKey    = "periodic.savepoint.interval"
 	periodicCheckpointKey   = "periodic.checkpoint.interval"
 	readinessKey            = "deployment.readiness.timeout"
+	formatKey               = "savepoint.format.type"
 	fallbackKey             = "job.upgrade.last-state-fallback.enabled"
 	maxCheckpointAgeKey     = "job.upgrade.last-state.max.allowed.checkpoint.age"
 	savepointOnDeletionKey  = "job.savepoint-on-deletion"
@@ -63,7 +64,7 @@ func (p *policy) keys() []operatorKey {
 		{"savepoint.history.max.age", "24 h", "How long Sluice keeps them. It always keeps the newest snapshot, and the last savepoint that was requested with `sluice/savepoint`", limit(&p.maxAge)},
 		{"savepoint.cleanup.enabled", "true", "Deletes the snapshots that exceed the maximum count or age", boolean(&p.cleanUp)},
 		{"savepoint.dispose-on-delete", "false", "Sets `disposeOnDelete` in the FlinkStateSnapshots that Sluice creates", boolean(&p.disposeOnDelete)},
-		{"savepoint.format.type", "CANONICAL", "The format of savepoints: `CANONICAL` or `NATIVE`. With ForSt it is always `NATIVE`", either(&p.nativeFormat, canonicalFormat, nativeFormat)},
+		{formatKey, "CANONICAL", "The format of savepoints: `CANONICAL` or `NATIVE`. With ForSt it is always `NATIVE`. Unless you set this key, the savepoint of an upgrade [may be native](upgrades.md#the-hand-over)", either(&p.nativeFormat, canonicalFormat, nativeFormat)},
 		{"checkpoint.type", "FULL", "The type of triggered checkpoints: `FULL` or `INCREMENTAL`", either(&p.incremental, fullCheckpoint, incrementalCheckpoint)},
 		{"savepoint.trigger.grace-period", "1 min", "How long Flink may leave a request for a savepoint unacknowledged", limit(&p.savepoints.Grace)},
 		{"checkpoint.trigger.grace-period", "1 min", "How long Flink may leave a request for a checkpoint unacknowledged", limit(&p.checkpoints.Grace)},
@@ -132,6 +133,7 @@ func (p policy) under(c *config) policy {
 	}
 	applyKeys(c.f, c.field, settings, p.keys())
 	p.readinessIsExplicit = p.readinessIsExplicit || settings.First(operatorPrefix+readinessKey) != ""
+	p.formatIsExplicit = p.formatIsExplicit || settings.First(operatorPrefix+formatKey) != ""
 	p.fallBackIsExplicit = p.fallBackIsExplicit || settings.First(operatorPrefix+fallbackKey) != "" && !c.f.IsDefault(c.path(operatorPrefix+fallbackKey))
 	return p
 }

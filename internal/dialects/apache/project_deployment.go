@@ -43,6 +43,8 @@ func (d Deployment) Project(r *kube.Resource, common model.Status, manifests dia
 		TaskManager:                TaskManagerStatus{LabelSelector: "component=taskmanager,app=" + r.Name, Replicas: v.TaskManagers},
 	}
 	if v.Cluster.Native {
+		// Flink labels the pods that it creates with the cluster's id.
+		status.TaskManager.LabelSelector = "component=taskmanager,app=" + dialects.ClusterName(r.Name, v.Cluster)
 		status.TaskManager.Replicas = v.Counters.TaskManagers
 	}
 	if v.Revision != "" {

@@ -100,8 +100,9 @@ func (c *cluster) scaling() model.Scaling {
 }
 
 // firstFormatRevision returns the name that revision format 1 gave to the manifest. It left out
-// the JobManager's entrypoint arguments, and counted no TaskManagers for the vertex overrides of a standalone cluster.
+// the JobManager's entrypoint arguments, counted no TaskManagers for the vertex overrides of a standalone cluster, and had overlap only on a session cluster.
 func (c *cluster) firstFormatRevision() string {
+	c = c.onSessionCluster()
 	input := c.revisionInput()
 	delete(input.Settings, entryArgsKey)
 	if c.job != nil && c.Mode == Standalone && !c.overlaps && c.TaskManager.Replicas == nil {

@@ -24,7 +24,8 @@ var pinned = []struct {
 	{DeploymentKind, []string{adaptive, overridden, richPod, `flinkVersion: v2_1, logConfiguration: {logback-console.xml: x}`}, "bdad9ade"},
 	{DeploymentKind, []string{`jobManager: {resource: null}, taskManager: {resources: {requests: {cpu: 0.5}, limits: {memory: 3Gi, example.com/gpu: 1}}}`,
 		flinkKeys(`jobmanager.memory.flink.size: 1g`)}, "46c38512"},
-	{DeploymentKind, []string{overlap}, "b9b9c541"},
+	{DeploymentKind, []string{overlap}, "484e7a91"},
+	{DeploymentKind, []string{overlap, standalone}, "b9b9c541"},
 	{SessionJobKind, []string{folders, overridden, `job: {args: [a]}`}, "82b560bb"},
 	{BlueGreenKind, nil, "da4926ad"},
 }

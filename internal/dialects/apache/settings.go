@@ -101,7 +101,7 @@ func (c *cluster) imposedSettings(instance model.Cluster) flinkconf.Settings {
 	if c.job != nil {
 		imposed[flinkconf.ParallelismKey] = strconv.Itoa(int(c.job.Parallelism))
 	}
-	if c.overlaps {
+	if c.overREST {
 		imposed[flinkconf.UploadFolderKey] = dialects.UploadFolder
 	}
 	if c.applicationMode() {

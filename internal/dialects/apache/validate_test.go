@@ -174,7 +174,6 @@ func TestEachWarningNamesItsField(t *testing.T) {
 		{autoscaler(``), keyField("job.autoscaler.enabled")},
 		{operator(`job.autoscaler.enabled: true`), operatorField("job.autoscaler.enabled")},
 		{operator(`reconcile.interval: 5s`), operatorField("reconcile.interval")},
-		{flinkKeys(`sluice.preflight: plan`), keyField("sluice.preflight")},
 		{flinkKeys(`$internal.pipeline.job-id: abc`), keyField("$internal.pipeline.job-id")},
 		{flinkKeys(`parallelism.default: 9`), keyField("parallelism.default")},
 		{flinkKeys(`taskmanager.host: a`), keyField("taskmanager.host")},

@@ -88,6 +88,9 @@ func (d Dialect) Translate(r *kube.Resource) model.Spec {
 	intent := a.intent()
 	intent.Archives = dialects.MayArchive(r, a.secrets(), a.JobManagerConfig.EnvConfig.Env, a.JobManagerConfig.EnvConfig.EnvFrom)
 	intent.NeedsAdoption, intent.Snapshots.Native = dialects.NeedsAdoption[Status](r), a.FlinkConfig.NativeSavepointsOnly()
+	// This kind sets no Intent.Flink, since it carries checkpoints from one Flink to another.
+	intent.StateBackend = a.FlinkConfig.StateBackend() + " on Flink " + a.version.String()
+	intent.Snapshots.NativeForUpgrades = dialects.MayUpgradeNatively(a.FlinkConfig, a.version)
 	if intent.InPlaceHash, err = a.inPlaceHash(); err != nil {
 		f.Refuse("spec", "%v", err)
 	}

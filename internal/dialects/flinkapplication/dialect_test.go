@@ -38,7 +38,7 @@ func TestIntent(t *testing.T) {
 		`deleteMode: None`:                                             func(i *intent) { i.OnDelete = model.DeleteAbruptly },
 		`forceRollback: true`:                                          func(i *intent) { i.Abort = true },
 		`tearDownVersionHash: abc`:                                     func(i *intent) { i.TearDown = "abc" },
-		`flinkConfig: {sluice.preflight: none}`:                        func(i *intent) { i.Preflight = model.PreflightNone },
+		`flinkConfig: {sluice.preflight: none}`:                        func(i *intent) { i.Preflight, i.PreflightPod = model.PreflightNone, model.PreflightNone },
 		`flinkConfig: {sluice.suspend: true}`:                          func(i *intent) { i.Suspend = true },
 		`flinkConfig: {high-availability: zookeeper}`:                  func(i *intent) { i.HighAvailability = true },
 		`flinkConfig: {high-availability.type: kubernetes}`:            func(i *intent) { i.HighAvailability = true },
@@ -47,9 +47,10 @@ func TestIntent(t *testing.T) {
 		got := valid(t, fields).Intent
 		want := intent{
 			UID: "uid-1", Revision: got.Revision, InPlaceHash: got.InPlaceHash, TemplateHash: got.TemplateHash, Fields: got.Fields, Archives: true, Size: model.Size{Parallelism: 2, TaskManagers: 1},
-			Rollout: model.Overlap, Preflight: model.PreflightPlan, Policy: model.Policy{
-				OnDelete: model.DeleteWithSavepoint,
-				Restore:  model.RestorePolicy{MaxCheckpointAge: time.Hour, NoStorage: true},
+			StateBackend: "default on Flink 1.20", Rollout: model.Overlap, Preflight: model.PreflightPlan, PreflightPod: model.PreflightPod, Policy: model.Policy{
+				Snapshots: model.SnapshotPolicy{NativeForUpgrades: true},
+				OnDelete:  model.DeleteWithSavepoint,
+				Restore:   model.RestorePolicy{MaxCheckpointAge: time.Hour, NoStorage: true},
 			},
 		}
 		change(&want)

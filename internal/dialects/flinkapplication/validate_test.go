@@ -87,14 +87,13 @@ func TestWarnings(t *testing.T) {
 		return valid(t, fields).Warnings
 	}
 	for fields, want := range map[string]string{
-		`paralelism: 1`:                                                         "spec.paralelism: is not a known field",
-		`jobManagerConfig: {replica: 1}`:                                        "spec.jobManagerConfig.replica: is not a known field",
-		`taskManagerConfig: {}`:                                                 "spec.taskManagerConfig.resources: is memory with which Flink does not start",
-		`flinkVersion: ""`:                                                      "spec.flinkVersion: names no version",
-		`scaleMode: InPlace, deploymentMode: BlueGreen`:                         "spec.scaleMode: is ignored",
-		`jobManagerConfig: {offHeapMemoryFraction: 0.1}`:                        "spec.jobManagerConfig.offHeapMemoryFraction: is ignored",
-		`flinkConfig: {rest.port: 80}`:                                          `spec.flinkConfig["rest.port"]: is ignored`,
-		`flinkConfig: {sluice.preflight: plan}, deploymentMode: Single`:         `spec.flinkConfig["sluice.preflight"]: is ignored`,
+		`paralelism: 1`:                                  "spec.paralelism: is not a known field",
+		`jobManagerConfig: {replica: 1}`:                 "spec.jobManagerConfig.replica: is not a known field",
+		`taskManagerConfig: {}`:                          "spec.taskManagerConfig.resources: is memory with which Flink does not start",
+		`flinkVersion: ""`:                               "spec.flinkVersion: names no version",
+		`scaleMode: InPlace, deploymentMode: BlueGreen`:  "spec.scaleMode: is ignored",
+		`jobManagerConfig: {offHeapMemoryFraction: 0.1}`: "spec.jobManagerConfig.offHeapMemoryFraction: is ignored",
+		`flinkConfig: {rest.port: 80}`:                   `spec.flinkConfig["rest.port"]: is ignored`,
 		`flinkConfig: {high-availability: kubernetes, kubernetes.namespace: x}`: `spec.flinkConfig["kubernetes.namespace"]: is not the resource's`,
 	} {
 		only(t, fields, warnings(fields), want)

@@ -30,6 +30,10 @@ type cluster struct {
 
 func read(r *kube.Resource) *cluster {
 	f := &dialects.Findings{}
+	return dialects.ReadWithDefaultRollout(f, propertiesField, func() *cluster { return readInto(f, r) })
+}
+
+func readInto(f *dialects.Findings, r *kube.Resource) *cluster {
 	c := &cluster{Spec: dialects.Decode[Spec](f, "spec", r.Spec), owner: r, f: f}
 	c.readUndecodedFields()
 	c.readVersion()

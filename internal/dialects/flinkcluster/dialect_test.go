@@ -45,7 +45,7 @@ func TestIntent(t *testing.T) {
 		{"", `job: {savepointsDir: null}`, func(i *model.Intent) { i.Restore.NoSavepoints, i.Restore.NoStorage = true, true }},
 		{"", `job: {savepointsDir: null}, flinkProperties: {execution.checkpointing.savepoint-dir: a}`, func(*model.Intent) {}},
 		{"", `job: {autoSavepointSeconds: 60, savepointGeneration: 4, savepointFormatType: NATIVE}`, func(i *model.Intent) {
-			i.Snapshots.Savepoints.Every, i.Snapshots.Savepoints.Nonce, i.Snapshots.Native = time.Minute, "4", true
+			i.Snapshots.Savepoints.Every, i.Snapshots.Savepoints.Nonce, i.Snapshots.Native, i.Snapshots.NativeForUpgrades = time.Minute, "4", true, false
 		}},
 		{"", `job: {cancelRequested: true, cleanupPolicy: {afterJobCancelled: DeleteTaskManager}}`, func(i *model.Intent) {
 			i.Suspend, i.CleanUp.Cancelled = true, model.RemoveTaskManagers
@@ -57,12 +57,12 @@ func TestIntent(t *testing.T) {
 		got := valid(t, row.base, row.patch).Intent
 		want := model.Intent{
 			UID: "uid-1", Revision: got.Revision, InPlaceHash: got.InPlaceHash, TemplateHash: got.TemplateHash, Size: model.Size{Parallelism: 3, TaskManagers: 3}, Launch: model.LaunchBySubmitter,
-			Rollout: model.Replace, Preflight: model.PreflightNone, Policy: model.Policy{
+			StateBackend: "default", Rollout: model.Replace, Preflight: model.PreflightNone, PreflightPod: model.PreflightPod, Policy: model.Policy{
 				OnDelete:   model.DeleteWithCancel,
 				NoRollback: true,
 				Restore:    model.RestorePolicy{FromNeedsNonce: true, RetrySavepoint: true, Fallback: model.FallbackNever},
 				CleanUp:    model.CleanUp{Finished: model.RemoveEverything, Failed: model.KeepCluster, Cancelled: model.RemoveEverything, AfterSuspension: true},
-				Snapshots:  model.SnapshotPolicy{Record: model.InStatus, MaxCount: 3, Savepoints: model.Schedule{Grace: time.Minute}},
+				Snapshots:  model.SnapshotPolicy{Record: model.InStatus, NativeForUpgrades: true, MaxCount: 3, Savepoints: model.Schedule{Grace: time.Minute}},
 			}, Scaling: model.ScaleSpares,
 			Flink: "1.20", Archives: true, Inventory: true, Fields: fields,
 		}

@@ -83,6 +83,7 @@ func (c *cluster) addJob(intent *model.Intent, job *JobSpec) {
 	intent.Adaptive = c.flink.Adaptive(c.version)
 	if c.overlaps() {
 		c.directives.Overlap(intent)
+		intent.Launch = model.LaunchByREST
 	}
 	intent.Parallelism, intent.Suspend = *job.Parallelism, c.suspended()
 	intent.Nonces.Redeploy, intent.Flink = job.FromSavepoint, c.version.String()
@@ -116,8 +117,10 @@ func (c *cluster) addJob(intent *model.Intent, job *JobSpec) {
 		Finished: cleanupActions[policy.AfterJobSucceeds], Failed: cleanupActions[policy.AfterJobFails], Cancelled: cleanupActions[policy.AfterJobCancelled],
 		AfterSuspension: true,
 	}
+	intent.StateBackend = c.flink.StateBackend()
 	intent.Snapshots = model.SnapshotPolicy{
-		Record: model.InStatus, MaxCount: 3, Native: job.SavepointFormatType == Native || c.flink.NativeSavepointsOnly(),
+		NativeForUpgrades: job.SavepointFormatType == "" && dialects.MayUpgradeNatively(c.flink, c.version),
+		Record:            model.InStatus, MaxCount: 3, Native: job.SavepointFormatType == Native || c.flink.NativeSavepointsOnly(),
 		Savepoints: model.Schedule{Every: seconds(job.AutoSavepointSeconds), Grace: time.Minute},
 	}
 	if job.SavepointGeneration > 0 {

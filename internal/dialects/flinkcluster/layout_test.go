@@ -108,6 +108,7 @@ func TestTheUsersOwnMountsAndVariablesWin(t *testing.T) {
 func TestALayoutLeavesTheNextAlone(t *testing.T) {
 	spec := valid(t, everything)
 	first := string(encode(t, spec.Layout(firstCluster)))
+	spec.Layout(firstCluster).Preflight()
 	equal(t, "the second layout", first, string(encode(t, spec.Layout(firstCluster))))
 }
 

@@ -62,7 +62,7 @@ func (v view) savepoints() []SavepointStatus {
 		// Flink lists a stopped job as finished a moment before it reports the path.
 		awaited := job.Savepoint.ID != "" && (job.Live() || v.s.Phase == model.Savepointing)
 		if failed := job.Savepoint.ID == "" && job.Savepoint.Failures > 0; awaited || failed {
-			status := requested(job.ID, job.Savepoint.Try, v.Job != nil && v.Job.SavepointFormatType == Native)
+			status := requested(job.ID, job.Savepoint.Try, job.Savepoint.Native || v.Job != nil && v.Job.SavepointFormatType == Native)
 			if job.Savepoint.Stop {
 				status.TriggerReason = v.stopReason()
 			}

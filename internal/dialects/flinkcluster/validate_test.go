@@ -136,7 +136,6 @@ func TestWhatHasNoEffectIsWarnedOf(t *testing.T) {
 		{"", `flinkProperties: {state.savepoints.dir: other}`, `flinkProperties["state.savepoints.dir"]`},
 		{"", `flinkProperties: {taskmanager.memory.process.size: 3g}`, `flinkProperties["taskmanager.memory.process.size"]`},
 		{"", `flinkProperties: {scheduler-mode: reactive}`, `flinkProperties.scheduler-mode`},
-		{"", `flinkProperties: {sluice.preflight: plan}`, `flinkProperties["sluice.preflight"]`},
 		{"", `flinkProperties: {sluice.await-jobs: false}`, `flinkProperties["sluice.await-jobs"]`},
 		{session, `flinkProperties: {sluice.suspend: true}`, `flinkProperties["sluice.suspend"]`},
 	} {

@@ -93,18 +93,26 @@ func TestEveryStatusOpensWhole(t *testing.T) {
 	})
 }
 
+// becameNative reports a native manifest with overlap, which the release ran as a standalone one.
+// Its revision is migrated: a step gives it the stored name, and takes the other digests from the state.
+func becameNative(spec model.Spec) bool { return spec.Intent.Native && spec.Intent.NamedByID }
+
 func TestRevisionsComeOutTheSame(t *testing.T) {
 	each(t, "*/flink*", func(t *testing.T, r *recording) {
 		revisions := store.Revisions{Objects: serve(t, r).engine.Kubernetes.Revisions}
 		for _, resource := range r.Resources {
 			dialect := r.dialects().For(resource.Kind)
-			intent := dialect.Translate(resource).Intent
+			spec := dialect.Translate(resource)
+			intent, had := spec.Intent, r.Digests[resource.Name]
+			if becameNative(spec) {
+				intent.Revision, intent.InPlaceHash, intent.TemplateHash = spec.FirstFormatRevision(), had.Shape, had.Outline
+			}
 			// The release had an outline only for the adaptive scheduler.
 			if !intent.Adaptive {
 				intent.TemplateHash = ""
 			}
-			if got := (digests{intent.Revision, intent.InPlaceHash, intent.TemplateHash}); got != r.Digests[resource.Name] {
-				t.Errorf("%s has the digests %+v, and had %+v", resource.Name, got, r.Digests[resource.Name])
+			if got := (digests{intent.Revision, intent.InPlaceHash, intent.TemplateHash}); got != had {
+				t.Errorf("%s has the digests %+v, and had %+v", resource.Name, got, had)
 			}
 			for _, stored := range r.Revisions {
 				if stored.Labels[render.UIDLabel] != string(resource.UID) {
@@ -115,7 +123,11 @@ func TestRevisionsComeOutTheSame(t *testing.T) {
 				if err != nil {
 					t.Fatal(err)
 				}
-				if got := dialect.Translate(then).Intent.Revision; got != name {
+				spec := dialect.Translate(then)
+				if becameNative(spec) {
+					spec.Intent.Revision = spec.FirstFormatRevision()
+				}
+				if got := spec.Intent.Revision; got != name {
 					t.Errorf("the stored revision %s of %s comes out as %s", name, resource.Name, got)
 				}
 			}

@@ -37,6 +37,7 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
  * --extra-state true   adds a second stateful operator
  * --fail-after N       fails it once N checkpoints have completed since it last started
  * --restore-from PATH  makes main() set its own restore path
+ * --heap true          makes main() choose the heap state backend
  * --second-job E       starts another job after it, in the "same" environment or an "other"
  * </pre>
  *
@@ -45,7 +46,7 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 public class LedgerJob {
     private static final Set<String> FLAGS = Set.of(
             "--ledger", "--records", "--batch", "--fail-if", "--uid", "--main-millis", "--note", "--ballast-mib",
-            "--extra-state", "--fail-after", "--restore-from", "--second-job");
+            "--extra-state", "--fail-after", "--restore-from", "--heap", "--second-job");
 
     public static void main(String[] args) throws Exception {
         Map<String, String> flags = new HashMap<>();
@@ -67,6 +68,9 @@ public class LedgerJob {
         StreamExecutionEnvironment env = StreamExecutionEnvironment.getExecutionEnvironment();
         if (flags.containsKey("--restore-from")) {
             env.configure(Configuration.fromMap(Map.of("execution.state-recovery.path", flags.get("--restore-from"))));
+        }
+        if (Boolean.parseBoolean(flags.get("--heap"))) {
+            env.configure(Configuration.fromMap(Map.of("state.backend.type", "hashmap")));
         }
         if (Boolean.parseBoolean(flags.get("--batch"))) {
             env.setRuntimeMode(RuntimeExecutionMode.BATCH);

@@ -73,7 +73,7 @@ func (m manifest) encodeApache() json.RawMessage {
 	if m.overlap {
 		own[dialects.RolloutKey] = string(model.Overlap)
 	}
-	if m.byVertex && !m.standalone && !m.overlap {
+	if m.byVertex && !m.standalone {
 		job.Parallelism, own["pipeline.jobvertex-parallelism-overrides"] = 1, fmt.Sprintf("%s:%d", flink.VertexID, m.parallelism)
 	}
 	own[operatorKey+"job.savepoint-on-deletion"] = m.DeleteMode == "Savepoint"

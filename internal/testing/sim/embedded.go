@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/sluice-operator/sluice/internal/launcher"
 	"github.com/sluice-operator/sluice/internal/render"
 	"github.com/sluice-operator/sluice/internal/testing/sim/flink"
 )
@@ -43,6 +44,11 @@ func applicationOf(p *process, order []string) *flink.Application {
 		}
 	}
 	words := slices.Concat(order, p.pod.Spec.Containers[0].Args)
+	if i := slices.Index(words, "--"); i >= 0 {
+		words, a.Args = words[:i], words[i+1:]
+	}
+	var held string
+	var hold flink.Hold
 	for i, word := range words {
 		switch key, value, _ := strings.Cut(word, "="); key {
 		case "--job-id":
@@ -51,18 +57,35 @@ func applicationOf(p *process, order []string) *flink.Application {
 			a.SavepointPath = words[i+1]
 		case "--job-classname":
 			a.EntryClass = words[i+1]
+		case "$internal.application.main":
+			a.EntryClass = value
+		case "sluice.launcher.class":
+			held = value
+		case "sluice.launcher.hold-main":
+			hold.BeforeMain = true
+		case "sluice.launcher.slots":
+			hold.Slots, _ = strconv.Atoi(value)
 		case "$internal.pipeline.job-id":
 			a.JobID = value
 		case "execution.savepoint.path":
 			a.SavepointPath = value
 		case "--allowNonRestoredState", "execution.savepoint.ignore-unclaimed-state":
 			a.AllowNonRestoredState = true
-		case "--":
-			a.Args = words[i+1:]
-			return a
 		}
 	}
+	if a.EntryClass == launcher.Class {
+		a.EntryClass, a.Hold = held, &hold
+	}
 	return a
+}
+
+// release plays the launcher, which watches its pod.
+func (c *cluster) release(ct *container) {
+	pod, _ := c.pods.find(ct.pod.Name)
+	if p := ct.process; pod != nil && p != nil && p.jobManager != nil && pod.Annotations[render.ReleaseAnnotation] != "" {
+		allowNonRestoredState, path, _ := strings.Cut(pod.Annotations[render.ReleaseAnnotation], "\n")
+		p.jobManager.Release(path, allowNonRestoredState == "true")
+	}
 }
 
 // attend follows a JobManager that can end by itself, or that starts its own TaskManagers.
@@ -86,7 +109,7 @@ func (p *process) native() bool {
 }
 
 func (c *cluster) spawnTaskManagers(jm *process) {
-	missing, name := jm.jobManager.MissingSlots(), jm.pod.Labels["app"]
+	missing, name := jm.jobManager.MissingSlots(), jm.settings["kubernetes.cluster-id"]
 	owner, _ := c.deployments.find(name)
 	if missing == 0 || owner == nil || owner.DeletionTimestamp != nil {
 		return

@@ -62,6 +62,8 @@ func (c *cluster) podChanged(pod *corev1.Pod) {
 			c.endProcess(ct, false)
 			c.after(c.between(10*time.Millisecond, 300*time.Millisecond), func() { c.pods.remove(pod.Name) })
 		})
+	case pod.Annotations[render.ReleaseAnnotation] != "":
+		c.after(c.between(time.Millisecond, tick), func() { c.release(ct) })
 	}
 }
 

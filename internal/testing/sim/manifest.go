@@ -22,6 +22,7 @@ const (
 	retentionKey        = "execution.checkpointing.externalized-checkpoint-retention"
 	claimKey            = "execution.state-recovery.claim-mode"
 	archiveKey          = "jobmanager.archive.fs.dir"
+	backendKey          = "state.backend.type"
 	onRecreateKey       = "sluice.on-recreate"
 
 	recreateResume, recreateEmpty = "resume", "empty"
@@ -54,6 +55,8 @@ const (
 	batch       flaw = "a batch job"
 	brittle     flaw = "a version that adds an operator, and fails after its first checkpoint"
 	ownPath     flaw = "a main() that sets its own restore path"
+	// Only stories have this one.
+	heapBackend flaw = "a main() that chooses another state backend"
 )
 
 var flaws = []flaw{invalid, noImage, noClass, poisoned, poisoned, renamed, slowMain, endlessMain, finite, batch, brittle, brittle, ownPath}
@@ -123,6 +126,7 @@ func (m manifest) args() []string {
 		poisoned:    {"--fail-if", poisonFile},
 		brittle:     {"--added", "true", "--brittle", "true"},
 		ownPath:     {"--restore-from", pathInCode},
+		heapBackend: {"--heap", "true"},
 		slowMain:    {"--main-millis", "7000"},
 		endlessMain: {"--main-millis", "50000"},
 		finite:      {"--records", strconv.Itoa(m.records)},
@@ -176,6 +180,8 @@ func firstManifest(w *world, kind string) manifest {
 		{0.05, checkpointFolderKey, podLocalFolder},
 		{0.1, claimKey, "CLAIM"},
 		{0.4, archiveKey, "file:/archive"},
+		{0.5, backendKey, "rocksdb"},
+		{0.6, flinkconf.StatisticsCacheKey, "3s"},
 	})
 	if w.chance(0.1) {
 		delete(m.settings, intervalKey)

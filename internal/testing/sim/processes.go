@@ -96,6 +96,7 @@ func (c *cluster) startProcess(ct *container) {
 		return
 	}
 	ct.process, c.processes[p.name] = p, p
+	c.release(ct)
 	c.connectTaskManagers()
 }
 

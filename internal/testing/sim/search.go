@@ -18,6 +18,7 @@ type searchAnswer struct {
 	Problem            string        `json:"problem"`
 	Folders            []string      `json:"folders"`
 	LocalFolders       []string      `json:"localFolders"`
+	Timers             model.Timers  `json:"timers"`
 	NoCheckpointFolder bool          `json:"noCheckpointFolder"`
 	End                string        `json:"end"`
 	Found              []searchFound `json:"found"`
@@ -72,6 +73,9 @@ func (c *cluster) search(pod *corev1.Pod) string {
 		}
 	}
 	report("/"+jobID+"/chk-", settings[checkpointFolderKey], hint)
+	if settings["sluice.search.timers"] != "" && len(answer.Found) > 0 {
+		answer.Timers = model.TimersInBackend
+	}
 	answer.NoCheckpointFolder = len(answer.Folders) == 0
 	// The other folders stand for object storage.
 	answer.LocalFolders = slices.DeleteFunc(slices.Clone(answer.Folders), func(folder string) bool { return !flink.PodLocal(folder) })

@@ -32,6 +32,7 @@ data:
     kubernetes.taskmanager.memory.limit-factor: "1"
     parallelism.default: "1"
     rest.bind-port: "8081"
+    rest.cache.checkpoint-statistics.timeout: "0ms"
     rest.port: "8081"
     slotmanager.requirement-check.delay: "5"
     taskmanager.memory.process.size: "2048m"

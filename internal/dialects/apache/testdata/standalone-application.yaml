@@ -50,6 +50,7 @@ data:
     pipeline.classpaths: file:///opt/shop.jar
     pipeline.name: shop
     rest.bind-port: 8080
+    rest.cache.checkpoint-statistics.timeout: 0ms
     rest.port: 80
     slotmanager.requirement-check.delay: 5
     taskmanager.memory.process.size: 2048m
@@ -165,6 +166,12 @@ spec:
             sleep 0.1
           done
           mapfile -t options </sluice/orders/$order
+          if [ -n "$SLUICE_LAUNCHER_CLASS" ]; then
+            # Flink's scripts put this variable on the class path, and it has no other use on Kubernetes.
+            export YARN_CONF_DIR=/sluice/used/classes
+            mkdir -p $YARN_CONF_DIR && printf %s "$SLUICE_LAUNCHER_CLASS" | base64 -d >$YARN_CONF_DIR/SluiceLauncher.class
+            unset SLUICE_LAUNCHER_CLASS
+          fi
           before=$1
           shift
           exec "${@:1:before}" "${options[@]}" "${@:before+1}"

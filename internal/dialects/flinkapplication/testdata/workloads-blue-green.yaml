@@ -87,6 +87,7 @@ spec:
             jobstore.expiration-time: 17280000
             metrics.internal.query-service.port: 50101
             query.server.port: 6124
+            rest.cache.checkpoint-statistics.timeout: 0ms
             rest.port: 8081
             slotmanager.requirement-check.delay: 5
             taskmanager.memory.process.size: 838860k
@@ -103,6 +104,7 @@ spec:
             jobstore.expiration-time: 17280000
             metrics.internal.query-service.port: 50101
             query.server.port: 6124
+            rest.cache.checkpoint-statistics.timeout: 0ms
             rest.port: 8081
             slotmanager.requirement-check.delay: 5
             taskmanager.memory.process.size: 838860k
@@ -237,6 +239,7 @@ spec:
             jobstore.expiration-time: 17280000
             metrics.internal.query-service.port: 50101
             query.server.port: 6124
+            rest.cache.checkpoint-statistics.timeout: 0ms
             rest.port: 8081
             slotmanager.requirement-check.delay: 5
             taskmanager.host: $HOST_IP
@@ -254,6 +257,7 @@ spec:
             jobstore.expiration-time: 17280000
             metrics.internal.query-service.port: 50101
             query.server.port: 6124
+            rest.cache.checkpoint-statistics.timeout: 0ms
             rest.port: 8081
             slotmanager.requirement-check.delay: 5
             taskmanager.host: $HOST_IP

@@ -81,6 +81,7 @@ spec:
             jobstore.expiration-time: 17280000
             metrics.internal.query-service.port: 50101
             query.server.port: 6124
+            rest.cache.checkpoint-statistics.timeout: 0ms
             rest.port: 8081
             slotmanager.requirement-check.delay: 5
             taskmanager.memory.process.size: 838860k
@@ -97,6 +98,7 @@ spec:
             jobstore.expiration-time: 17280000
             metrics.internal.query-service.port: 50101
             query.server.port: 6124
+            rest.cache.checkpoint-statistics.timeout: 0ms
             rest.port: 8081
             slotmanager.requirement-check.delay: 5
             taskmanager.memory.process.size: 838860k
@@ -223,6 +225,7 @@ spec:
             jobstore.expiration-time: 17280000
             metrics.internal.query-service.port: 50101
             query.server.port: 6124
+            rest.cache.checkpoint-statistics.timeout: 0ms
             rest.port: 8081
             slotmanager.requirement-check.delay: 5
             taskmanager.host: $HOST_IP
@@ -240,6 +243,7 @@ spec:
             jobstore.expiration-time: 17280000
             metrics.internal.query-service.port: 50101
             query.server.port: 6124
+            rest.cache.checkpoint-statistics.timeout: 0ms
             rest.port: 8081
             slotmanager.requirement-check.delay: 5
             taskmanager.host: $HOST_IP

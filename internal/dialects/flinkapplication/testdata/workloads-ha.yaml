@@ -86,6 +86,7 @@ spec:
             kubernetes.namespace: prod
             metrics.internal.query-service.port: 50101
             query.server.port: 6124
+            rest.cache.checkpoint-statistics.timeout: 0ms
             rest.port: 8081
             slotmanager.requirement-check.delay: 5
             taskmanager.memory.process.size: 838860k
@@ -107,6 +108,7 @@ spec:
             kubernetes.namespace: prod
             metrics.internal.query-service.port: 50101
             query.server.port: 6124
+            rest.cache.checkpoint-statistics.timeout: 0ms
             rest.port: 8081
             slotmanager.requirement-check.delay: 5
             taskmanager.memory.process.size: 838860k
@@ -238,6 +240,7 @@ spec:
             kubernetes.namespace: prod
             metrics.internal.query-service.port: 50101
             query.server.port: 6124
+            rest.cache.checkpoint-statistics.timeout: 0ms
             rest.port: 8081
             slotmanager.requirement-check.delay: 5
             taskmanager.host: $HOST_IP
@@ -259,6 +262,7 @@ spec:
             kubernetes.namespace: prod
             metrics.internal.query-service.port: 50101
             query.server.port: 6124
+            rest.cache.checkpoint-statistics.timeout: 0ms
             rest.port: 8081
             slotmanager.requirement-check.delay: 5
             taskmanager.host: $HOST_IP

@@ -83,6 +83,7 @@ spec:
             jobstore.expiration-time: 17280000
             metrics.internal.query-service.port: 50101
             query.server.port: 6124
+            rest.cache.checkpoint-statistics.timeout: 0ms
             rest.port: 8082
             slotmanager.requirement-check.delay: 5
             taskmanager.memory.process.size: 838860k
@@ -100,6 +101,7 @@ spec:
             jobstore.expiration-time: 17280000
             metrics.internal.query-service.port: 50101
             query.server.port: 6124
+            rest.cache.checkpoint-statistics.timeout: 0ms
             rest.port: 8082
             slotmanager.requirement-check.delay: 5
             taskmanager.memory.process.size: 838860k
@@ -243,6 +245,7 @@ spec:
             jobstore.expiration-time: 17280000
             metrics.internal.query-service.port: 50101
             query.server.port: 6124
+            rest.cache.checkpoint-statistics.timeout: 0ms
             rest.port: 8082
             slotmanager.requirement-check.delay: 5
             taskmanager.host: $HOST_IP
@@ -261,6 +264,7 @@ spec:
             jobstore.expiration-time: 17280000
             metrics.internal.query-service.port: 50101
             query.server.port: 6124
+            rest.cache.checkpoint-statistics.timeout: 0ms
             rest.port: 8082
             slotmanager.requirement-check.delay: 5
             taskmanager.host: $HOST_IP

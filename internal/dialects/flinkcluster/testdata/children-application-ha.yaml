@@ -23,6 +23,7 @@ data:
     kubernetes.namespace: "prod"
     parallelism.default: "3"
     query.server.port: "6125"
+    rest.cache.checkpoint-statistics.timeout: "0ms"
     rest.port: "8081"
     slotmanager.requirement-check.delay: "5"
     taskmanager.memory.process.size: "1639m"
@@ -174,6 +175,12 @@ spec:
             sleep 0.1
           done
           mapfile -t options </sluice/orders/$order
+          if [ -n "$SLUICE_LAUNCHER_CLASS" ]; then
+            # Flink's scripts put this variable on the class path, and it has no other use on Kubernetes.
+            export YARN_CONF_DIR=/sluice/used/classes
+            mkdir -p $YARN_CONF_DIR && printf %s "$SLUICE_LAUNCHER_CLASS" | base64 -d >$YARN_CONF_DIR/SluiceLauncher.class
+            unset SLUICE_LAUNCHER_CLASS
+          fi
           before=$1
           shift
           exec "${@:1:before}" "${options[@]}" "${@:before+1}"

@@ -16,6 +16,7 @@ data:
     kubernetes.namespace: prod
     parallelism.default: 2
     query.server.port: 6125
+    rest.cache.checkpoint-statistics.timeout: 0ms
     rest.port: 8082
     slotmanager.requirement-check.delay: 5
     taskmanager.memory.process.size: 1639m

@@ -12,6 +12,7 @@ data:
     kubernetes.cluster-id: shop
     kubernetes.namespace: prod
     query.server.port: 6125
+    rest.cache.checkpoint-statistics.timeout: 0ms
     rest.port: 8081
     slotmanager.requirement-check.delay: 5
     taskmanager.numberOfTaskSlots: 1

@@ -45,6 +45,7 @@ data:
     kubernetes.namespace: prod
     parallelism.default: 3
     query.server.port: 6125
+    rest.cache.checkpoint-statistics.timeout: 0ms
     rest.port: 8081
     slotmanager.requirement-check.delay: 5
     taskmanager.memory.process.size: 1639m

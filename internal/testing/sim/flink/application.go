@@ -26,6 +26,8 @@ type Application struct {
 	Args                  []string
 	SavepointPath         string
 	AllowNonRestoredState bool
+	// Hold, if set, has Sluice's launcher hold the job back until [JobManager.Release].
+	Hold *Hold
 }
 
 // load returns a copy, which the caller cannot change.
@@ -45,9 +47,14 @@ func (jm *JobManager) runApplication() {
 	if a == nil {
 		return
 	}
+	if a.Hold != nil && a.Hold.BeforeMain {
+		jm.warmUp(a.Hold.Slots)
+		jm.held = jm.runApplication
+		return
+	}
 	recovered := jm.job(a.JobID) != nil
 	settings, badSetting := jm.jobSettings(runRequest{})
-	p := program{jobSettings: settings, args: a.Args, savepointPath: a.SavepointPath, allowNonRestoredState: a.AllowNonRestoredState}
+	p := program{jobSettings: settings, args: a.Args, savepointPath: a.SavepointPath}
 	thrown := cmp.Or(p.parseArgs(), badSetting)
 	jm.world.after(p.mainTime, func() {
 		switch {
@@ -55,12 +62,23 @@ func (jm *JobManager) runApplication() {
 		case recovered && thrown != "":
 			jm.planToExit()
 		case recovered:
+		case a.Hold != nil && thrown != "":
+			jm.planToExit()
+		case a.Hold != nil:
+			jm.warmUp(a.Hold.Slots)
+			jm.held = func() { jm.submitApplication(p) }
 		case thrown != "":
 			jm.listStandIn(a.JobID, p, mainThrew(thrown))
 		default:
-			jm.accept(a.JobID, p) // a kept result leaves the cluster with no job at all
+			jm.submitApplication(p)
 		}
 	})
+}
+
+func (jm *JobManager) submitApplication(p program) {
+	a := jm.config.Application
+	p.savepointPath, p.allowNonRestoredState = a.SavepointPath, a.AllowNonRestoredState
+	jm.accept(a.JobID, p) // a kept result leaves the cluster with no job at all
 }
 
 // ExitTime is how long a JobManager still answers once its Application has failed.

@@ -71,7 +71,7 @@ func (j *job) capture(kind SnapshotKind) Snapshot {
 	j.lastID++
 	return Snapshot{
 		ID: j.lastID, JobID: j.id, Kind: kind, Time: j.world.now,
-		Count: j.run.Count(), Operator: j.operator, MaxParallelism: j.parallelismLimit(), Added: j.added,
+		Count: j.run.Count(), Operator: j.operator, MaxParallelism: j.parallelismLimit(), Added: j.added, RocksDB: j.rocksDB,
 	}
 }
 

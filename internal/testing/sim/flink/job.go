@@ -110,6 +110,10 @@ func (j *job) process() {
 	if j.onCrashedTaskManager() {
 		return // until the missing heartbeat fails the job
 	}
+	if from := j.resume; from != nil && from.Native && from.RocksDB != j.rocksDB {
+		j.fail(exception("org.apache.flink.util.FlinkException: Could not restore keyed state backend").causedBy("java.lang.IllegalStateException: Unexpected state handle type"))
+		return
+	}
 	j.enter(flinkclient.JobRunning, tasksRunning)
 	count := j.restoredCount()
 	j.run.Executions = append(j.run.Executions, Execution{Start: j.world.now, FromCount: count, ToCount: count})

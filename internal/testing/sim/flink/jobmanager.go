@@ -53,6 +53,8 @@ type JobManager struct {
 
 	dead, exited bool
 	faults       Faults
+	// held goes on with an Application that has reached its Hold.
+	held         func()
 	taskManagers []*taskManager
 	jobs         []*job
 	// results holds the ids of ended jobs, which cannot be used again.
@@ -163,7 +165,9 @@ func (jm *JobManager) list(id string, p program) *job {
 		Given: p.savepointPath, Batch: p.batch, CheckpointInterval: p.checkpointInterval,
 	}}
 	jm.jobs = append(jm.jobs, j)
-	jm.world.jobs = append(jm.world.jobs, j)
+	if !p.warmUp {
+		jm.world.jobs = append(jm.world.jobs, j)
+	}
 	return j
 }
 

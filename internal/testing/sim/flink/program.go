@@ -22,6 +22,7 @@ const ledgerClass = "LedgerJob"
 //	--fail-if FILE   fail while FILE exists; see Storage.Touch
 //	--uid NAME       name the stateful operator, so that others' state does not fit
 //	--main-millis N  spend that long in main()
+//	--heap true      choose the heap state backend in main()
 //
 // These are the simulation's alone:
 //
@@ -38,6 +39,7 @@ type program struct {
 	ownPath  string
 
 	added, brittle bool
+	warmUp         bool
 
 	savepointPath         string
 	allowNonRestoredState bool
@@ -76,6 +78,8 @@ func (p *program) parseArgs() exception {
 			p.added = value == "true"
 		case "--brittle":
 			p.brittle = value == "true"
+		case "--heap":
+			p.rocksDB = p.rocksDB && value != "true"
 		case "--restore-from":
 			p.ownPath = value
 		}

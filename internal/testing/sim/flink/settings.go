@@ -61,6 +61,7 @@ type jobSettings struct {
 	externalized       bool
 	retainOnCancel     bool
 	claims             bool
+	rocksDB            bool
 	restarts           restartStrategy
 }
 
@@ -76,6 +77,7 @@ func readJobSettings(values map[string]string) (jobSettings, error) {
 		checkpointTimeout:  r.duration(10*time.Minute, "execution.checkpointing.timeout"),
 		externalized:       retention == "retain_on_cancellation" || retention == "delete_on_cancellation",
 		claims:             r.word("", "execution.state-recovery.claim-mode", "execution.savepoint-restore-mode") == "claim",
+		rocksDB:            r.word("", "state.backend.type") == "rocksdb",
 		retainOnCancel:     retention == "retain_on_cancellation",
 	}
 	if s.batch {

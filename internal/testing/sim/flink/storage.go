@@ -34,6 +34,8 @@ type Snapshot struct {
 	MaxParallelism int
 	// Added is set if the program had a second stateful operator.
 	Added bool
+	// RocksDB tells the state backend, which matters unless the snapshot is a canonical savepoint.
+	RocksDB bool
 	// Native and Drained say how a savepoint was asked for.
 	Native, Drained bool
 }

@@ -50,7 +50,7 @@ func (jm *JobManager) listJobs() reply {
 	entries := make([]entry, 0, len(jm.jobs))
 	for _, j := range jm.jobs {
 		if !jm.faults.Unlisted || j.state.Terminal() {
-			entries = append(entries, entry{j.id, jobName, j.listedState(), millis(j.run.Submitted), millis(j.modified), j.taskCounts()})
+			entries = append(entries, entry{j.id, j.name(), j.listedState(), millis(j.run.Submitted), millis(j.modified), j.taskCounts()})
 		}
 	}
 	return respond(http.StatusOK, map[string][]entry{"jobs": entries})
@@ -152,9 +152,11 @@ func (j *job) checkpointConfig() reply {
 	return respond(http.StatusOK, struct {
 		Interval        int64           `json:"interval"`
 		Externalization map[string]bool `json:"externalization"`
+		StateBackend    string          `json:"state_backend"`
 	}{
 		cmp.Or(j.checkpointInterval.Milliseconds(), math.MaxInt64),
 		map[string]bool{"enabled": j.externalized, "delete_on_cancellation": !j.retainOnCancel},
+		map[bool]string{false: "HashMapStateBackend", true: "EmbeddedRocksDBStateBackend"}[j.rocksDB],
 	})
 }
 
