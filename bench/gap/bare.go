@@ -9,6 +9,9 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -89,7 +92,7 @@ func (b *bare) rendered(ctx context.Context, version int) (objects []*unstructur
 		return nil, err
 	}
 	var complaints bytes.Buffer
-	cmd := exec.CommandContext(ctx, b.sluice, "render", "-f", "-")
+	cmd := exec.CommandContext(ctx, b.sluice, "render", "--namespace", b.namespace, "-f", "-")
 	cmd.Stdin, cmd.Stderr = bytes.NewReader(manifest), &complaints
 	output, err := cmd.Output()
 	if err != nil {
@@ -110,6 +113,17 @@ func (b *bare) rendered(ctx context.Context, version int) (objects []*unstructur
 
 // start creates a cluster, and returns when its TaskManager has registered.
 func (b *bare) start(ctx context.Context, objects []*unstructured.Unstructured) (flink *flinkclient.Client, err error) {
+	if flink, err = b.create(ctx, objects); err != nil {
+		return nil, err
+	}
+	return flink, await(ctx, clusterPoll, "the cluster has a slot", func(ctx context.Context) (bool, error) {
+		registered, silent := flink.TaskManagers(ctx)
+		return silent == nil && len(registered) > 0 && registered[0].FreeSlots > 0, nil
+	})
+}
+
+// create returns when the cluster's JobManager has an address.
+func (b *bare) create(ctx context.Context, objects []*unstructured.Unstructured) (flink *flinkclient.Client, err error) {
 	for _, object := range objects {
 		if _, err := b.api(object).Create(ctx, object, metav1.CreateOptions{}); err != nil {
 			return nil, err
@@ -123,17 +137,14 @@ func (b *bare) start(ctx context.Context, objects []*unstructured.Unstructured) 
 		}
 		return flink != nil, err
 	})
-	if err != nil {
-		return nil, err
-	}
-	return flink, await(ctx, clusterPoll, "the cluster has a slot", func(ctx context.Context) (bool, error) {
-		registered, silent := flink.TaskManagers(ctx)
-		return silent == nil && len(registered) > 0 && registered[0].FreeSlots > 0, nil
-	})
+	return flink, err
 }
 
 func (b *bare) stop(ctx context.Context) (path string, err error) {
-	request := flinkclient.SavepointRequest{TriggerID: newID()}
+	if b.row.handOver == byCheckpoint {
+		return b.cancel(ctx)
+	}
+	request := flinkclient.SavepointRequest{TriggerID: newID(), Native: b.row.handOver == byNativeSavepoint}
 	if _, err := b.flink.Stop(ctx, b.jobID, request); err != nil {
 		return "", err
 	}
@@ -146,6 +157,26 @@ func (b *bare) stop(ctx context.Context) (path string, err error) {
 		return "", errors.New(savepoint.Failure)
 	}
 	return savepoint.Path, err
+}
+
+// cancel ends the job after a new checkpoint, and takes the path of the newest one from the storage.
+func (b *bare) cancel(ctx context.Context) (path string, err error) {
+	request := flinkclient.CheckpointRequest{TriggerID: newID(), Incremental: true}
+	if err := b.flink.TriggerCheckpoint(ctx, b.jobID, request); err != nil {
+		return "", err
+	}
+	err = errors.Join(await(ctx, savepointPoll, "the checkpoint is taken", func(ctx context.Context) (bool, error) {
+		checkpoint, err := b.flink.CheckpointProgress(ctx, b.jobID, request.TriggerID)
+		return checkpoint.Done, err
+	}), b.flink.Cancel(ctx, b.jobID), await(ctx, savepointPoll, "the job is cancelled", func(ctx context.Context) (bool, error) {
+		jobs, err := b.flink.Jobs(ctx)
+		return !slices.ContainsFunc(jobs, func(job flinkclient.Job) bool { return !job.State.Terminal() }), err
+	}))
+	retained, _ := filepath.Glob(b.path("checkpoints/" + b.jobID + "/chk-*/_metadata")) // The pattern is well formed.
+	if err != nil || len(retained) != 1 {
+		return "", errors.Join(err, fmt.Errorf("the job has left %d checkpoints", len(retained)))
+	}
+	return "file:///data" + strings.TrimPrefix(filepath.Dir(retained[0]), b.folder), nil
 }
 
 func (b *bare) submit(ctx context.Context, version int, savepoint string) error {

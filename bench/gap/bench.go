@@ -101,7 +101,9 @@ func (b *bench) visit(ctx context.Context, r row, rounds int, measured results) 
 	defer func() { err = errors.Join(err, s.vacate(context.WithoutCancel(ctx))) }()
 
 	var u upgrader = &operated{site: s}
-	if r.way == bareWarm || r.way == bareCold {
+	if r.way == bareNative {
+		u = &bareApplication{bare{site: s}}
+	} else if r.way.isBare() {
 		u = &bare{site: s}
 	}
 	progress(r, "deploying in "+s.namespace)

@@ -82,14 +82,17 @@ func TestSpread(t *testing.T) {
 func TestTargets(t *testing.T) {
 	five := func(s sample) []sample { return slices.Repeat([]sample{s}, 5) }
 	r := results{
-		"floor":       five(sample{gap: 0.5}),
-		"lyft-1s":     five(sample{gap: 3, repeated: 2}),
-		"application": five(sample{gap: 1, stages: [stageCount]float64{handingOver: 0.05}}),
-		"deployment":  five(sample{gap: 1.25, stages: [stageCount]float64{handingOver: 0.125}}),
-		"cluster":     five(sample{gap: 0.5})[:4],
-		"cold":        five(sample{gap: 2, wait: 10}),
-		"defaults":    five(sample{gap: 2.1, wait: 14}),
-		"refused":     five(sample{gap: 0.05}),
+		"floor":           five(sample{gap: 0.5}),
+		"lyft-1s":         five(sample{gap: 3, repeated: 2}),
+		"application":     five(sample{gap: 1, stages: [stageCount]float64{handingOver: 0.05}}),
+		"deployment":      five(sample{gap: 1.25, stages: [stageCount]float64{handingOver: 0.125}}),
+		"cluster":         five(sample{gap: 0.5})[:4],
+		"cold":            five(sample{gap: 2, wait: 10}),
+		"defaults":        five(sample{gap: 2.1, wait: 14}),
+		"refused":         five(sample{gap: 0.05}),
+		"cold-native":     five(sample{gap: 12, wait: 10}),
+		"native-lost":     five(sample{gap: 16, repeated: 99}),
+		"last-state-1gib": five(sample{repeated: 24}),
 	}
 	expect := func(r results, want ...string) {
 		t.Helper()
@@ -106,7 +109,9 @@ func TestTargets(t *testing.T) {
 	expect(r,
 		"defaults 5 2.10 (2.10 to 2.10) 14.0 (14.0 to 14.0) 0 (0 to 0)",
 		"application: gap at most 2 x floor 2.00 x holds",
-		"deployment: gap at most 2 x floor 2.50 x MISSED",
+		"deployment: gap at most 1.5 x floor 2.50 x MISSED",
+		"native-lost: gap at most 1.5 x the start of cold-native 1.60 x MISSED",
+		"last-state-1gib: repeats under half a second's records at most 24 holds",
 		"cluster: gap at most 2 x floor 1.00 x too few rounds",
 		"application: gap at least 3 x shorter than lyft-1s 3.00 x holds",
 		"deployment: gap at least 3 x shorter than lyft-1s 2.40 x MISSED",

@@ -10,6 +10,7 @@ import (
 	"text/template"
 
 	"github.com/sluice-operator/sluice/flinkclient"
+	"github.com/sluice-operator/sluice/internal/flinkconf"
 	"github.com/sluice-operator/sluice/internal/testing/lab"
 	"github.com/sluice-operator/sluice/internal/testing/ledger"
 )
@@ -17,18 +18,26 @@ import (
 //go:embed manifests.tmpl
 var templateText string
 
-var templates = template.Must(template.New("").Funcs(template.FuncMap{"join": strings.Join}).Parse(templateText))
+var templates = template.Must(template.New("").Funcs(template.FuncMap{"join": strings.Join, "apacheVersion": apacheVersion}).Parse(templateText))
+
+func apacheVersion(version string) string {
+	return "v" + strings.ReplaceAll(flinkconf.ParseVersion(version).String(), ".", "_")
+}
 
 // program returns a version of the job. Versions differ in their note, whose file shows when main() was last entered.
 func (r row) program(version int) flinkclient.Program {
 	args := []string{"--ledger", "/data/" + ledgerFile, "--note", fmt.Sprint("v", version)}
-	if r.refused && version > 0 {
+	if r.change == misfitState && version > 0 {
 		args = append(args, "--uid", "other")
 	}
 	if r.ballastMiB > 0 {
 		args = append(args, "--ballast-mib", strconv.Itoa(r.ballastMiB))
 	}
-	return flinkclient.Program{Jar: ledger.Jar, EntryClass: ledger.Class, Args: args, Parallelism: 1}
+	program := flinkclient.Program{Jar: ledger.Jar, EntryClass: ledger.Class, Args: args, Parallelism: 1}
+	if r.change == missingClass && version > 0 {
+		program.EntryClass = fmt.Sprint(missing, version)
+	}
+	return program
 }
 
 func (r row) settings() map[string]string {
@@ -40,12 +49,19 @@ func (r row) settings() map[string]string {
 	if r.restore {
 		settings["sluice.preflight"] = "restore"
 	}
-	if r.restore && r.kind != application {
+	if (r.restore || r.overlap) && r.kind != application {
 		settings["sluice.rollout"] = "overlap"
 	}
 	if r.ballastMiB > 0 {
 		settings["state.backend.type"] = "rocksdb"
 		settings["execution.checkpointing.incremental"] = "true"
+	}
+	if r.way.isBare() && r.kind == application {
+		settings["web.submit.enable"] = "true" // Sluice otherwise gives the jar a name that only it knows.
+	}
+	if r.forSt {
+		settings["state.backend.type"], settings["state.backend.forst.sync.enforce-local"] = "forst", "false"
+		settings["execution.state-recovery.claim-mode"] = "CLAIM"
 	}
 	if r.way == spotifyDefaults {
 		// That operator hides the image's own settings.
@@ -64,10 +80,10 @@ func (r row) manifest(version int, folder string, more map[string]string) ([]byt
 	maps.Copy(settings, more)
 	var text bytes.Buffer
 	err := templates.ExecuteTemplate(&text, r.kind, struct {
-		Image, Flink, Data string
-		Program            flinkclient.Program
-		Settings           map[string]string
-		Submitter          bool
-	}{lab.Image(r.flink), r.flink, folder, r.program(version), settings, r.way == spotifyDefaults})
+		Image, Flink, Data   string
+		Program              flinkclient.Program
+		Settings             map[string]string
+		Submitter, LastState bool
+	}{lab.Image(r.flink), r.flink, folder, r.program(version), settings, r.way == spotifyDefaults, r.handOver == byCheckpoint})
 	return text.Bytes(), err
 }

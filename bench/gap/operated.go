@@ -16,10 +16,15 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/sluice-operator/sluice/internal/model"
+	"github.com/sluice-operator/sluice/internal/render"
 )
 
-// misfit is how Flink says that state belongs to no operator of the job.
-const misfit = "Cannot map checkpoint/savepoint state"
+const (
+	// misfit is how Flink says that state belongs to no operator of the job.
+	misfit = "Cannot map checkpoint/savepoint state"
+	// missing begins the name of a class that no jar has.
+	missing = "NoSuchJob"
+)
 
 // operated upgrades by editing a resource, and leaves the rest to an operator.
 type operated struct {
@@ -52,15 +57,19 @@ func (o *operated) deploy(ctx context.Context) error {
 }
 
 // admitJobManager lets a JobManager in native mode start its TaskManagers.
-func (o *operated) admitJobManager(ctx context.Context) error {
-	_, err := o.client.RbacV1().RoleBindings(o.namespace).Create(ctx, &rbacv1.RoleBinding{
+func (s *site) admitJobManager(ctx context.Context) error {
+	_, err := s.client.RbacV1().RoleBindings(s.namespace).Create(ctx, &rbacv1.RoleBinding{
 		ObjectMeta: metav1.ObjectMeta{Name: "flink"}, RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: "edit"},
-		Subjects: []rbacv1.Subject{{Kind: "ServiceAccount", Namespace: o.namespace, Name: "default"}},
+		Subjects: []rbacv1.Subject{{Kind: "ServiceAccount", Namespace: s.namespace, Name: "default"}},
 	}, metav1.CreateOptions{})
 	return err
 }
 
 func (o *operated) change(ctx context.Context, version int) (time.Time, error) {
+	if o.row.change == lostJobManager && version > 0 {
+		return time.Now(), o.client.CoreV1().Pods(o.namespace).DeleteCollection(ctx, *metav1.NewDeleteOptions(1),
+			metav1.ListOptions{LabelSelector: render.RoleLabel + "=" + render.RoleJobManager})
+	}
 	manifest, err := o.manifest(version)
 	if err != nil {
 		return time.Time{}, err
@@ -78,7 +87,7 @@ func (o *operated) change(ctx context.Context, version int) (time.Time, error) {
 }
 
 func (o *operated) settle(ctx context.Context) error {
-	toBeRefused := o.row.refused && o.version > 0
+	toBeRefused := o.row.change.isRefused() && o.version > 0
 	return await(ctx, leisurely, "the resource settles", func(ctx context.Context) (bool, error) {
 		s, err := o.status(ctx)
 		switch {
@@ -94,7 +103,7 @@ func (o *operated) settle(ctx context.Context) error {
 			return s.LifecycleState == "STABLE" && s.JobStatus.State == model.JobRunning, nil
 		case meta.IsStatusConditionTrue(s.Conditions, model.ConditionStalled):
 			reason := meta.FindStatusCondition(s.Conditions, model.ConditionStalled).Message
-			if toBeRefused && strings.Contains(reason, misfit) {
+			if toBeRefused && (strings.Contains(reason, misfit) || strings.Contains(reason, missing)) {
 				return true, nil
 			}
 			return false, fmt.Errorf("it stalled: %s", reason)

@@ -52,7 +52,7 @@ func (s *site) round(ctx context.Context, u upgrader, version int) (sample, erro
 	if at.changed, err = u.change(ctx, version); err != nil {
 		return sample{}, err
 	}
-	if !s.row.refused {
+	if !s.row.change.isRefused() {
 		if err := s.witness(ctx, output, &at); err != nil {
 			return sample{}, err
 		}
@@ -87,6 +87,13 @@ func (s *site) witness(ctx context.Context, output tail, at *moments) error {
 	}
 	at.created = jobs[ids[1]].StartTime
 	at.saved, at.entered = s.newest("savepoints/*/_metadata"), s.newest(ledgerFile+".note")
+	if at.saved.Before(at.changed) && !s.row.way.isBare() {
+		at.saved = time.Time{}
+	}
+	// A launcher has run main() long before it submits the job.
+	if at.entered.Before(at.ended) {
+		at.entered = at.created
+	}
 	return s.keepPodLogs(ctx)
 }
 

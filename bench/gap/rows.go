@@ -14,6 +14,7 @@ type way int
 const (
 	bareWarm way = iota
 	bareCold
+	bareNative
 	sluiceRun
 	sluiceServerless
 	lyftTuned
@@ -22,6 +23,7 @@ const (
 	apacheDefaults
 )
 
+func (w way) isBare() bool   { return w == bareWarm || w == bareCold || w == bareNative }
 func (w way) isLyft() bool   { return w == lyftTuned || w == lyftDefaults }
 func (w way) isSluice() bool { return w == sluiceRun || w == sluiceServerless }
 
@@ -39,11 +41,37 @@ type row struct {
 	kind, flink string
 	// restore turns on the restore preflight, and the overlap where the kind needs it.
 	restore bool
-	// refused makes every new version one whose state does not fit.
-	refused bool
-	// ballastMiB of state are kept in RocksDB, if there are any.
+	// overlap turns on only the overlap.
+	overlap bool
+	change  change
+	// ballastMiB of state are kept in RocksDB or in ForSt, if there are any.
 	ballastMiB int
+	forSt      bool
+	handOver   handOver
 }
+
+// change is what happens to the job in each round.
+type change int
+
+const (
+	upgrade change = iota
+	// misfitState and missingClass are upgrades that have to be refused.
+	misfitState
+	missingClass
+	lostJobManager
+)
+
+func (c change) isRefused() bool { return c == misfitState || c == missingClass }
+
+// handOver is the state from which the next job starts.
+type handOver int
+
+const (
+	// bySavepoint leaves the format to the operator, and is canonical with bare calls.
+	bySavepoint handOver = iota
+	byNativeSavepoint
+	byCheckpoint
+)
 
 // allRows begins with those that have targets.
 func allRows() []row {
@@ -51,19 +79,27 @@ func allRows() []row {
 	return []row{
 		{name: "floor", way: bareWarm, kind: application, flink: lab.Flink1},
 		{name: "application", way: sluiceRun, kind: application, flink: lab.Flink1, restore: true},
-		{name: "deployment", way: sluiceRun, kind: deployment, flink: lab.Flink1, restore: true},
+		{name: "deployment", way: sluiceRun, kind: deployment, flink: lab.Flink1, overlap: true},
 		{name: "cluster", way: sluiceRun, kind: cluster, flink: lab.Flink1, restore: true},
 		{name: "cold", way: bareCold, kind: application, flink: lab.Flink1},
 		{name: "defaults", way: sluiceRun, kind: application, flink: lab.Flink1},
 		{name: "lyft-1s", way: lyftTuned, kind: application, flink: lab.Flink1},
 		{name: "native", way: sluiceRun, kind: deployment, flink: lab.Flink1},
 		{name: "apache", way: apacheDefaults, kind: deployment, flink: lab.Flink1},
-		{name: "refused", way: sluiceRun, kind: application, flink: lab.Flink1, restore: true, refused: true},
+		{name: "refused", way: sluiceRun, kind: application, flink: lab.Flink1, restore: true, change: misfitState},
+		{name: "cold-native", way: bareNative, kind: deployment, flink: lab.Flink1},
+		{name: "native-refused", way: sluiceRun, kind: deployment, flink: lab.Flink1, change: missingClass},
+		{name: "native-lost", way: sluiceRun, kind: deployment, flink: lab.Flink1, change: lostJobManager},
+		{name: "floor-1gib", way: bareWarm, kind: application, flink: lab.Flink1, ballastMiB: large, handOver: byNativeSavepoint},
+		{name: "deployment-1gib", way: sluiceRun, kind: deployment, flink: lab.Flink1, overlap: true, ballastMiB: large},
+		{name: "apache-1gib", way: apacheDefaults, kind: deployment, flink: lab.Flink1, ballastMiB: large},
+		{name: "floor-last-state", way: bareWarm, kind: application, flink: lab.Flink1, ballastMiB: large, handOver: byCheckpoint},
+		{name: "last-state-1gib", way: sluiceRun, kind: deployment, flink: lab.Flink1, overlap: true, ballastMiB: large, handOver: byCheckpoint},
+		{name: "forst-128mib", way: sluiceRun, kind: deployment, flink: lab.Flink2, overlap: true, ballastMiB: 128, forSt: true, handOver: byCheckpoint},
+		{name: "forst-4gib", way: sluiceRun, kind: deployment, flink: lab.Flink2, overlap: true, ballastMiB: 4 * large, forSt: true, handOver: byCheckpoint},
 		{name: "serverless", way: sluiceServerless, kind: application, flink: lab.Flink1, restore: true},
 		{name: "floor-2.1", way: bareWarm, kind: application, flink: lab.Flink2},
 		{name: "application-2.1", way: sluiceRun, kind: application, flink: lab.Flink2, restore: true},
-		{name: "floor-1gib", way: bareWarm, kind: application, flink: lab.Flink1, ballastMiB: large},
-		{name: "application-1gib", way: sluiceRun, kind: application, flink: lab.Flink1, restore: true, ballastMiB: large},
 		{name: "lyft-defaults", way: lyftDefaults, kind: application, flink: lab.Flink1},
 		{name: "spotify", way: spotifyDefaults, kind: cluster, flink: lab.Flink1},
 	}

@@ -32,7 +32,7 @@ func (t target) verdict() string {
 func (r results) targets() []target {
 	kinds := []string{"application", "deployment", "cluster"}
 	var all []target
-	for _, row := range kinds {
+	for _, row := range []string{"application", "cluster"} {
 		all = append(all, r.atMost("gap", gapOf, row, 2, "floor"))
 	}
 	for _, row := range kinds {
@@ -43,7 +43,27 @@ func (r results) targets() []target {
 		share := r.spread(row, shareOf)
 		all = append(all, target{row + ": hand-over under 10% of the gap", fmt.Sprintf("%.1f%%", share.median), share.median < 10, share.count})
 	}
-	return append(all, r.atMost("time to first record", waitOf, "defaults", 1.3, "cold"), r.nothingRepeated(), r.refusalUnfelt())
+	return append(all,
+		r.atMost("time to first record", waitOf, "defaults", 1.3, "cold"),
+		r.atMost("gap", gapOf, "deployment", 1.5, "floor"), r.shorter("deployment", 20, "apache"),
+		r.besideStart("native", 1.15), r.besideStart("native-lost", 1.5),
+		r.atMost("gap", gapOf, "deployment-1gib", 1.25, "floor-1gib"), r.shorter("deployment-1gib", 5, "apache-1gib"),
+		r.atMost("gap", gapOf, "last-state-1gib", 1.25, "floor-last-state"), r.littleRepeated("last-state-1gib"),
+		r.atMost("gap", gapOf, "forst-4gib", 1.5, "forst-128mib"),
+		r.nothingRepeated(), r.refusalUnfelt("refused"), r.refusalUnfelt("native-refused"))
+}
+
+// besideStart compares a gap with the time that a bare native cluster takes to its first record.
+func (r results) besideStart(row string, factor float64) target {
+	ours, start := r.spread(row, gapOf), r.spread("cold-native", waitOf)
+	ratio := ours.median / start.median
+	return target{fmt.Sprintf("%s: gap at most %g x the start of cold-native", row, factor), fmt.Sprintf("%.2f x", ratio), ratio <= factor, min(ours.count, start.count)}
+}
+
+func (r results) littleRepeated(row string) target {
+	const halfASecond = 25
+	repeated := r.spread(row, repeatedOf)
+	return target{row + ": repeats under half a second's records", fmt.Sprintf("at most %.0f", repeated.most), repeated.most < halfASecond, repeated.count}
 }
 
 func (r results) atMost(what string, figure func(sample) float64, row string, factor float64, yardstick string) target {
@@ -64,7 +84,7 @@ func (r results) nothingRepeated() target {
 	var rounds int
 	var most float64
 	for _, row := range allRows() {
-		if row.way.isSluice() && !row.refused {
+		if row.way.isSluice() && row.change == upgrade && row.handOver != byCheckpoint {
 			repeated := r.spread(row.name, repeatedOf)
 			rounds, most = rounds+repeated.count, max(most, repeated.most)
 		}
@@ -72,8 +92,8 @@ func (r results) nothingRepeated() target {
 	return target{"Sluice repeats no record", fmt.Sprintf("at most %.0f in %d upgrades", most, rounds), most == 0, rounds}
 }
 
-func (r results) refusalUnfelt() target {
-	breaks, pause := r.spread("refused", handOversOf), r.spread("refused", gapOf)
+func (r results) refusalUnfelt(row string) target {
+	breaks, pause := r.spread(row, handOversOf), r.spread(row, gapOf)
 	found := fmt.Sprintf("at most %.0f restarts, longest pause %.2f s", breaks.most, pause.most)
-	return target{"refused: no gap", found, breaks.most == 0 && pause.most < longestPause, pause.count}
+	return target{row + ": no gap", found, breaks.most == 0 && pause.most < longestPause, pause.count}
 }
