@@ -29,6 +29,7 @@ func (o *Observer) observeChildren(ctx context.Context, observed *model.Observed
 		case child == nil:
 		case o.State.Attempt == 0 || child.Object.Labels[render.UIDLabel] != string(o.Object.UID):
 			observed.Unmanaged = append(observed.Unmanaged, child.Ref.Kind+" "+child.Ref.Name)
+			observed.UnmanagedChildStays = observed.UnmanagedChildStays || child.Object.DeletionTimestamp == nil
 		default:
 			o.Members, observed.Children = append(o.Members, child), append(observed.Children, asChild(child, colour))
 		}

@@ -12,11 +12,13 @@ type Observed struct {
 	// Queued reports that concurrent upgrades are limited, and that this resource has no upgrade slot yet.
 	Queued bool `json:"queued,omitempty"`
 	// Unmanaged names the objects and jobs that seem to belong to this resource, but that its state does not list.
-	Unmanaged      []string                `json:"foreign,omitempty"`
-	Clusters       []ObservedCluster       `json:"clusters,omitempty"`
-	StableServices []ObservedStableService `json:"routes,omitempty"`
-	Searches       []ObservedSearch        `json:"searches,omitempty"`
-	Preflights     []ObservedPreflight     `json:"preflights,omitempty"`
+	Unmanaged []string `json:"foreign,omitempty"`
+	// UnmanagedChildStays is set if one of those is a blue or green child that is not being deleted.
+	UnmanagedChildStays bool                    `json:"unmanagedChildStays,omitempty"`
+	Clusters            []ObservedCluster       `json:"clusters,omitempty"`
+	StableServices      []ObservedStableService `json:"routes,omitempty"`
+	Searches            []ObservedSearch        `json:"searches,omitempty"`
+	Preflights          []ObservedPreflight     `json:"preflights,omitempty"`
 
 	LastState ObservedLastState `json:"lastState,omitzero"`
 	// Adoption is set for a resource that another operator ran, until Sluice has adopted it.

@@ -32,14 +32,17 @@ func AssumePredecessor(c *engine.Context) {
 	if s.Predecessor != nil || s.Machine == model.SessionMachine {
 		return
 	}
-	if record := c.Observed.LastState.Record; record != nil {
-		if record.AppliesTo(c.Spec().Restore.Mode) {
-			TakePredecessor(c, record)
-		}
+	record := c.Observed.LastState.Record
+	switch {
+	case record == nil:
+		s.Predecessor = new(model.LastState)
+	case record.AppliesTo(c.Spec().Restore.Mode):
+		TakePredecessor(c, record)
+	default:
 		return
 	}
-	// The earlier job will already have used the manifest's restore path.
-	if s.Predecessor = new(model.LastState); s.Restore != nil && s.Restore.Kind == model.FromManifest {
+	// The earlier job will already have had the manifest's restore path. The record of a child lags behind what its parent has seen.
+	if (record == nil || c.Observed.UnmanagedChildStays) && s.Restore != nil && s.Restore.Kind == model.FromManifest {
 		s.Restore = nil
 	}
 }
