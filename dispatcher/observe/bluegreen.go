@@ -53,6 +53,7 @@ func asChild(child *resource.Resource, colour model.Colour) model.ObservedChild 
 			if job.End != "" && !job.Status.Terminal() {
 				status.Job.Status = model.JobFailed // The job was lost, so Flink never reported its end.
 			}
+			status.From = job.From
 			status.HoldsState = job.Newest().Path != "" || job.LastSavepoint != ""
 		}
 	}

@@ -16,6 +16,9 @@ func Facts(c *engine.Context, live restore.Live) restore.Facts {
 		return f
 	}
 	job := &model.Job{ID: observed.Job.ID, JobManager: model.UnknownJobManager, From: model.SavepointAt(active.From), Mode: observed.Job.Mode, Ran: true}
+	if job.Mode == model.Batch && observed.From.Path != "" {
+		job.From = observed.From // A batch job passes that state on, and a child that was edited has chosen it by itself.
+	}
 	if request := observed.Request; request.Token == c.State.BlueGreen.Token {
 		job.Savepoint.Taken = model.SavepointAt(request.Path)
 	}

@@ -54,6 +54,7 @@ func (s *Set) createStoragePod(ctx context.Context, c render.Cluster, wanted *co
 		return err
 	}
 	// The pod is created first, because it owns the Secret. Without the Secret it would wait for ever, so it is deleted again.
+	// A Secret that exists already is that of an earlier pod, and is about to be garbage-collected.
 	if err = s.createSecret(ctx, secret, "Pod", pod); err != nil {
 		return errors.Join(err, s.removeStoragePod(ctx, pod))
 	}

@@ -33,7 +33,10 @@ func (s *Set) ProvideSecret(ctx context.Context, c render.Cluster) error {
 	if len(services) == 0 {
 		return nil
 	}
-	return s.createSecret(ctx, c.Secret(), "Service", services[0])
+	if err := s.createSecret(ctx, c.Secret(), "Service", services[0]); !apierrors.IsAlreadyExists(err) {
+		return err
+	}
+	return nil
 }
 
 func (s *Set) createSecret(ctx context.Context, secret *corev1.Secret, ownerKind string, owner metav1.Object) error {
@@ -41,7 +44,7 @@ func (s *Set) createSecret(ctx context.Context, secret *corev1.Secret, ownerKind
 		return nil
 	}
 	secret.OwnerReferences = []metav1.OwnerReference{{APIVersion: "v1", Kind: ownerKind, Name: owner.GetName(), UID: owner.GetUID()}}
-	if _, err := s.api.Secrets.Create(ctx, secret); err != nil && !apierrors.IsAlreadyExists(err) {
+	if _, err := s.api.Secrets.Create(ctx, secret); err != nil {
 		return fmt.Errorf("creating Secret %s: %w", secret.Name, err)
 	}
 	return nil

@@ -83,12 +83,14 @@ type ObservedChild struct {
 	Ready bool  `json:"ready,omitempty"`
 	Ran   bool  `json:"ran,omitempty"`
 	// HoldsState is set if the child's job has a checkpoint or a savepoint.
-	HoldsState bool             `json:"holdsState,omitempty"`
-	Health     Diagnosis        `json:"health,omitzero"`
-	Stall      Stall            `json:"stall,omitempty"`
-	Reason     string           `json:"reason,omitempty"`
-	Job        ChildJob         `json:"job,omitzero"`
-	Request    SavepointRequest `json:"request,omitzero"`
+	HoldsState bool `json:"holdsState,omitempty"`
+	// From is the state that the child's job started from.
+	From    RestorePoint     `json:"from,omitzero"`
+	Health  Diagnosis        `json:"health,omitzero"`
+	Stall   Stall            `json:"stall,omitempty"`
+	Reason  string           `json:"reason,omitempty"`
+	Job     ChildJob         `json:"job,omitzero"`
+	Request SavepointRequest `json:"request,omitzero"`
 }
 
 // Is reports whether o is the resource of the given child.
