@@ -74,6 +74,7 @@ func (e ending) check(s *scene) {
 	s.must("reading the failures", err)
 	want(s, "failures", len(failures), map[flinkclient.JobState]int{flinkclient.JobFailed: 1}[e.state])
 	j.wantConfig(flinkclient.CheckpointConfig{
+		StateBackend:         "HashMapStateBackend",
 		Interval:             retained.Interval,
 		Externalized:         e.retention != noRetention,
 		DeleteOnCancellation: e.retention != retain,

@@ -184,6 +184,9 @@ func (j *job) wantConfig(wanted flinkclient.CheckpointConfig) {
 	j.s.Helper()
 	config, err := j.config()
 	j.s.must("reading the checkpoint settings", err)
+	if wanted.StateBackend == "" {
+		config.StateBackend = "" // Sluice reads it only of a job that runs.
+	}
 	want(j.s, "checkpoint settings", config, wanted)
 }
 
