@@ -97,6 +97,9 @@ func (o *operated) settle(ctx context.Context) error {
 			return s.Phase == string(model.Running), nil
 		case o.row.way == spotifyDefaults:
 			return s.Components.Job.State == string(model.Running) && s.Revision.CurrentRevision == s.Revision.NextRevision, nil
+		case o.row.change == lostJobManager:
+			// Sluice withholds Ready for minutes from a job that keeps losing its JobManager.
+			return s.Sluice != nil && s.Sluice.Phase == model.Running, nil
 		case s.ObservedGeneration < o.applied.GetGeneration():
 			return false, nil
 		case o.row.way == apacheDefaults:
