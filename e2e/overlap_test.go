@@ -87,7 +87,7 @@ func TestOverlapInApplicationMode(t *testing.T) {
 	t.Parallel()
 	d := newDeployment(t, apache.Standalone, lab.Flink1, ledgerJob(appName))
 	d.spec.Job.UpgradeMode = apache.Savepoint
-	maps.Copy(d.spec.FlinkConfiguration, apache.Configuration{dialects.RolloutKey: model.Overlap, "state.backend.type": "rocksdb"})
+	maps.Copy(d.spec.FlinkConfiguration, apache.Configuration{dialects.RolloutKey: model.Overlap, "state.backend.type": "rocksdb", flinkconf.TimerServiceKey: "ROCKSDB"})
 	d.operate(true)
 	upgrade := func(d deployment, edit func(*deploymentSpec)) {
 		d.expectOverlap(d.restService(), apacheTaskManagers, func() string { return d.deploy(edit).JobStatus.JobID })

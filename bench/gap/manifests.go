@@ -53,7 +53,7 @@ func (r row) settings() map[string]string {
 		settings["sluice.rollout"] = "overlap"
 	}
 	if r.ballastMiB > 0 {
-		settings["state.backend.type"] = "rocksdb"
+		settings["state.backend.type"], settings[flinkconf.TimerServiceKey] = "rocksdb", "ROCKSDB"
 		settings["execution.checkpointing.incremental"] = "true"
 	}
 	if r.way.isBare() && r.kind == application {

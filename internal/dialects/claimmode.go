@@ -50,10 +50,11 @@ func setClaimMode(s flinkconf.Settings, mode string) {
 }
 
 // MayUpgradeNatively reports whether Sluice may choose the native format for the savepoint of an upgrade.
+// The manifest has to say that the timers are in RocksDB, since a next version that keeps them on the heap would silently start without them.
 // A job that claims such a savepoint keeps using its files, and users expect that old savepoints can be deleted.
 func MayUpgradeNatively(s flinkconf.Settings, v flinkconf.Version) bool {
 	mode := strings.ToUpper(ClaimMode(s))
-	return !v.Before(flinkconf.Flink1_15) && (mode == "" || mode == noClaim)
+	return strings.EqualFold(s.First(flinkconf.TimerServiceKey), "rocksdb") && !v.Before(flinkconf.Flink1_15) && (mode == "" || mode == noClaim)
 }
 
 // Claims reports whether a job claims the state that it restores.

@@ -33,6 +33,9 @@ func (s Settings) AdaptiveScheduler() bool {
 	return strings.EqualFold(s.First("jobmanager.scheduler"), "adaptive")
 }
 
+// TimerServiceKey says whether a job on RocksDB keeps its timers there or on the heap.
+const TimerServiceKey = "state.backend.rocksdb.timer-service.factory"
+
 // StateBackend names the settings that decide the format of checkpoints and native savepoints.
 // A job that keeps its timers on the heap would not find those that were kept in RocksDB.
 func (s Settings) StateBackend() string {
@@ -40,7 +43,7 @@ func (s Settings) StateBackend() string {
 	if !slices.Contains([]string{"default", "hashmap", "rocksdb", "forst"}, backend) {
 		backend = fmt.Sprintf("factory %08x", crc32.ChecksumIEEE([]byte(backend))) // The history holds no text of a setting.
 	}
-	if strings.EqualFold(s.First("state.backend.rocksdb.timer-service.factory"), "heap") {
+	if strings.EqualFold(s.First(TimerServiceKey), "heap") {
 		return backend + " with heap timers"
 	}
 	return backend

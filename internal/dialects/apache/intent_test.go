@@ -13,6 +13,7 @@ import (
 func TestIntent(t *testing.T) {
 	type intent = model.Intent
 	const savepoint, lastState = `job: {upgradeMode: savepoint}, `, `job: {upgradeMode: last-state}, `
+	const timers = `state.backend.rocksdb.timer-service.factory: ROCKSDB`
 	const healthCheck = `kubernetes.operator.cluster.health-check.enabled: true, `
 	checked := func(i *intent, window time.Duration) {
 		i.Recovery = model.RecoveryPolicy{MaxRestarts: 64, RestartWindow: 2 * time.Minute, CheckpointWindow: window}
@@ -40,8 +41,9 @@ func TestIntent(t *testing.T) {
 		`job: {allowNonRestoredState: true}`:                                            func(i *intent) { i.Restore.AllowUnclaimed = true },
 		flinkKeys(`execution.savepoint.ignore-unclaimed-state: true`):                   func(i *intent) { i.Restore.AllowUnclaimed = true },
 
-		operator(`savepoint.format.type: CANONICAL`):                                           func(i *intent) { i.Snapshots.NativeForUpgrades = false },
-		flinkKeys(`execution.state-recovery.claim-mode: CLAIM`):                                func(i *intent) { i.Snapshots.NativeForUpgrades = false },
+		flinkKeys(timers): func(i *intent) { i.Snapshots.NativeForUpgrades = true },
+		flinkKeys(timers + `, kubernetes.operator.savepoint.format.type: CANONICAL`):           func(i *intent) { i.Snapshots.NativeForUpgrades = false },
+		flinkKeys(timers + `, execution.state-recovery.claim-mode: CLAIM`):                     func(i *intent) { i.Snapshots.NativeForUpgrades = false },
 		flinkKeys(`state.backend: RocksDB, state.backend.rocksdb.timer-service.factory: HEAP`): func(i *intent) { i.StateBackend = "rocksdb with heap timers" },
 
 		`job: {state: suspended}`:                            func(i *intent) { i.Suspend = true },
@@ -71,7 +73,7 @@ func TestIntent(t *testing.T) {
 			i.Snapshots.Savepoints.Cron, i.Snapshots.Checkpoints.Every = "0 0 3 * * ?", 6*time.Hour
 		},
 		operator(`savepoint.format.type: native, checkpoint.type: INCREMENTAL, job.upgrade.ignore-pending-savepoint: true`): func(i *intent) {
-			i.Snapshots.Native, i.Snapshots.Incremental, i.Snapshots.Overtake, i.Snapshots.NativeForUpgrades = true, true, true, false
+			i.Snapshots.Native, i.Snapshots.Incremental, i.Snapshots.Overtake = true, true, true
 		},
 		operator(`savepoint.history.max: {count: 0, age: 7d}`):                         func(i *intent) { i.Snapshots.MaxCount, i.Snapshots.MaxAge = 1, 168*time.Hour },
 		operator(`savepoint.cleanup.enabled: false`):                                   func(i *intent) { i.Snapshots.MaxCount, i.Snapshots.MaxAge = 0, 0 },
@@ -93,7 +95,7 @@ func TestIntent(t *testing.T) {
 				ShutdownTTL: 24 * time.Hour,
 				Restore:     model.RestorePolicy{FromNeedsNonce: true, RetrySavepoint: true, Mode: model.UpgradeModeUnset},
 				Snapshots: model.SnapshotPolicy{
-					Record: model.InResources, NativeForUpgrades: true, MaxCount: 10, MaxAge: 24 * time.Hour,
+					Record: model.InResources, MaxCount: 10, MaxAge: 24 * time.Hour,
 					Savepoints: model.Schedule{Grace: time.Minute}, Checkpoints: model.Schedule{Grace: time.Minute},
 				},
 			},

@@ -18,6 +18,8 @@ func TestIntent(t *testing.T) {
 		`deploymentMode: Dual, scaleMode: NewCluster, deleteMode: Savepoint`: func(*intent) {},
 		`flinkConfig: {high-availability: NONE}`:                             func(*intent) {},
 
+		`flinkConfig: {state.backend.rocksdb.timer-service.factory: ROCKSDB}`: func(i *intent) { i.Snapshots.NativeForUpgrades = true },
+
 		`parallelism: 16`:                                              func(i *intent) { i.Parallelism = 16 },
 		`parallelism: 17`:                                              func(i *intent) { i.Parallelism, i.TaskManagers = 17, 2 },
 		`taskManagerConfig: {taskSlots: 1}`:                            func(i *intent) { i.TaskManagers = 2 },
@@ -48,9 +50,8 @@ func TestIntent(t *testing.T) {
 		want := intent{
 			UID: "uid-1", Revision: got.Revision, InPlaceHash: got.InPlaceHash, TemplateHash: got.TemplateHash, Fields: got.Fields, Archives: true, Size: model.Size{Parallelism: 2, TaskManagers: 1},
 			StateBackend: "default on Flink 1.20", Rollout: model.Overlap, Preflight: model.PreflightPlan, PreflightPod: model.PreflightPod, Policy: model.Policy{
-				Snapshots: model.SnapshotPolicy{NativeForUpgrades: true},
-				OnDelete:  model.DeleteWithSavepoint,
-				Restore:   model.RestorePolicy{MaxCheckpointAge: time.Hour, NoStorage: true},
+				OnDelete: model.DeleteWithSavepoint,
+				Restore:  model.RestorePolicy{MaxCheckpointAge: time.Hour, NoStorage: true},
 			},
 		}
 		change(&want)

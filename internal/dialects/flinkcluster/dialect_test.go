@@ -28,6 +28,7 @@ func TestIntent(t *testing.T) {
 			i.Restore = model.RestorePolicy{FromNeedsNonce: true, RetrySavepoint: true, Fallback: model.FallbackAlways, OlderSavepoint: true, MaxCheckpointAge: 5 * time.Minute}
 		}},
 		{application, ``, func(i *model.Intent) { i.Launch = model.LaunchAsApplication }},
+		{"", `flinkProperties: {state.backend.rocksdb.timer-service.factory: ROCKSDB}`, func(i *model.Intent) { i.Snapshots.NativeForUpgrades = true }},
 		{withHA, ``, func(i *model.Intent) { i.HighAvailability = true }},
 		{"", `taskManager: {replicas: 2, resources: {limits: {cpu: 5500m, memory: 4Gi}}}`, func(i *model.Intent) { i.TaskManagers, i.Parallelism = 2, 6 }},
 		{"", `job: {parallelism: 4}`, func(i *model.Intent) { i.Parallelism = 4 }},
@@ -45,7 +46,7 @@ func TestIntent(t *testing.T) {
 		{"", `job: {savepointsDir: null}`, func(i *model.Intent) { i.Restore.NoSavepoints, i.Restore.NoStorage = true, true }},
 		{"", `job: {savepointsDir: null}, flinkProperties: {execution.checkpointing.savepoint-dir: a}`, func(*model.Intent) {}},
 		{"", `job: {autoSavepointSeconds: 60, savepointGeneration: 4, savepointFormatType: NATIVE}`, func(i *model.Intent) {
-			i.Snapshots.Savepoints.Every, i.Snapshots.Savepoints.Nonce, i.Snapshots.Native, i.Snapshots.NativeForUpgrades = time.Minute, "4", true, false
+			i.Snapshots.Savepoints.Every, i.Snapshots.Savepoints.Nonce, i.Snapshots.Native = time.Minute, "4", true
 		}},
 		{"", `job: {cancelRequested: true, cleanupPolicy: {afterJobCancelled: DeleteTaskManager}}`, func(i *model.Intent) {
 			i.Suspend, i.CleanUp.Cancelled = true, model.RemoveTaskManagers
@@ -62,7 +63,7 @@ func TestIntent(t *testing.T) {
 				NoRollback: true,
 				Restore:    model.RestorePolicy{FromNeedsNonce: true, RetrySavepoint: true, Fallback: model.FallbackNever},
 				CleanUp:    model.CleanUp{Finished: model.RemoveEverything, Failed: model.KeepCluster, Cancelled: model.RemoveEverything, AfterSuspension: true},
-				Snapshots:  model.SnapshotPolicy{Record: model.InStatus, NativeForUpgrades: true, MaxCount: 3, Savepoints: model.Schedule{Grace: time.Minute}},
+				Snapshots:  model.SnapshotPolicy{Record: model.InStatus, MaxCount: 3, Savepoints: model.Schedule{Grace: time.Minute}},
 			}, Scaling: model.ScaleSpares,
 			Flink: "1.20", Archives: true, Inventory: true, Fields: fields,
 		}

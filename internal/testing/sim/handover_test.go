@@ -10,7 +10,7 @@ import (
 	"github.com/sluice-operator/sluice/internal/testing/sim/flink"
 )
 
-var onRocksDB = flinkconf.Settings{backendKey: "rocksdb"}
+var onRocksDB = flinkconf.Settings{backendKey: "rocksdb", flinkconf.TimerServiceKey: "ROCKSDB"}
 
 func eachRollout(options apacheOptions) []manifest {
 	return []manifest{{apacheOptions: options}, {apacheOptions: options, overlap: true}}

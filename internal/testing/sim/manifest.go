@@ -183,6 +183,9 @@ func firstManifest(w *world, kind string) manifest {
 		{0.5, backendKey, "rocksdb"},
 		{0.6, flinkconf.StatisticsCacheKey, "3s"},
 	})
+	if m.settings[backendKey] != "" {
+		m.settings[flinkconf.TimerServiceKey] = "ROCKSDB"
+	}
 	if w.chance(0.1) {
 		delete(m.settings, intervalKey)
 	}
