@@ -48,7 +48,7 @@ func overlappingDeployment(d deployment) {
 func overlappingFlinkCluster(c flinkCluster) {
 	for _, edit := range []func(*fc.Spec){
 		func(s *fc.Spec) {
-			// Such a job takes no variable in its arguments.
+			// A job that is submitted over REST takes no variable in its arguments.
 			s.FlinkProperties[dialects.RolloutKey], s.Job.Args = string(model.Overlap), s.Job.Args[:slices.Index(s.Job.Args, "--note")]
 		},
 		func(s *fc.Spec) { s.Job.Args = append(slices.Clone(s.Job.Args), "--note", "overlapping") },

@@ -57,5 +57,12 @@ func MayUpgradeNatively(s flinkconf.Settings, v flinkconf.Version) bool {
 	return strings.EqualFold(s.First(flinkconf.TimerServiceKey), "rocksdb") && !v.Before(flinkconf.Flink1_15) && (mode == "" || mode == noClaim)
 }
 
+// CheckNativeFormat is for a manifest that asks for native savepoints. Its settings stand at the given field.
+func CheckNativeFormat(f *Findings, field string, s flinkconf.Settings) {
+	if s.HeapTimers() {
+		f.Warn(field+Step(flinkconf.TimerServiceKey), "is HEAP, and Flink leaves such timers out of a native savepoint; use the canonical format, or ROCKSDB")
+	}
+}
+
 // Claims reports whether a job claims the state that it restores.
 func Claims(s flinkconf.Settings) bool { return strings.EqualFold(ClaimMode(s), claim) }

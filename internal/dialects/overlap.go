@@ -28,6 +28,15 @@ const (
 func (d Directives) Overlap(intent *model.Intent) {
 	intent.Rollout, intent.Preflight = model.Overlap, cmp.Or(d.Preflight, model.PreflightPlan)
 	intent.NamedByID = true
+	if intent.Launch == model.LaunchAsApplication && intent.PreflightPod == model.PreflightPlan {
+		intent.PreflightPod = model.PreflightPod // The launcher runs main().
+	}
+}
+
+// LauncherFits reports whether a cluster in application mode can overlap as it is.
+// The launcher uses classes of Flink 1.18, and a standalone cluster in that mode cannot claim its state.
+func LauncherFits(s flinkconf.Settings, v flinkconf.Version, native bool) bool {
+	return !v.Before(flinkconf.Flink1_18) && (native || !Claims(s))
 }
 
 // ClusterName returns the start of the names of a cluster's children, or its HA identity, given that of the resource.

@@ -43,11 +43,14 @@ func (s Settings) StateBackend() string {
 	if !slices.Contains([]string{"default", "hashmap", "rocksdb", "forst"}, backend) {
 		backend = fmt.Sprintf("factory %08x", crc32.ChecksumIEEE([]byte(backend))) // The history holds no text of a setting.
 	}
-	if strings.EqualFold(s.First(TimerServiceKey), "heap") {
+	if s.HeapTimers() {
 		return backend + " with heap timers"
 	}
 	return backend
 }
+
+// HeapTimers reports that RocksDB is told to leave the timers on the heap.
+func (s Settings) HeapTimers() bool { return strings.EqualFold(s.First(TimerServiceKey), "heap") }
 
 // NativeSavepointsOnly reports a state backend that cannot write the canonical format.
 func (s Settings) NativeSavepointsOnly() bool {

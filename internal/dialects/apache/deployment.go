@@ -57,16 +57,11 @@ func (c *cluster) intent() model.Intent {
 	intent.Rollout, intent.Flink, intent.TaskManagers = model.Replace, c.FlinkVersion, c.taskManagers()
 	intent.HighAvailability, intent.AdaptiveScheduler = c.config.flink.HighAvailability(), c.config.flink.AdaptiveScheduler()
 	intent.PreflightPod = c.config.directives.PreflightPod(c.job != nil)
-	if intent.Native = c.Mode == Native; c.job != nil {
+	if intent.Native = c.Mode == Native; c.applicationMode() {
 		intent.Launch = model.LaunchAsApplication
 	}
 	if c.overlaps {
 		c.config.directives.Overlap(&intent)
-	}
-	if c.overREST {
-		intent.Launch = model.LaunchByREST
-	} else if c.overlaps && intent.PreflightPod == model.PreflightPlan {
-		intent.PreflightPod = model.PreflightPod // The launcher runs main().
 	}
 	input, scaling := c.revisionInput(), c.scaling()
 	intent.Revision, intent.InPlaceHash = input.digests(scaling)

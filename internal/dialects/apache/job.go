@@ -106,6 +106,9 @@ func (j *job) validateSnapshots(c *config, p *policy, settings flinkconf.Setting
 			c.f.Refuse(field, "needs a folder for savepoints: set %s in %s", flinkconf.SavepointFolder.KeyFor(flink), c.field)
 		}
 	}
+	if p.nativeFormat {
+		dialects.CheckNativeFormat(c.f, c.field, settings)
+	}
 	need(mode, j.UpgradeMode == Savepoint)
 	need(j.field("savepointTriggerNonce"), j.SavepointTriggerNonce != nil)
 	need(c.path(operatorPrefix+periodicSavepointKey), scheduled(p.savepoints))

@@ -35,14 +35,8 @@ func (c *cluster) readRollout() {
 
 // needsSessionCluster reports a job that cannot overlap in application mode.
 func (c *cluster) needsSessionCluster() bool {
-	switch {
-	case c.version.Before(flinkconf.Flink1_18):
-		return true // The launcher uses classes of that version.
-	case c.Mode == Native:
-		return len(c.owner.Name)+len("-")+dialects.RevisionDigits > maxNameLength // Flink refuses a longer cluster id.
-	default:
-		return dialects.Claims(c.config.flink) // A standalone cluster in application mode cannot claim its state.
-	}
+	idTooLong := c.Mode == Native && len(c.owner.Name)+len("-")+dialects.RevisionDigits > maxNameLength // Flink refuses it.
+	return idTooLong || !dialects.LauncherFits(c.config.flink, c.version, c.Mode == Native)
 }
 
 // checkNativeKeys refuses what only Flink would give to the TaskManagers that it starts.

@@ -24,17 +24,20 @@ type cluster struct {
 	flink      flinkconf.Settings
 	directives dialects.Directives
 	slots      int32
+	// withoutLauncher is set by [cluster.onSessionCluster].
+	withoutLauncher bool
 	// instance is the cluster that children are named after. See [cluster.forInstance].
 	instance model.Cluster
 }
 
 func read(r *kube.Resource) *cluster {
 	f := &dialects.Findings{}
-	return dialects.ReadWithDefaultRollout(f, propertiesField, func() *cluster { return readInto(f, r) })
+	return dialects.ReadWithDefaultRollout(f, propertiesField, func() *cluster { return (&cluster{f: f, owner: r}).read() })
 }
 
-func readInto(f *dialects.Findings, r *kube.Resource) *cluster {
-	c := &cluster{Spec: dialects.Decode[Spec](f, "spec", r.Spec), owner: r, f: f}
+func (c *cluster) read() *cluster {
+	f, r := c.f, c.owner
+	c.Spec = dialects.Decode[Spec](f, "spec", r.Spec)
 	c.readUndecodedFields()
 	c.readVersion()
 	defaults := dialects.DefaultsOf(r, c.version).Without(func(key string) bool { return dialects.IsApacheKey(key) || c.Job == nil && dialects.IsRolloutKey(key) })
@@ -78,7 +81,7 @@ func (c *cluster) readUndecodedFields() {
 }
 
 func (c *cluster) applicationMode() bool {
-	return c.Job != nil && c.Job.Mode == Application && !c.overlaps()
+	return c.Job != nil && c.Job.Mode == Application && !c.overREST()
 }
 
 func (c *cluster) hasSubmitter() bool { return c.Job != nil && !c.applicationMode() && !c.overlaps() }

@@ -57,13 +57,18 @@ func (d Dialect) Translate(r *kube.Resource) model.Spec {
 		Program:           program,
 		Secrets:           secrets,
 		Private:           dialects.PrivateValues(c.flink, args),
-		Layout:            func(instance model.Cluster) model.Layout { return c.forInstance(instance).layout() },
+		Layout:            c.layoutOf,
 		Ingress:           func(model.Colour) *model.Ingress { return c.ingress() },
 		AuxiliaryObjects:  c.auxiliaryObjects,
 		RequestAnnotation: ControlAnnotation,
 		StatefulSets:      true,
 		ChildLabels:       c.commonLabels(),
 		HAIdentity:        c.haIdentity,
+
+		FirstFormatRevision: func() string {
+			revision, _, _ := c.onSessionCluster().digests()
+			return revision
+		},
 	})
 	spec.History = model.History{
 		Limit:  cmp.Or(c.RevisionHistoryLimit, new(int32(10))),

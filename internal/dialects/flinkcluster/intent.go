@@ -83,7 +83,6 @@ func (c *cluster) addJob(intent *model.Intent, job *JobSpec) {
 	intent.Adaptive = c.flink.Adaptive(c.version)
 	if c.overlaps() {
 		c.directives.Overlap(intent)
-		intent.Launch = model.LaunchByREST
 	}
 	intent.Parallelism, intent.Suspend = *job.Parallelism, c.suspended()
 	intent.Nonces.Redeploy, intent.Flink = job.FromSavepoint, c.version.String()

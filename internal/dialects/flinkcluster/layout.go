@@ -21,6 +21,13 @@ const (
 	managedByLabel = "flinkoperator.k8s.io/managed-by"
 )
 
+func (c *cluster) layoutOf(instance model.Cluster) model.Layout {
+	if instance.NamedByID && instance.Launch == model.LaunchByREST {
+		c = c.onSessionCluster()
+	}
+	return c.forInstance(instance).layout()
+}
+
 func (c *cluster) layout() model.Layout {
 	revision := labels.Set{revisionLabel: c.owner.Name + "-" + c.instance.Revision}
 	layout := model.Layout{
@@ -33,6 +40,9 @@ func (c *cluster) layout() model.Layout {
 		SharedLabels:  true,
 		RESTPort:      c.jobManager().port(uiPort),
 		RESTOverTLS:   c.flink.RESTOverTLS(),
+	}
+	if c.overlaps() && c.applicationMode() {
+		layout.Launcher, layout.EntryClass = true, c.Job.ClassName
 	}
 	if c.TaskManager.DeploymentType == Deployment {
 		layout.TaskManagers.Stateful = nil

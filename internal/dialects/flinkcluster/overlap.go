@@ -18,8 +18,22 @@ import (
 
 const overlapSetting = dialects.RolloutKey + ": " + string(model.Overlap)
 
-// overlaps reports that each revision has a session cluster of its own, whose JobManager runs main().
+// overlaps reports that each revision has a cluster of its own, which starts while the old job runs.
 func (c *cluster) overlaps() bool { return c.Job != nil && c.directives.Rollout == model.Overlap }
+
+// overREST reports that such a cluster is a session cluster, whose JobManager runs main() when Sluice submits the job.
+func (c *cluster) overREST() bool {
+	return c.overlaps() && (c.withoutLauncher || c.Job.Mode != Application || !dialects.LauncherFits(c.flink, c.version, false))
+}
+
+// onSessionCluster returns the manifest as it reads for a cluster that gets its job over REST.
+// In state format 1, every overlapping cluster is of that kind, and it stays so until its job's next deploy.
+func (c *cluster) onSessionCluster() *cluster {
+	if !c.overlaps() || c.overREST() {
+		return c
+	}
+	return (&cluster{f: &dialects.Findings{}, owner: c.owner, withoutLauncher: true}).read()
+}
 
 func (c *cluster) validateRollout() {
 	if c.Job == nil && c.directives.Rollout == model.Overlap {
@@ -28,8 +42,10 @@ func (c *cluster) validateRollout() {
 	if !c.overlaps() {
 		return
 	}
-	dialects.CheckOverlap(c.f, propertiesField, c.flink)
-	c.refuseVariablesInArgs()
+	if c.overREST() {
+		dialects.CheckOverlap(c.f, propertiesField, c.flink)
+		c.refuseVariablesInArgs()
+	}
 	const longestID = validation.LabelValueMaxLength - len("-") - dialects.RevisionDigits
 	if c.flink.HighAvailability() && len(c.flink.First(flinkconf.ClusterIDKey)) > longestID {
 		c.f.RefuseOverlap(property(flinkconf.ClusterIDKey), fmt.Sprintf("as it has more than %d characters, and each cluster adds its own id", longestID))

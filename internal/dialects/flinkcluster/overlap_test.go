@@ -1,6 +1,7 @@
 package flinkcluster
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -11,14 +12,15 @@ import (
 
 const (
 	overlap = `flinkProperties: {sluice.rollout: overlap}`
+	claims  = `flinkProperties: {execution.state-recovery.claim-mode: CLAIM}`
 	fetched = `job: {jarFile: /jar/shop.jar, volumes: [{name: jar, emptyDir: {}}], volumeMounts: [{name: jar, mountPath: /jar}], initContainers: [{name: fetch, image: fetch}]}`
 )
 
 func TestOverlapIntent(t *testing.T) {
-	for _, mode := range []string{"", application} {
+	for mode, launch := range map[string]model.LaunchMode{"": model.LaunchByREST, application: model.LaunchAsApplication} {
 		plain := valid(t, mode).Intent
 		i := valid(t, mode, overlap).Intent
-		if i.Rollout != model.Overlap || i.Preflight != model.PreflightPlan || i.Launch != model.LaunchByREST || i.Native || !i.NamedByID || i.Revision == plain.Revision {
+		if i.Rollout != model.Overlap || i.Preflight != model.PreflightPlan || i.Launch != launch || i.Native || !i.NamedByID || i.Revision == plain.Revision {
 			t.Errorf("got %+v", i)
 		}
 		equal(t, "replace is the default", plain, valid(t, mode, `flinkProperties: {sluice.rollout: replace}`).Intent)
@@ -40,7 +42,7 @@ func TestOverlapLinksTheJar(t *testing.T) {
 		{"", ``, "shop.jar||", ""},
 		{"", `job: {jarFile: "file:///a/b.jar", classPath: ["file:///c"]}`, "/a/b.jar||" + flinkconf.JoinList([]string{"file:///c"}), ""},
 		{google, `job: {jarFile: "gs://a/b.jar"}`, "/opt/flink/job/b.jar||", "gs://a/b.jar"},
-		{application, ``, "|/opt/flink/usrlib|", ""},
+		{application, claims, "|/opt/flink/usrlib|", ""},
 	} {
 		flink := layoutOf(t, row.base, row.patch, overlap).JobManager.Pod.Template.Spec.Containers[0]
 		equal(t, row.patch, row.want, strings.Join(flink.Args[5:], "|"))
@@ -60,7 +62,8 @@ func TestWhatCannotOverlapIsToldWhy(t *testing.T) {
 		{"", `job: {pyFile: a.py}`, "job.pyFile"},
 		{"", `job: {jarFile: null, pyModule: a}`, "job.pyModule"},
 		{"", `job: {jarFile: "gs://a/b.jar"}`, "job.jarFile"},
-		{application, `flinkProperties: {scheduler-mode: reactive}`, "flinkProperties.scheduler-mode"},
+		{application, `flinkProperties: {scheduler-mode: reactive}`, ""},
+		{"", `flinkProperties: {scheduler-mode: reactive}`, "flinkProperties.scheduler-mode"},
 		{withHA, `flinkProperties: {kubernetes.cluster-id: ` + strings.Repeat("a", 55) + `}`, `flinkProperties["kubernetes.cluster-id"]`},
 		{"", `batchSchedulerName: volcano`, "batchSchedulerName"},
 		{"", `jobManager: {` + claim + `}`, "jobManager.volumeClaimTemplates"},
@@ -74,4 +77,22 @@ func TestWhatCannotOverlapIsToldWhy(t *testing.T) {
 	} {
 		equal(t, row.patch, row.field, fieldsOf(Dialect{}.Translate(manifest(t, row.base, row.patch, overlap)).Problems))
 	}
+}
+
+func TestApplicationModeOverlapsWithTheLauncher(t *testing.T) {
+	spec := valid(t, application, overlap, `job: {className: shop.Main}`)
+	planned := spec.Layout(model.Cluster{ID: "0123abcd", NamedByID: true, Launch: spec.Intent.Launch})
+	if !planned.Launcher || planned.EntryClass != "shop.Main" || slices.Contains(planned.JobManager.Pod.Template.Spec.Containers[0].Args, "shop.Main") {
+		t.Errorf("the main class is not left to the launcher: %+v", planned.JobManager.Pod.Template.Spec.Containers[0].Args)
+	}
+	released := spec.Layout(model.Cluster{ID: "0123abcd", NamedByID: true, Launch: model.LaunchByREST})
+	if released.Launcher || released.JobManager.Pod.Settings[flinkconf.UploadFolderKey] != dialects.UploadFolder {
+		t.Error("a cluster that got its job over REST would be rebuilt in another mode")
+	}
+}
+
+func TestNativeSavepointsWithHeapTimersAreWarnedOf(t *testing.T) {
+	const heap = `flinkProperties: {state.backend.rocksdb.timer-service.factory: HEAP}`
+	equal(t, "canonical", "", fieldsOf(valid(t, heap).Warnings))
+	equal(t, "native", `flinkProperties["`+flinkconf.TimerServiceKey+`"]`, fieldsOf(valid(t, heap, `job: {savepointFormatType: NATIVE}`).Warnings))
 }

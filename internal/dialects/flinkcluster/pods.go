@@ -91,12 +91,14 @@ func (c *cluster) jobManagerPod() model.Pod {
 	r := c.jobManager()
 	pod := model.Pod{Template: c.clusterPod(r), ExpandsArguments: true}
 	flink := &pod.Template.Spec.Containers[0]
-	if c.overlaps() {
+	if c.overREST() {
 		c.linkJar(&pod.Template)
 	}
 	if c.applicationMode() {
 		// The image's own entrypoint runs first, whichever it is.
-		flink.Args = appendOption([]string{"/opt/flink/bin/standalone-job.sh", "start-foreground"}, "--job-classname", c.Job.ClassName)
+		if flink.Args = []string{"/opt/flink/bin/standalone-job.sh", "start-foreground"}; !c.overlaps() {
+			flink.Args = appendOption(flink.Args, "--job-classname", c.Job.ClassName)
+		}
 		if len(c.Job.Args) > 0 {
 			// Without the separator, Flink would take the job's options for its own.
 			pod.Arguments = append([]string{"--"}, c.Job.Args...)

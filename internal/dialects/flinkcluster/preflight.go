@@ -17,7 +17,7 @@ func (c *cluster) preflight(pod model.Pod) (model.Pod, *model.PreflightJob) {
 	if c.hasSubmitter() {
 		pod.Template = c.submitterPod(job).Template
 		pod.Template.Spec.Containers[0].Args = nil
-	} else if c.overlaps() {
+	} else if c.overREST() {
 		c.addSubmitterFiles(&pod.Template)
 	}
 	unmountConfig(&pod.Template)

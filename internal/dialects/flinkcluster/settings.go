@@ -76,7 +76,7 @@ func (c *cluster) imposedSettings() flinkconf.Settings {
 			imposed[flinkconf.SavepointFolder.KeyFor(c.version)] = c.Job.SavepointsDir
 		}
 	}
-	if c.overlaps() {
+	if c.overREST() {
 		imposed[flinkconf.UploadFolderKey] = dialects.UploadFolder
 	}
 	if c.applicationMode() {
@@ -93,6 +93,9 @@ func (c *cluster) readSettings() {
 		// Left among the settings, this would rewind every job.
 		c.take(&job.FromSavepoint, fromSavepointField, flinkconf.RestorePath)
 		c.validateSavepoints(job)
+		if job.SavepointFormatType == Native {
+			dialects.CheckNativeFormat(c.f, propertiesField, c.flink)
+		}
 		dialects.CheckClaimMode(c.f, propertiesField, c.flink, c.claimObstacle())
 	}
 
