@@ -107,12 +107,20 @@ func (b *bench) visit(ctx context.Context, r row, rounds int, measured results) 
 		u = &bare{site: s}
 	}
 	progress(r, "deploying in "+s.namespace)
+	if r.onS3 {
+		if err := s.makeBucket(ctx); err != nil {
+			return err
+		}
+	}
 	if err := u.deploy(ctx); err != nil {
 		return err
 	}
 	for version := 1; version <= rounds; version++ {
 		taken, err := s.round(ctx, u, version)
 		if err != nil {
+			return err
+		}
+		if taken.memory, err = s.operatorMemory(); err != nil {
 			return err
 		}
 		progress(r, taken.String())

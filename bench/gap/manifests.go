@@ -78,12 +78,16 @@ func (r row) settings() map[string]string {
 func (r row) manifest(version int, folder string, more map[string]string) ([]byte, error) {
 	settings := r.settings()
 	maps.Copy(settings, more)
+	image, plugins := lab.Image(r.flink), ""
+	if r.onS3 {
+		image, plugins = lab.KafkaJobImage(r.flink), "flink-s3-fs-hadoop-"+r.flink+".jar"
+	}
 	var text bytes.Buffer
 	err := templates.ExecuteTemplate(&text, r.kind, struct {
-		Image, Flink, Data   string
-		Program              flinkclient.Program
-		Settings             map[string]string
-		Submitter, LastState bool
-	}{lab.Image(r.flink), r.flink, folder, r.program(version), settings, r.way == spotifyDefaults, r.handOver == byCheckpoint})
+		Image, Plugins, Flink, Data string
+		Program                     flinkclient.Program
+		Settings                    map[string]string
+		Submitter, LastState        bool
+	}{image, plugins, r.flink, folder, r.program(version), settings, r.way == spotifyDefaults, r.handOver == byCheckpoint})
 	return text.Bytes(), err
 }

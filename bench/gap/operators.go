@@ -4,9 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"slices"
 	"strconv"
+
+	"github.com/prometheus/procfs"
 
 	"github.com/sluice-operator/sluice/internal/testing/lab/servers"
 )
@@ -71,6 +74,7 @@ func (s *site) spawn(ctx context.Context, name string, env []string, program str
 	if err != nil {
 		return err
 	}
+	s.lastStarted = process
 	s.cleanUps = append(s.cleanUps, func(context.Context) error {
 		var early error
 		if !process.Running() && ctx.Err() == nil {
@@ -80,4 +84,17 @@ func (s *site) spawn(ctx context.Context, name string, env []string, program str
 		return errors.Join(early, s.keep(name, []byte(process.Output())))
 	})
 	return nil
+}
+
+// operatorMemory is NaN unless the operator is a single process.
+func (s *site) operatorMemory() (megabytes float64, err error) {
+	if s.row.way.isBare() || s.row.way == sluiceServerless {
+		return math.NaN(), nil
+	}
+	process, err := procfs.NewProc(s.lastStarted.PID())
+	if err != nil {
+		return 0, err
+	}
+	status, err := process.NewStatus()
+	return float64(status.VmHWM) / 1e6, err
 }

@@ -13,10 +13,10 @@ func report(out io.Writer, rows []row, r results) error {
 	line := func(cells ...string) { _, _ = fmt.Fprintln(table, strings.Join(cells, "\t")) } // Flush reports the error.
 
 	line("\nMedians, with their range. The load is that of the second before a round.\n")
-	line("row", "rounds", "gap, s", "change to first record, s", "records repeated", "load, cores")
+	line("row", "rounds", "gap, s", "change to first record, s", "records repeated", "load, cores", "operator, MB")
 	for _, row := range rows {
 		line(row.name, fmt.Sprint(len(r[row.name])), r.spread(row.name, gapOf).format(2), r.spread(row.name, waitOf).format(1),
-			r.spread(row.name, repeatedOf).format(0), r.spread(row.name, busyOf).format(2))
+			r.spread(row.name, repeatedOf).format(0), r.spread(row.name, busyOf).format(2), r.spread(row.name, memoryOf).format(0))
 	}
 
 	line("\nWhere the gap goes, in ms. The hand-over lasts from the old job's end until the new main() is entered.\n")

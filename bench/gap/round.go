@@ -6,7 +6,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/sluice-operator/sluice/internal/testing/ledger"
@@ -86,7 +85,7 @@ func (s *site) witness(ctx context.Context, output tail, at *moments) error {
 		at.ended = old.ModifiedTime
 	}
 	at.created = jobs[ids[1]].StartTime
-	at.saved, at.entered = s.newest("savepoints/*/_metadata"), s.newest(ledgerFile+".note")
+	at.saved, at.entered = s.newestState(ctx, "savepoints/*/_metadata"), s.newestFile(ledgerFile+".note")
 	if at.saved.Before(at.changed) && !s.row.way.isBare() {
 		at.saved = time.Time{}
 	}
@@ -103,20 +102,9 @@ func (s *site) awaitCheckpoint(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return await(ctx, leisurely, "the job has a checkpoint", func(context.Context) (bool, error) {
-		return !s.newest("checkpoints/" + records[0].JobID + "/chk-*/_metadata").IsZero(), nil
+	return await(ctx, leisurely, "the job has a checkpoint", func(ctx context.Context) (bool, error) {
+		return !s.newestState(ctx, "checkpoints/"+records[0].JobID+"/chk-*/_metadata").IsZero(), nil
 	})
-}
-
-// newest returns when a file that matches was last written, or zero if there is none.
-func (s *site) newest(pattern string) (written time.Time) {
-	paths, _ := filepath.Glob(s.path(pattern)) // The patterns are well formed.
-	for _, path := range paths {
-		if info, gone := os.Stat(path); gone == nil && info.ModTime().After(written) {
-			written = info.ModTime()
-		}
-	}
-	return written
 }
 
 // tail is the ledger from some line on. Reading all of it at each look would take CPU from what is measured.

@@ -47,7 +47,9 @@ type row struct {
 	// ballastMiB of state are kept in RocksDB or in ForSt, if there are any.
 	ballastMiB int
 	forSt      bool
-	handOver   handOver
+	// onS3 puts checkpoints and savepoints in a bucket.
+	onS3     bool
+	handOver handOver
 }
 
 // change is what happens to the job in each round.
@@ -93,6 +95,9 @@ func allRows() []row {
 		{name: "floor-1gib", way: bareWarm, kind: application, flink: lab.Flink1, ballastMiB: large, handOver: byNativeSavepoint},
 		{name: "deployment-1gib", way: sluiceRun, kind: deployment, flink: lab.Flink1, overlap: true, ballastMiB: large},
 		{name: "apache-1gib", way: apacheDefaults, kind: deployment, flink: lab.Flink1, ballastMiB: large},
+		{name: "floor-s3", way: bareWarm, kind: application, flink: lab.Flink1, ballastMiB: large, onS3: true, handOver: byNativeSavepoint},
+		{name: "deployment-s3", way: sluiceRun, kind: deployment, flink: lab.Flink1, overlap: true, ballastMiB: large, onS3: true},
+		{name: "apache-s3", way: apacheDefaults, kind: deployment, flink: lab.Flink1, ballastMiB: large, onS3: true},
 		{name: "floor-last-state", way: bareWarm, kind: application, flink: lab.Flink1, ballastMiB: large, handOver: byCheckpoint},
 		{name: "last-state-1gib", way: sluiceRun, kind: deployment, flink: lab.Flink1, overlap: true, ballastMiB: large, handOver: byCheckpoint},
 		{name: "forst-128mib", way: sluiceRun, kind: deployment, flink: lab.Flink2, overlap: true, ballastMiB: 128, forSt: true, handOver: byCheckpoint},

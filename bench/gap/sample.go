@@ -45,6 +45,8 @@ type sample struct {
 	repeated  int64
 	// busy is the machine's load just before, in cores.
 	busy float64
+	// memory is the most that the operator has had resident so far, in MB.
+	memory float64
 }
 
 // newSample fails if state or records were lost, or two jobs ran at once: a gap means nothing then.
@@ -120,5 +122,6 @@ func gapOf(s sample) float64       { return s.gap }
 func waitOf(s sample) float64      { return s.wait }
 func repeatedOf(s sample) float64  { return float64(s.repeated) }
 func handOversOf(s sample) float64 { return float64(s.handOvers) }
+func memoryOf(s sample) float64    { return s.memory }
 func busyOf(s sample) float64      { return s.busy }
 func shareOf(s sample) float64     { return 100 * s.stages[handingOver] / s.gap }

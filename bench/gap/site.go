@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
+	"github.com/minio/minio-go/v7"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -18,6 +20,7 @@ import (
 	"k8s.io/client-go/dynamic"
 
 	"github.com/sluice-operator/sluice/flinkclient"
+	"github.com/sluice-operator/sluice/internal/testing/lab/servers"
 )
 
 const (
@@ -32,6 +35,9 @@ type site struct {
 	*bench
 	row               row
 	namespace, folder string
+	// s3 is set for a row whose state is in a bucket. The bucket is named after the namespace.
+	s3          *minio.Client
+	lastStarted *servers.Process
 	// cleanUps run last to first, before the namespace goes.
 	cleanUps []func(context.Context) error
 }
@@ -52,7 +58,11 @@ func (b *bench) newSite(ctx context.Context, r row) (*site, error) {
 func (s *site) path(name string) string { return filepath.Join(s.folder, name) }
 
 func (s *site) manifest(version int) ([]byte, error) {
-	return s.row.manifest(version, s.folder, s.settings)
+	settings := maps.Clone(s.settings)
+	if s.row.onS3 {
+		maps.Copy(settings, s.bucketSettings())
+	}
+	return s.row.manifest(version, s.folder, settings)
 }
 
 func (s *site) api(object *unstructured.Unstructured) dynamic.ResourceInterface {
@@ -139,5 +149,5 @@ func (s *site) vacate(ctx context.Context) error {
 		// The namespace's controller would begin only after 5 s.
 		s.client.AppsV1().Deployments(s.namespace).DeleteCollection(ctx, metav1.DeleteOptions{}, metav1.ListOptions{}),
 		s.client.CoreV1().Namespaces().Delete(ctx, s.namespace, metav1.DeleteOptions{}),
-		s.awaitPods(ctx, 0), os.RemoveAll(s.folder))
+		s.awaitPods(ctx, 0), os.RemoveAll(s.folder), s.removeBucket(ctx))
 }

@@ -48,6 +48,8 @@ func (r results) targets() []target {
 		r.atMost("gap", gapOf, "deployment", 1.5, "floor"), r.shorter("deployment", 20, "apache"),
 		r.besideStart("native", 1.15), r.besideStart("native-lost", 1.5),
 		r.atMost("gap", gapOf, "deployment-1gib", 1.25, "floor-1gib"), r.shorter("deployment-1gib", 5, "apache-1gib"),
+		r.atMost("gap", gapOf, "deployment-s3", 1.25, "floor-s3"), r.shorter("deployment-s3", 5, "apache-s3"),
+		r.atMost("Sluice's memory", memoryOf, "forst-4gib", 1.1, "forst-128mib"),
 		r.atMost("gap", gapOf, "last-state-1gib", 1.25, "floor-last-state"), r.littleRepeated("last-state-1gib"),
 		r.atMost("gap", gapOf, "forst-4gib", 1.5, "forst-128mib"),
 		r.nothingRepeated(), r.refusalUnfelt("refused"), r.refusalUnfelt("native-refused"))
