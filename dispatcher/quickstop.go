@@ -20,7 +20,7 @@ const (
 // No records are processed from the end of a stop until the next submission, so a step polls a stop in progress for a moment.
 // If the stop ends, the input is updated for one more decision.
 func (s *step) awaitQuickStop(ctx context.Context, input *model.Input) (stopped bool) {
-	if !s.State.HandsOverAtOnce() {
+	if !s.State.StopsForSuccessor() {
 		return false
 	}
 	old := s.State.Current

@@ -15,6 +15,7 @@ import (
 	"github.com/sluice-operator/sluice/functions"
 	"github.com/sluice-operator/sluice/internal/dialects"
 	"github.com/sluice-operator/sluice/internal/dialects/apache"
+	"github.com/sluice-operator/sluice/internal/flinkconf"
 	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/internal/testing/lab"
 )
@@ -23,7 +24,10 @@ import (
 // It runs alone, and one kind at a time, since it restarts the API server.
 func TestChaos(t *testing.T) {
 	t.Run("FlinkApplication", chaosOfAnApplication)
-	t.Run("FlinkDeployment", chaosOfANativeDeployment)
+	t.Run("FlinkDeployment", func(t *testing.T) { chaosOfANativeDeployment(t, nil) })
+	t.Run("Overlap", func(t *testing.T) {
+		chaosOfANativeDeployment(t, apache.Configuration{dialects.RolloutKey: model.Overlap, "state.backend.type": "rocksdb", flinkconf.TimerServiceKey: "ROCKSDB"})
+	})
 	t.Run("FlinkSessionJob", chaosOfASessionJob)
 	t.Run("Kafka", chaosOfTheKafkaJob)
 }
@@ -105,12 +109,16 @@ func (v version) editJob(job *apache.JobSpec, name string) {
 	}
 }
 
-func chaosOfANativeDeployment(t *testing.T) {
+func chaosOfANativeDeployment(t *testing.T, settings apache.Configuration) {
 	d := newDeployment(t, apache.Native, lab.Flink1, ledgerJob(appName))
 	maps.Copy(d.spec.FlinkConfiguration, safeguards)
+	maps.Copy(d.spec.FlinkConfiguration, settings)
+	phases := []model.Phase{model.Preflight, model.Savepointing, model.ClusterStarting, model.SubmittingJob}
+	if settings[dialects.RolloutKey] == model.Overlap {
+		phases = []model.Phase{model.Preflight, model.ClusterStarting, model.Savepointing, model.SubmittingJob}
+	}
 	s := subject{
-		resident: d.resident, jobManagers: apacheJobManagers, taskManagers: apacheTaskManagers,
-		upgrade: []model.Phase{model.Savepointing, model.ClusterStarting, model.SubmittingJob},
+		resident: d.resident, jobManagers: apacheJobManagers, taskManagers: apacheTaskManagers, upgrade: phases,
 		applyVersion: func(v version) {
 			d.apply(func(s *deploymentSpec) { v.editJob(s.Job, d.name); s.RestartNonce = &v.restarts })
 		},
@@ -152,20 +160,22 @@ func chaosOfTheKafkaJob(t *testing.T) {
 	maps.Copy(k.spec.FlinkConfiguration, safeguards)
 	s := subject{
 		resident: k.resident, jobManagers: apacheJobManagers, taskManagers: apacheTaskManagers,
-		upgrade: []model.Phase{model.ClusterStarting, model.SubmittingJob},
+		upgrade: []model.Phase{model.Savepointing, model.ClusterStarting, model.SubmittingJob},
 	}
 	havoc := newHavoc(s)
 	t.Cleanup(k.vacateAll)
 	havoc.begin()
 	startKafkaJob(k)
 	for round := range *chaosUpgrades {
-		mode, stopping := apache.Savepoint, model.Savepointing
+		mode := apache.Savepoint
 		if round%2 == 1 {
-			mode, stopping = apache.LastState, model.Cancelling
+			mode = apache.LastState
 		}
-		k.apply(func(s *deploymentSpec) { s.Job.UpgradeMode, s.RestartNonce = mode, nextNonce() })
+		k.apply(func(s *deploymentSpec) {
+			s.Job.UpgradeMode, s.RestartNonce = mode, nextNonce()
+			s.FlinkConfiguration[dialects.RolloutKey] = []model.Rollout{model.Replace, model.Overlap}[round/2%2]
+		})
 		disaster := havoc.disasters[round%len(havoc.disasters)]
-		havoc.subject.upgrade = append([]model.Phase{stopping}, s.upgrade...)
 		havoc.unleash(disaster, random)
 		settled := k.awaitEdit("it has settled with a job at work", func(s model.Status) bool {
 			return hasJob(s) && s.Sluice.Phase.Settled() && s.Sluice.Current.Job.TasksRun() && !meta.IsStatusConditionTrue(s.Conditions, model.ConditionReconciling)

@@ -99,7 +99,7 @@ func forecastHandOver(c *engine.Context, d restore.Decision, forecast *Forecast)
 	case d.Basis != model.Resumed:
 	case d.Next == restore.Savepoint && (c.Spec().Snapshots.Native || inspect.MayHandOverNatively(c, old, target)):
 		forecast.From += ", in the native format"
-	case d.Next == restore.Cancel && old.Job.TakesCheckpoints() && old.Job.TasksRun() && !old.Job.RequestedCheckpoint.Unsupported:
+	case d.Next == restore.Cancel && snapshots.CanTakeLastCheckpoint(old.Job):
 		forecast.From = "a new checkpoint of job " + old.Job.ID
 	}
 	if old.Downtime > 0 && old.Rollout == target.Rollout && !target.Suspend {

@@ -48,16 +48,21 @@ func clusterStarting(c *engine.Context) engine.Result {
 	}
 }
 
-// overlapsOldJob reports whether the target's own cluster is being started while a job runs that it is to take over from.
+// overlapsOldCluster reports whether the target's own cluster is being started beside that of the version which it is to take over from.
+func overlapsOldCluster(c *engine.Context) bool {
+	old, target := c.State.Current, c.State.Target
+	return target.Rollout == model.Overlap && target.Job == nil && !target.Cluster.OnSessionCluster() && old != nil && !old.Cluster.Retired
+}
+
+// overlapsOldJob is like overlapsOldCluster, for an old job that still runs.
 func overlapsOldJob(c *engine.Context) bool {
-	target := c.State.Target
-	return target.Rollout == model.Overlap && target.Job == nil && !target.Cluster.OnSessionCluster() && inspect.Job(c, c.State.Current).Live()
+	return overlapsOldCluster(c) && inspect.Job(c, c.State.Current).Live()
 }
 
 // quotaRefusal returns the message of a ResourceQuota that has no room for both clusters. A cluster that is still being removed may make room.
 func quotaRefusal(c *engine.Context) string {
 	target := c.State.Target
-	if !overlapsOldJob(c) || len(c.State.Retired) > 0 || inspect.ShareCluster(c) {
+	if !overlapsOldCluster(c) || len(c.State.Retired) > 0 || inspect.ShareCluster(c) {
 		return ""
 	}
 	for _, message := range []string{c.Observed.Cluster(target.Cluster).Blocker, c.Outcome(inspect.ApplyCluster(target)).Error} {
@@ -71,7 +76,7 @@ func quotaRefusal(c *engine.Context) string {
 // replaceInstead turns an overlapping rollout into one that removes the old cluster first.
 func replaceInstead(c *engine.Context, refusal string) engine.Result {
 	target := c.State.Target
-	c.Warn(engine.ReasonReplacingCluster, "there is no room for two clusters, so the old job stops before cluster %s starts: %s", target.Cluster.ID, refusal)
+	c.Warn(engine.ReasonReplacingCluster, "there is no room for two clusters, so the old one is removed before cluster %s starts: %s", target.Cluster.ID, refusal)
 	clusters.Retire(c, target.Cluster)
 	target.Rollout, target.OverQuota, target.Preflight = model.Replace, true, model.RestorePreflight{}
 	if target.PreflightPod.Kind == "" && preflight.NeedsPod(c) {

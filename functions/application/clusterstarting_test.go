@@ -61,6 +61,15 @@ func TestClusterStarting(t *testing.T) {
 			Next: model.DeployFailed, Does: "DeleteCluster new", Warns: []string{engine.ReasonClusterCreationFailed}, Quotes: []string{"invalid port"},
 		},
 		{
+			Name: "the cluster of a failed job makes way if a quota has no room for two", Scene: scenario.Upgrading,
+			Given: func(s *scenario.Scene) {
+				s.EndJob(s.Current(), model.JobFailed, model.EndFailed)
+				s.Cluster(s.Target()).Flink, s.Cluster(s.Target()).Blocker = nil, "exceeded quota: small"
+			},
+			Next: model.ClusterStarting, Does: "DeleteCluster new, DeleteCluster old", From: &scenario.Checkpoint7,
+			Informs: []string{engine.ReasonRestoringCheckpoint, engine.ReasonCreatingCluster}, Warns: []string{engine.ReasonReplacingCluster},
+		},
+		{
 			Name: "a newer revision replaces the one that is starting", Scene: scenario.Upgrading,
 			Given: func(s *scenario.Scene) { s.Spec.Revision = "newer" },
 			Next:  model.Updating, Does: "DeleteCluster new",

@@ -2,9 +2,9 @@ package application
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 
+	"github.com/sluice-operator/sluice/functions/internal/clusters"
 	"github.com/sluice-operator/sluice/functions/internal/engine"
 	"github.com/sluice-operator/sluice/functions/internal/inspect"
 	"github.com/sluice-operator/sluice/internal/model"
@@ -34,11 +34,7 @@ func awaitLauncher(c *engine.Context) *engine.Result {
 			return nil
 		}
 	}
-	problem = cmp.Or(observed.Blocker, problem)
-	if limit := c.Spec().Timing.Progress; c.Elapsed(launcher.Since, limit) {
-		return engine.Stall(model.StallClusterNotReady, fmt.Sprintf("cluster %s was not ready within %s: %s", target.Cluster.ID, limit, problem), "")
-	}
-	return engine.Wait("cluster %s is not ready: %s", target.Cluster.ID, problem)
+	return clusters.NotReady(c, target.Cluster, launcher.Since, cmp.Or(observed.Blocker, problem))
 }
 
 // whyNotWarm returns "" once a warm-up job has run on all TaskManagers. The launcher repeats one that fails.

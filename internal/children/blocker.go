@@ -10,6 +10,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/sluice-operator/sluice/internal/kube"
 	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/internal/render"
 )
@@ -56,7 +57,7 @@ func (s *Set) blocker(c model.Cluster, now time.Time) (cause string, broken bool
 			}
 		}
 		for _, pod := range of(s.pods, c, role) {
-			if cause, lasting := podBlocker(pod, now); cause != "" && pod.DeletionTimestamp == nil && !ended(pod) {
+			if cause, lasting := podBlocker(pod, now); cause != "" && pod.DeletionTimestamp == nil && !kube.PodEnded(pod) {
 				return "a " + role + " pod " + cause, lasting && role == render.RoleJobManager
 			}
 		}

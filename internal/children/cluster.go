@@ -94,14 +94,24 @@ func (s *Set) DeleteTaskManagers(ctx context.Context, c model.Cluster) error {
 func (s *Set) DeleteCluster(ctx context.Context, c model.Cluster) error {
 	workloads, submitters := of(s.workloads, c, render.RoleJobManager, render.RoleTaskManager), of(s.submitters, c, render.RoleSubmitter)
 	if len(workloads)+len(submitters) > 0 {
-		return errors.Join(remove(ctx, s.api.Jobs, submitters), removeWorkloads(ctx, workloads))
+		return errors.Join(remove(ctx, s.api.Jobs, submitters), removeWorkloads(ctx, workloads), s.removeEndedPods(ctx, c))
 	}
 	// These pods have lost their workload, as after a deletion with --cascade=orphan.
-	if pods := slices.DeleteFunc(of(s.pods, c, render.RoleJobManager, render.RoleTaskManager, render.RoleSubmitter), ended); len(pods) > 0 {
+	if pods := slices.DeleteFunc(of(s.pods, c, render.RoleJobManager, render.RoleTaskManager, render.RoleSubmitter), kube.PodEnded); len(pods) > 0 {
 		return remove(ctx, s.api.Pods, pods)
 	}
 	if err := remove(ctx, s.api.ConfigMaps, slices.Concat(s.haData[c.Incarnation], of(s.configs, c, render.RoleConfig))); err != nil {
 		return err
 	}
 	return remove(ctx, s.api.Services, of(s.services, c, render.RoleService))
+}
+
+// removeEndedPods completes the deletion of pods that have ended. The kubelet would take another second, and their workload waits for them.
+func (s *Set) removeEndedPods(ctx context.Context, c model.Cluster) (err error) {
+	for _, pod := range of(s.pods, c, render.RoleJobManager, render.RoleTaskManager) {
+		if grace := pod.DeletionGracePeriodSeconds; grace != nil && *grace > 0 && kube.PodEnded(pod) {
+			err = errors.Join(err, kube.IgnoreOvertaken(s.api.Pods.Delete(ctx, pod)))
+		}
+	}
+	return err
 }

@@ -27,7 +27,7 @@ func (s *Set) StartLauncher(ctx context.Context, c render.Cluster, l model.Launc
 }
 
 func (s *Set) annotateProcess(ctx context.Context, c model.Cluster, process string, annotations labels.Set) error {
-	for _, candidate := range s.JobManagers(c) {
+	for _, candidate := range append(s.JobManagers(c), s.pendingJobManagers(c)...) {
 		if candidate.ID == process {
 			return s.annotateOnce(ctx, candidate.Pod, annotations)
 		}

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/sluice-operator/sluice/internal/kube"
 	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/internal/render"
 )
@@ -50,6 +51,9 @@ func (s *Set) Cluster(c model.Cluster, now time.Time) model.ObservedCluster {
 		seen.Unconfigured = len(configs) < needed
 	}
 	for _, pod := range of(s.pods, c, render.RoleJobManager) {
+		if !kube.PodEnded(pod) && FlinkContainer(pod).State.Terminated == nil {
+			seen.UnendedProcesses = append(seen.UnendedProcesses, processID(pod))
+		}
 		if cause := crash(new(FlinkContainer(pod)), now); cause != "" {
 			exit := recentCrashOf(new(FlinkContainer(pod)), now)
 			seen.Crash, seen.Killed = "a "+render.RoleJobManager+" pod "+cause, exit.ExitCode == terminated || exit.ExitCode == killed && exit.Reason != "OOMKilled"
@@ -60,6 +64,9 @@ func (s *Set) Cluster(c model.Cluster, now time.Time) model.ObservedCluster {
 	}
 	for _, process := range s.JobManagers(c) {
 		seen.Processes = append(seen.Processes, process.ID)
+	}
+	for _, process := range s.pendingJobManagers(c) {
+		seen.PendingProcesses = append(seen.PendingProcesses, process.ID)
 	}
 	return seen
 }
@@ -87,7 +94,7 @@ func (s *Set) clusters(retired []model.Cluster) []model.Cluster {
 		note(submitter)
 	}
 	for _, pod := range s.pods {
-		if !ended(pod) {
+		if !kube.PodEnded(pod) {
 			note(pod)
 		}
 	}
@@ -112,10 +119,10 @@ func (s *Set) workload(c model.Cluster, role string) model.ObservedWorkload {
 		seen.Revision, seen.Replicas, seen.Ready = workload.GetLabels()[render.RevisionLabel], workload.replicas, workload.ready
 	}
 	for _, pod := range of(s.pods, c, role) {
-		if !ended(pod) {
+		if !kube.PodEnded(pod) {
 			seen.Pods++
 		}
-		if running := FlinkContainer(pod).State.Running; !ended(pod) && running != nil {
+		if running := FlinkContainer(pod).State.Running; !kube.PodEnded(pod) && running != nil {
 			if seen.Running++; running.StartedAt.After(seen.NewestStart) {
 				seen.NewestStart = running.StartedAt.UTC()
 			}
@@ -125,17 +132,13 @@ func (s *Set) workload(c model.Cluster, role string) model.ObservedWorkload {
 }
 
 func (s *Set) requests(c model.Cluster) (sum model.Requests) {
-	for _, pod := range slices.DeleteFunc(of(s.pods, c, render.RoleJobManager, render.RoleTaskManager), ended) {
+	for _, pod := range slices.DeleteFunc(of(s.pods, c, render.RoleJobManager, render.RoleTaskManager), kube.PodEnded) {
 		for _, container := range pod.Spec.Containers {
 			sum.MilliCPU += container.Resources.Requests.Cpu().MilliValue()
 			sum.MemoryBytes += container.Resources.Requests.Memory().Value()
 		}
 	}
 	return sum
-}
-
-func ended(pod *corev1.Pod) bool {
-	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
 }
 
 // FlinkContainer returns the zero value for a pod that has not started.

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/sluice-operator/sluice/internal/kube"
 	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/internal/render"
 	"github.com/sluice-operator/sluice/internal/search"
@@ -39,7 +39,7 @@ func preflightVerdict(pod *corev1.Pod) (model.PreflightVerdict, string) {
 		}
 		return model.PreflightInDoubt, "its " + describeEnd(flink.Name, exit)
 	}
-	if !ended(pod) {
+	if !kube.PodEnded(pod) {
 		return "", ""
 	}
 	for _, init := range pod.Status.InitContainerStatuses {
@@ -53,8 +53,5 @@ func preflightVerdict(pod *corev1.Pod) (model.PreflightVerdict, string) {
 // Preflight starts the pod that checks the revision whose layout the cluster has.
 func (s *Set) Preflight(ctx context.Context, c render.Cluster, id string, request search.Preflight) error {
 	wanted, secret := c.Preflight(id, request)
-	if err := s.createStoragePod(ctx, c, wanted, secret); !apierrors.IsAlreadyExists(err) {
-		return err
-	}
-	return nil
+	return kube.IgnoreAlreadyExists(s.createStoragePod(ctx, c, wanted, secret))
 }

@@ -29,11 +29,23 @@ func (s *Set) JobManagers(c model.Cluster) []Process {
 	for _, pod := range of(s.pods, c, render.RoleJobManager) {
 		flink := FlinkContainer(pod)
 		port, err := strconv.Atoi(pod.Annotations[render.RESTPortAnnotation])
-		if flink.State.Running != nil && pod.DeletionTimestamp == nil && !ended(pod) && pod.Status.PodIP != "" && err == nil {
+		if flink.State.Running != nil && pod.DeletionTimestamp == nil && !kube.PodEnded(pod) && pod.Status.PodIP != "" && err == nil {
 			running = append(running, Process{ID: processID(pod), Pod: pod, RESTPort: port, mounts: flinkMounts(pod)})
 		}
 	}
 	return running
+}
+
+// pendingJobManagers returns the cluster's JobManagers that are about to run for the first time.
+func (s *Set) pendingJobManagers(c model.Cluster) (pending []Process) {
+	for _, pod := range of(s.pods, c, render.RoleJobManager) {
+		flink := FlinkContainer(pod)
+		unused := flink.RestartCount == 0 && flink.State.Terminated == nil && flink.LastTerminationState.Terminated == nil
+		if unused && (flink.State.Running == nil || pod.Status.PodIP == "") && pod.Spec.NodeName != "" && pod.DeletionTimestamp == nil && !kube.PodEnded(pod) {
+			pending = append(pending, Process{ID: processID(pod), Pod: pod})
+		}
+	}
+	return pending
 }
 
 func processID(pod *corev1.Pod) string {

@@ -35,7 +35,7 @@ func RunPrunePod(ctx context.Context, api kube.API, logs LogReader, c render.Clu
 			return false, cmp.Or(err, errors.New("it was deleted"))
 		}
 		blocker, _ = podBlocker(pods[0], time.Now())
-		return FlinkContainer(pods[0]).State.Terminated != nil || ended(pods[0]), nil
+		return FlinkContainer(pods[0]).State.Terminated != nil || kube.PodEnded(pods[0]), nil
 	})
 	if err != nil {
 		return answer, fmt.Errorf("pod %s %s: %w", pod.Name, cmp.Or(blocker, "has not ended"), err)

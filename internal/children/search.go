@@ -10,6 +10,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/sluice-operator/sluice/internal/kube"
 	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/internal/render"
 	"github.com/sluice-operator/sluice/internal/search"
@@ -25,7 +26,7 @@ func observeSearch(pod *corev1.Pod, now time.Time) model.ObservedSearch {
 			seen.Problem = fmt.Sprintf("%v (%s)", err, describeExit(exit))
 		}
 		seen.Done = true
-	case ended(pod):
+	case kube.PodEnded(pod):
 		seen.Done, seen.Problem = true, "the pod to search with did not run: "+pod.Status.Reason
 	default:
 		seen.Problem, _ = podBlocker(pod, now)
@@ -37,10 +38,7 @@ func observeSearch(pod *corev1.Pod, now time.Time) model.ObservedSearch {
 // Search starts the pod that looks for a job's newest state.
 func (s *Set) Search(ctx context.Context, c render.Cluster, id string, request search.Request) error {
 	wanted, secret := c.Search(id, request)
-	if err := s.createStoragePod(ctx, c, wanted, secret); !apierrors.IsAlreadyExists(err) {
-		return err
-	}
-	return nil
+	return kube.IgnoreAlreadyExists(s.createStoragePod(ctx, c, wanted, secret))
 }
 
 func (s *Set) createStoragePod(ctx context.Context, c render.Cluster, wanted *corev1.Pod, secret *corev1.Secret) error {

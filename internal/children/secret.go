@@ -7,9 +7,9 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/sluice-operator/sluice/internal/kube"
 	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/internal/render"
 )
@@ -33,10 +33,7 @@ func (s *Set) ProvideSecret(ctx context.Context, c render.Cluster) error {
 	if len(services) == 0 {
 		return nil
 	}
-	if err := s.createSecret(ctx, c.Secret(), "Service", services[0]); !apierrors.IsAlreadyExists(err) {
-		return err
-	}
-	return nil
+	return kube.IgnoreAlreadyExists(s.createSecret(ctx, c.Secret(), "Service", services[0]))
 }
 
 func (s *Set) createSecret(ctx context.Context, secret *corev1.Secret, ownerKind string, owner metav1.Object) error {

@@ -37,7 +37,7 @@ func (s *Set) RunSubmitter(ctx context.Context, c render.Cluster, try string, la
 func (s *Set) submitter(c model.Cluster, now time.Time) *model.ObservedSubmitter {
 	jobs, pods := of(s.submitters, c, render.RoleSubmitter), of(s.pods, c, render.RoleSubmitter)
 	if len(jobs) == 0 {
-		if slices.ContainsFunc(pods, func(pod *corev1.Pod) bool { return !ended(pod) }) {
+		if slices.ContainsFunc(pods, func(pod *corev1.Pod) bool { return !kube.PodEnded(pod) }) {
 			return &model.ObservedSubmitter{}
 		}
 		return nil
@@ -71,7 +71,7 @@ func lastToEnd(pod *corev1.Pod) *corev1.ContainerStatus {
 		return &flink
 	}
 	for _, init := range pod.Status.InitContainerStatuses {
-		if exit := init.State.Terminated; exit != nil && exit.ExitCode != 0 && ended(pod) {
+		if exit := init.State.Terminated; exit != nil && exit.ExitCode != 0 && kube.PodEnded(pod) {
 			return &init
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sluice-operator/sluice/flinkclient"
+	"github.com/sluice-operator/sluice/internal/kube"
 	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/internal/render"
 )
@@ -29,7 +30,7 @@ func (s *Set) Unregistered(c model.Cluster, registered []flinkclient.TaskManager
 		}
 	}
 	for _, pod := range pods {
-		if running := FlinkContainer(pod).State.Running; running != nil && pod.DeletionTimestamp == nil && !ended(pod) {
+		if running := FlinkContainer(pod).State.Running; running != nil && pod.DeletionTimestamp == nil && !kube.PodEnded(pod) {
 			missing = append(missing, model.ObservedTaskManager{Pod: pod.Name, Process: processID(pod), StartedAt: running.StartedAt.UTC()})
 		}
 	}

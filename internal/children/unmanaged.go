@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/sluice-operator/sluice/internal/kube"
 	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/internal/render"
 )
@@ -48,7 +49,7 @@ func (s *Set) Unmanaged(ctx context.Context) ([]string, error) {
 	}
 	pods = append(pods, slices.DeleteFunc(named, func(pod *corev1.Pod) bool { return related.AsSelector().Matches(labels.Set(pod.Labels)) })...)
 	unmanaged := names("pod", slices.DeleteFunc(pods, func(pod *corev1.Pod) bool {
-		return ended(pod) || slices.Contains(outsideClusters, pod.Labels[render.RoleLabel])
+		return kube.PodEnded(pod) || slices.Contains(outsideClusters, pod.Labels[render.RoleLabel])
 	}))
 	if intent := s.spec.Intent; intent.HighAvailability && intent.Invalid == "" {
 		for _, namedByID := range slices.Compact([]bool{false, intent.NamedByID}) {

@@ -78,3 +78,11 @@ func IgnoreOvertaken(err error) error {
 	}
 	return err
 }
+
+// IgnoreAlreadyExists drops the error of a creation that an earlier try has made.
+func IgnoreAlreadyExists(err error) error {
+	if apierrors.IsAlreadyExists(err) {
+		return nil
+	}
+	return err
+}

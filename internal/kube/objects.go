@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -96,10 +97,20 @@ func (o objects[T, List]) Delete(ctx context.Context, seen T) error {
 }
 
 func conditionalDelete(seen metav1.Object, propagation metav1.DeletionPropagation) metav1.DeleteOptions {
-	return metav1.DeleteOptions{
+	options := metav1.DeleteOptions{
 		Preconditions:     &metav1.Preconditions{UID: new(seen.GetUID()), ResourceVersion: new(seen.GetResourceVersion())},
 		PropagationPolicy: &propagation,
 	}
+	// The API server gives such a pod no grace either, unless its deletion has begun before it ended.
+	if pod, isPod := seen.(*corev1.Pod); isPod && PodEnded(pod) {
+		options.GracePeriodSeconds = new(int64)
+	}
+	return options
+}
+
+// PodEnded reports whether all of a pod's containers have ended for good.
+func PodEnded(pod *corev1.Pod) bool {
+	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
 }
 
 func conditionalPatch(seen, changed metav1.Object) ([]byte, error) {

@@ -88,6 +88,10 @@ type ObservedCluster struct {
 	Requests     Requests              `json:"requests,omitzero"`
 	// Processes identifies the running JobManagers. A restarted container is a new process.
 	Processes []string `json:"processes,omitempty"`
+	// PendingProcesses identifies the JobManagers whose pods have a node, and whose first container has yet to be reported as running.
+	PendingProcesses []string `json:"pendingProcesses,omitempty"`
+	// UnendedProcesses identifies every JobManager that is not known to have ended, also in a pod that is being deleted.
+	UnendedProcesses []string `json:"unendedProcesses,omitempty"`
 
 	Flink *ObservedFlink `json:"flink,omitempty"`
 	// Unreachable says why a running JobManager did not answer.

@@ -13,6 +13,9 @@ type PodPreflight struct {
 	Unchecked string `json:"unchecked,omitempty"`
 }
 
+// Passed reports whether a pod of the version has started, and has passed every check.
+func (p PodPreflight) Passed() bool { return p.Kind != "" && p.Stage == "" && p.Unchecked == "" }
+
 // Warning describes a preflight that has left something unchecked.
 func (p PodPreflight) Warning(revision string) string {
 	return "the preflight has not fully checked revision " + revision + ": " + p.Unchecked

@@ -26,12 +26,7 @@ func (s *State) HoldsUpgradeSlot(overdue time.Time) bool {
 	}
 }
 
-// HandsOverAtOnce reports whether the job is being stopped for a successor that can be submitted as soon as the stop ends.
-func (s *State) HandsOverAtOnce() bool {
-	if s.Phase != Savepointing || s.Current == nil || s.Target == nil {
-		return false
-	}
-	cluster := s.Target.Cluster
-	ready := s.Target.Rollout != Replace || cluster.Incarnation == s.Current.Cluster.Incarnation
-	return s.Current.Job.Savepoint.Stop && ready && !cluster.Retired && !cluster.OnSessionCluster() && cluster.Launch == LaunchByREST
+// StopsForSuccessor reports whether the job is being stopped for a successor on a cluster of its own, so that the downtime has begun.
+func (s *State) StopsForSuccessor() bool {
+	return s.Phase == Savepointing && s.Current != nil && s.Current.Job.Savepoint.Stop && s.Target != nil && !s.Target.Suspend && !s.Current.Cluster.OnSessionCluster()
 }

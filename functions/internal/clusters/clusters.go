@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/sluice-operator/sluice/functions/internal/engine"
 	"github.com/sluice-operator/sluice/functions/internal/inspect"
@@ -91,24 +92,28 @@ func AwaitReady(c *engine.Context, v *model.Version) *engine.Result {
 	if v.Cluster.Retired {
 		rebuild(c, v)
 	}
-	const remedy = "Correct the spec or remove the cause; Sluice keeps waiting"
 	outcome := c.KeepOutcome(inspect.ApplyCluster(v))
 	if engine.FailedForGood(outcome) {
-		return engine.Stall(model.StallClusterNotReady, fmt.Sprintf("cluster %s cannot be created: %s", v.Cluster.ID, outcome.Error), remedy)
+		return engine.Stall(model.StallClusterNotReady, fmt.Sprintf("cluster %s cannot be created: %s", v.Cluster.ID, outcome.Error), notReadyRemedy)
 	}
 	problem := WhyNotReady(c, v)
 	if problem != "" && outcome.Error != "" {
 		problem = outcome.Error
 	}
-	switch {
-	case problem == "":
+	if problem == "" {
 		return nil
-	case c.Elapsed(engine.Latest(c.State.Since, v.Cluster.Since), c.Spec().Timing.Progress):
-		return engine.Stall(model.StallClusterNotReady,
-			fmt.Sprintf("cluster %s was not ready within %s: %s", v.Cluster.ID, c.Spec().Timing.Progress, problem), remedy)
-	default:
-		return engine.Wait("cluster %s is not ready: %s", v.Cluster.ID, problem)
 	}
+	return NotReady(c, v.Cluster, engine.Latest(c.State.Since, v.Cluster.Since), problem)
+}
+
+const notReadyRemedy = "Correct the spec or remove the cause; Sluice keeps waiting"
+
+// NotReady waits for a cluster that has been starting since the given time, and stalls after the progress timeout.
+func NotReady(c *engine.Context, cluster model.Cluster, since time.Time, problem string) *engine.Result {
+	if limit := c.Spec().Timing.Progress; c.Elapsed(since, limit) {
+		return engine.Stall(model.StallClusterNotReady, fmt.Sprintf("cluster %s was not ready within %s: %s", cluster.ID, limit, problem), notReadyRemedy)
+	}
+	return engine.Wait("cluster %s is not ready: %s", cluster.ID, problem)
 }
 
 // WhyNotReady says what keeps the cluster from taking the version's job, or returns "" if the cluster is ready.
@@ -120,7 +125,7 @@ func WhyNotReady(c *engine.Context, v *model.Version) string {
 	case len(Predecessors(c, v)) > 0 && (!observed.JobManager.Exists || v.Cluster.Launch == model.LaunchBySubmitter):
 		return fmt.Sprintf("cluster %s has to be removed first", Predecessors(c, v)[0].ID)
 	case v.Cluster.Launch == model.LaunchAsApplication:
-		if len(observed.Processes) > 0 {
+		if inspect.ApplicationProcess(c, v) != "" {
 			return ""
 		}
 		problem = "its JobManager has not started yet"

@@ -2,6 +2,7 @@ package converge
 
 import (
 	"slices"
+	"time"
 
 	"github.com/sluice-operator/sluice/functions/internal/clusters"
 	"github.com/sluice-operator/sluice/functions/internal/engine"
@@ -58,6 +59,9 @@ func enableHARecovery(c *engine.Context, v *model.Version) {
 	}
 }
 
+// quickRemoval is how long the removal of a cluster takes unless something holds it up.
+const quickRemoval = 10 * time.Second
+
 // removeClusters deletes the retired clusters, and retires any cluster that no version uses.
 func removeClusters(c *engine.Context) {
 	s := c.State
@@ -72,6 +76,9 @@ func removeClusters(c *engine.Context) {
 		observed := c.Observed.Cluster(cluster)
 		if observed.Running() || observed.Service || observed.HAData || observed.ConfigMaps > 0 {
 			c.Do(model.Effect{Action: model.DeleteCluster, Cluster: cluster})
+			if !observed.Running() && c.Before.Phase == model.ClusterStarting && !c.Elapsed(cluster.Since, quickRemoval) {
+				c.RequeueWithin(engine.ShortestPoll) // The next cluster waits, and the rest goes at once.
+			}
 			return false
 		}
 		// HA data is looked up only for retired clusters, so this step may not have observed it.

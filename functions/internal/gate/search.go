@@ -36,10 +36,7 @@ func findState(c *engine.Context, job *model.Job) *engine.Result {
 
 	// A job that finishes deletes its checkpoints.
 	mayHaveFinished := job.End == model.EndLost && (!job.Counters.Checkpoint.Exists() || job.CheckpointsGone)
-	result, pending := runSearch(c, &job.Search, "searching the storage for the newest state of job "+job.ID, model.Effect{
-		Action: model.SearchStorage, Cluster: v.Cluster, Revision: searchRevision(c, v), JobID: job.ID, Path: c.State.CheckpointFolder,
-		NotBefore: restore.NotBefore(job), FindEnd: mayHaveFinished,
-	})
+	result, pending := searchForState(c, v, mayHaveFinished)
 	if pending != nil {
 		return pending
 	}
@@ -57,6 +54,26 @@ func findState(c *engine.Context, job *model.Job) *engine.Result {
 		c.CountFailure(&job.Search, problem)
 	}
 	return nil
+}
+
+func searchForState(c *engine.Context, v *model.Version, findEnd bool) (model.ObservedSearch, *engine.Result) {
+	job := v.Job
+	return runSearch(c, &job.Search, "searching the storage for the newest state of job "+job.ID, model.Effect{
+		Action: model.SearchStorage, Cluster: v.Cluster, Revision: searchRevision(c, v), JobID: job.ID, Path: c.State.CheckpointFolder,
+		NotBefore: restore.NotBefore(job), FindEnd: findEnd,
+	})
+}
+
+// SearchDuringRemoval starts the search for a lost job's state while its cluster is still being removed.
+// Only a JobManager completes checkpoints. In application mode without HA, the one that had the job was the only one that could.
+func SearchDuringRemoval(c *engine.Context, v *model.Version) {
+	job, observed := v.Job, c.Observed.Cluster(v.Cluster)
+	if v.Cluster.Launch != model.LaunchAsApplication || v.Cluster.HighAvailability || v.Cluster.Adopted || !job.Live() || !job.Retained() || inspect.Stateless(c, v) {
+		return
+	}
+	if !slices.Contains(observed.UnendedProcesses, job.JobManager) {
+		searchForState(c, v, false)
+	}
 }
 
 // versionOf returns the version that a job belongs to. For a predecessor's job, it returns the manifest's revision with no cluster.

@@ -41,7 +41,28 @@ func SessionCluster(c *engine.Context, v *model.Version) model.ObservedSessionCl
 
 // JobManagerReplaced reports whether the JobManager process that received the version's job is gone.
 func JobManagerReplaced(c *engine.Context, v *model.Version) bool {
-	return !slices.Contains(c.Observed.Cluster(v.Cluster).Processes, v.Job.JobManager)
+	return !slices.Contains(c.Observed.Cluster(v.Cluster).Processes, v.Job.JobManager) && !JobManagerPending(c, v)
+}
+
+// JobManagerPending reports whether the JobManager that received the version's job has yet to start.
+func JobManagerPending(c *engine.Context, v *model.Version) bool {
+	return slices.Contains(c.Observed.Cluster(v.Cluster).PendingProcesses, v.Job.JobManager)
+}
+
+// ApplicationProcess returns the JobManager in application mode that can be given the version's job now, or "".
+// A pod that gets the job before it starts saves two rounds of the kubelet. But only a search can then show that the job has not run,
+// so that takes a version whose pods are known to start, and a job archive.
+func ApplicationProcess(c *engine.Context, v *model.Version) string {
+	observed := c.Observed.Cluster(v.Cluster)
+	knownToStart := v == c.State.Current || v.PreflightPod.Passed()
+	switch {
+	case len(observed.Processes) > 0:
+		return observed.Processes[0]
+	case len(observed.PendingProcesses) > 0 && observed.Blocker == "" && v.Job != nil && knownToStart && v.Cluster.Archives:
+		return observed.PendingProcesses[0]
+	default:
+		return ""
+	}
 }
 
 // LostLauncher reports whether the version's launcher has ended before it was given the job.

@@ -69,7 +69,11 @@ func FenceKeepingState(c *engine.Context, v *model.Version) *engine.Result {
 	if v.Job.Live() && inspect.KeptByHA(v) {
 		clusters.Retire(c, v.Cluster)
 	}
-	return Fence(c, v)
+	pending := Fence(c, v)
+	if pending != nil && v.Cluster.Retired {
+		gate.SearchDuringRemoval(c, v)
+	}
+	return pending
 }
 
 // stateDiesWithJob reports whether the job is running, and Flink would delete its checkpoint on cancellation.

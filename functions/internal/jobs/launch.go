@@ -109,7 +109,8 @@ func Launch(c *engine.Context, v *model.Version) *engine.Result {
 		NoClaim: v.Cluster.OnSessionCluster() || v.Rollout == model.BlueGreen,
 	}
 	waiting, remedy := engine.Wait("submitting job %s, from %s", job.ID, job.From), "Check the pod's log to see what main() is waiting for"
-	if blocker := c.Observed.Cluster(v.Cluster).Blocker; blocker != "" {
+	observed := c.Observed.Cluster(v.Cluster)
+	if blocker := observed.Blocker; blocker != "" {
 		waiting.Reason += ": " + blocker
 	}
 	unrecorded := gate.AwaitWritableLastState(c)
@@ -133,7 +134,14 @@ func Launch(c *engine.Context, v *model.Version) *engine.Result {
 	if job.Refusal != "" {
 		return engine.WaitBriefly("job %s was refused", job.ID)
 	}
-	if c.Elapsed(job.LaunchedAt, c.Spec().Timing.Progress) {
+	if inspect.JobManagerPending(c, v) {
+		return clusters.NotReady(c, v.Cluster, job.LaunchedAt, cmp.Or(observed.Blocker, "its JobManager has not started yet"))
+	}
+	since := job.LaunchedAt
+	if v.Cluster.Launch == model.LaunchAsApplication && !inspect.JobManagerReplaced(c, v) {
+		since = engine.Latest(since, observed.JobManager.NewestStart)
+	}
+	if c.Elapsed(since, c.Spec().Timing.Progress) {
 		return engine.Stall(model.StallJobNotRunning,
 			fmt.Sprintf("job %s was submitted, but Flink did not start it within %s", job.ID, c.Spec().Timing.Progress), remedy)
 	}
@@ -192,7 +200,7 @@ func assignJobManager(c *engine.Context, v *model.Version) *engine.Result {
 	case v.Launcher.Process != "":
 		job.ID, job.JobManager = v.Launcher.JobID, v.Launcher.Process
 	case v.Cluster.Launch == model.LaunchAsApplication:
-		job.JobManager = c.Observed.Cluster(v.Cluster).Processes[0]
+		job.JobManager = inspect.ApplicationProcess(c, v)
 	default:
 		job.JobManager = inspect.Flink(c, v).Process
 	}

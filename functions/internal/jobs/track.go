@@ -187,13 +187,17 @@ func trackFinalStatistics(c *engine.Context, v *model.Version, listed *model.Obs
 // A TaskManager whose pod runs, but which the JobManager has lost, may be frozen with tasks in it.
 func trackLingeringTasks(c *engine.Context, v *model.Version) {
 	job, flink := v.Job, inspect.Flink(c, v)
-	target := c.State.Target
-	removedFirst := v.Cluster.Launch == model.LaunchAsApplication && c.Spec().Rollout == model.Replace && (target == nil || target == v || target.Rollout == model.Replace)
-	removedFirst = removedFirst && !v.Cluster.NamedByID
-	if job.End == "" || removedFirst || flink == nil || flink.Responsive == nil || !job.TasksMayLinger && c.Since(job.EndedAt) > c.Spec().Timing.StatisticsLag {
+	if job.End == "" || isRemovedFirst(c, v) || flink == nil || flink.Responsive == nil || !job.TasksMayLinger && c.Since(job.EndedAt) > c.Spec().Timing.StatisticsLag {
 		return
 	}
 	// On a session cluster, a TaskManager that is only starting must not hold up a job all of whose tasks have finished.
 	affected := !v.Cluster.OnSessionCluster() || job.Counters.Failures > 0 || job.Status == model.JobFailed || job.CancelRequested() || inspect.JobManagerReplaced(c, v)
 	job.TasksMayLinger = affected && c.Observed.Cluster(v.Cluster).TaskManagers.Running > *flink.Responsive
+}
+
+// isRemovedFirst reports whether the version's cluster will be gone before another job starts.
+func isRemovedFirst(c *engine.Context, v *model.Version) bool {
+	target := c.State.Target
+	replaces := c.Spec().Rollout == model.Replace && (target == nil || target == v || target.Rollout == model.Replace)
+	return replaces && v.Cluster.Launch == model.LaunchAsApplication && !v.Cluster.NamedByID
 }

@@ -89,7 +89,7 @@ func HandOver(c *engine.Context, d restore.Decision) engine.Result {
 func Submit(c *engine.Context) engine.Result {
 	target := c.State.Target
 	oldStopped := c.State.Current != nil && c.State.Current.Job.FinalState != nil
-	standsBy := (target.Cluster.Launch == model.LaunchByREST && !target.Cluster.OnSessionCluster() || target.Launcher.Process != "") && !target.Cluster.Retired
+	standsBy := target.Cluster.Launch != model.LaunchBySubmitter && !target.Cluster.OnSessionCluster() && !target.Cluster.Retired
 	stillWanted := c.Spec().Invalid == "" && !inspect.Superseded(c) && !c.Spec().Abort
 	// No job is processing records, so a cluster that is ready gets the new job in this very step.
 	if oldStopped && standsBy && stillWanted && clusters.WhyNotReady(c, target) == "" {

@@ -14,8 +14,12 @@ const lastCheckpointWait = 30 * time.Second
 
 // WantsLastCheckpoint reports whether the version's job should take a checkpoint before it is cancelled, so that its successor repeats few records.
 func WantsLastCheckpoint(c *engine.Context, v *model.Version) bool {
-	job := v.Job
-	return !job.LastCheckpoint.Done && job.TakesCheckpoints() && job.Retained() && job.TasksRun() && !job.RequestedCheckpoint.Unsupported && inspect.Listed(c, v) != nil
+	return !v.Job.LastCheckpoint.Done && CanTakeLastCheckpoint(v.Job) && inspect.Listed(c, v) != nil
+}
+
+// CanTakeLastCheckpoint reports whether the job takes checkpoints on request, and keeps them when it is cancelled.
+func CanTakeLastCheckpoint(job *model.Job) bool {
+	return job.TakesCheckpoints() && job.Retained() && job.TasksRun() && !job.RequestedCheckpoint.Unsupported
 }
 
 // TakeLastCheckpoint is done when that checkpoint has completed, or cannot be had.

@@ -44,6 +44,8 @@ type cluster struct {
 	reconciling  bool
 	// podsRefused keeps the workloads from making any, as a missing service account does.
 	podsRefused bool
+	// tightQuota has no room for a resource's second JobManager Deployment.
+	tightQuota bool
 
 	kubelet
 	// statusWrites and actions count what Sluice has changed, or tried to.

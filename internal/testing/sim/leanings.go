@@ -35,6 +35,7 @@ var leanings = []leaning{
 	{func(*user) {}, []string{pruned, finalizerForced, recreated, statusDropped, adviceFollowed}, nil},
 	{func(*user) {}, []string{goodEdit, goodEdit, scaling}, []string{taskManagerFreezes, jobsUnlisted}},
 	{(*user).overlapSlowPods, []string{goodEdit}, []string{jobManagerCrashes}},
+	{(*user).overlapUnderQuota, []string{goodEdit, goodEdit, badEdit}, nil},
 	{(*user).dwellInRollouts, []string{goodEdit, scaling, scaling, teardown, teardown, rollbackForced, endedByHand, deletion}, []string{jobManagerCrashes}},
 	{
 		(*user).regretEdits,
@@ -47,6 +48,11 @@ var leanings = []leaning{
 func (u *user) overlapSlowPods() {
 	delete(u.settings, "high-availability.type")
 	u.overlap, u.likelyFaults, u.hasty = u.mayOverlap(), []string{slowExit}, []model.Phase{model.Savepointing}
+}
+
+// overlapUnderQuota has overlapping rollouts fall back on replacing the cluster.
+func (u *user) overlapUnderQuota() {
+	u.overlap, u.cluster.tightQuota = u.mayOverlap(), u.mayOverlap()
 }
 
 // dwellInRollouts chooses the rollouts that have phases of their own.

@@ -51,3 +51,13 @@ func TestARollbackCrossesTheKey(t *testing.T) {
 		}
 	})
 }
+
+func TestAQuotaTurnsOverlapIntoReplacement(t *testing.T) {
+	tellOf(t, native, nil, func(s story) {
+		s.cluster.tightQuota = true
+		s.edit(func(u *user) { u.overlap = true })
+		s.rests(model.Running)
+		s.resumed(2, flink.StopSavepoint)
+		s.expect(s.state().Current.OverQuota, "the quota has not been noticed")
+	})
+}

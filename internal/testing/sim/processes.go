@@ -110,7 +110,9 @@ func (c *cluster) startJobManager(ct *container, p *process, config flink.Config
 		c.violate("%v", err)
 		return false
 	case config.Application != nil:
-		c.tell("cluster", "%s starts with %+v", p.name, *config.Application)
+		application := *config.Application
+		application.Hold = nil // Its address would differ between two runs of a seed.
+		c.tell("cluster", "%s starts with %+v, launcher: %t", p.name, application, config.Application.Hold != nil)
 	}
 	p.jobManager.SetFaults(c.flinkFaults)
 	if id := p.haID(); id != "" {

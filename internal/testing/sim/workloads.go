@@ -8,6 +8,8 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/sluice-operator/sluice/internal/render"
 )
 
 func (c *cluster) podsOf(owner metav1.Object) []*corev1.Pod {
@@ -38,6 +40,7 @@ func (c *cluster) createPod(owner metav1.Object, suffix string, template corev1.
 	pod := &corev1.Pod{ObjectMeta: template.ObjectMeta, Spec: template.Spec}
 	pod.Name, pod.Namespace = owner.GetName()+"-"+suffix, namespace
 	pod.OwnerReferences = []metav1.OwnerReference{{UID: owner.GetUID(), Controller: new(true)}}
+	pod.Spec.NodeName = "node"
 	mountStorage(&pod.Spec)
 	_, _ = c.pods.create(pod)
 }
@@ -66,9 +69,30 @@ func (c *cluster) reconcileDeployment(deployment *appsv1.Deployment) {
 	for _, surplus := range active[min(replicas, len(active)):] {
 		c.pods.delete(surplus)
 	}
+	if replicas > len(active) && !c.passesQuota(deployment) {
+		return
+	}
 	for range replicas - len(active) {
 		c.createPod(deployment, c.nextVersion(), deployment.Spec.Template)
 	}
+}
+
+// passesQuota also keeps the Deployment's condition up to date.
+func (c *cluster) passesQuota(deployment *appsv1.Deployment) bool {
+	owner, _ := render.OwnerOf(deployment)
+	refused := c.tightQuota && deployment.Labels[render.RoleLabel] == jobManagerRole && slices.ContainsFunc(c.pods.items, func(pod *corev1.Pod) bool {
+		other, _ := render.OwnerOf(pod)
+		return other == owner && pod.Labels[render.RoleLabel] == jobManagerRole && render.IncarnationOf(pod) != render.IncarnationOf(deployment)
+	})
+	if refused != (len(deployment.Status.Conditions) > 0) {
+		c.deployments.edit(deployment.Name, func(d *appsv1.Deployment) {
+			if d.Status.Conditions = nil; refused {
+				c.happen(groupFault, "quota refuses a second cluster")
+				d.Status.Conditions = []appsv1.DeploymentCondition{{Type: appsv1.DeploymentReplicaFailure, Status: corev1.ConditionTrue, Message: "exceeded quota: small"}}
+			}
+		})
+	}
+	return !refused
 }
 
 func deletionCost(pod *corev1.Pod) int {
