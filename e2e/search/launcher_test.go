@@ -28,7 +28,8 @@ type held struct {
 	file       string
 }
 
-func (f flink) hold(t *testing.T, hold launcher.Hold, args ...string) held {
+// hold starts a cluster that has the job's jar in one of Flink's folders, lib or usrlib.
+func (f flink) hold(t *testing.T, jarFolder string, hold launcher.Hold, args ...string) held {
 	t.Helper()
 	jar, err := f.lab.LedgerJar(t.Context(), f.version)
 	must(t, err)
@@ -37,9 +38,16 @@ func (f flink) hold(t *testing.T, hold launcher.Hold, args ...string) held {
 	must(t, err)
 	write(t, filepath.Join(folder, "classes", launcher.Class+".class"), class)
 	// Flink looks for usrlib beside lib.
-	must(t, os.Mkdir(filepath.Join(folder, "usrlib"), 0o755))
-	must(t, os.Symlink(jar, filepath.Join(folder, "usrlib", ledger.Jar)))
-	must(t, os.Symlink(filepath.Join(f.home, "lib"), filepath.Join(folder, "lib")))
+	libraries, err := filepath.Glob(filepath.Join(f.home, "lib", "*.jar"))
+	must(t, err)
+	link := func(target, in string) {
+		must(t, os.MkdirAll(filepath.Join(folder, in), 0o755))
+		must(t, os.Symlink(target, filepath.Join(folder, in, filepath.Base(target))))
+	}
+	for _, library := range libraries {
+		link(library, "lib")
+	}
+	link(jar, jarFolder)
 	ports, err := servers.FreePorts(2)
 	must(t, err)
 	var common []string
@@ -109,7 +117,7 @@ func TestTheLauncherHoldsAJobUntilItsStateIsNamed(t *testing.T) {
 		savepoints := filepath.Join(t.TempDir(), `the job's "savepoints"`)
 
 		t.Run("before main()", func(t *testing.T) {
-			first := f.hold(t, launcher.Hold{EntryClass: ledger.Class, BeforeMain: true}, "--ledger", output, "--note", "first")
+			first := f.hold(t, "usrlib", launcher.Hold{EntryClass: ledger.Class, BeforeMain: true}, "--ledger", output, "--note", "first")
 			if first.awaitWarmUps(t, 1); ranMain() {
 				t.Error("main() has run")
 			}
@@ -122,7 +130,7 @@ func TestTheLauncherHoldsAJobUntilItsStateIsNamed(t *testing.T) {
 		})
 		t.Run("at the submission", func(t *testing.T) {
 			must(t, os.Remove(output+".note"))
-			second := f.hold(t, launcher.Hold{}, "--ledger", output, "--note", "second", "--uid", "other")
+			second := f.hold(t, "usrlib", launcher.Hold{}, "--ledger", output, "--note", "second", "--uid", "other")
 			if second.awaitWarmUps(t, 2); !ranMain() {
 				t.Error("main() has not run")
 			}
@@ -131,8 +139,8 @@ func TestTheLauncherHoldsAJobUntilItsStateIsNamed(t *testing.T) {
 				t.Errorf("the job has restored %+v, want %s", stats.LastRestore, savepoint)
 			}
 		})
-		t.Run("a main() that fails", func(t *testing.T) {
-			third := f.hold(t, launcher.Hold{}, "--wrong").jobManager
+		t.Run("a main() that fails, in a jar among Flink's own", func(t *testing.T) {
+			third := f.hold(t, "lib", launcher.Hold{}, "--wrong").jobManager
 			if code := third.ExitCode(); code != 1 || !strings.HasSuffix(third.Output(), "Caused by: java.lang.IllegalArgumentException: --wrong is not a flag with a value\n") {
 				t.Errorf("the JobManager has ended with code %d, and its log does not end with the cause", code)
 			}

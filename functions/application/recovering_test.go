@@ -157,13 +157,13 @@ func TestACancellationEndsWithoutTheState(t *testing.T) {
 func TestTheSearchBeginsWhileTheClusterIsRemoved(t *testing.T) {
 	lost := scenario.Vary(scenario.Steady, overlappingApplication, func(s *scenario.Scene) {
 		seen := s.Cluster(s.Current())
-		seen.Processes, seen.Flink = nil, nil
+		seen.Processes, seen.EndedProcesses, seen.Flink = nil, seen.Processes, nil
 	})
 	scenario.Run(t, model.Recovering, []scenario.Row{
 		{Name: "once the JobManager has ended", Scene: lost, Does: "SearchStorage old-job, DeleteCluster old"},
 		{
-			Name: "not while it may complete a checkpoint", Scene: lost, Does: "DeleteCluster old",
-			Given: func(s *scenario.Scene) { s.Cluster(s.Current()).UnendedProcesses = []string{"old-jm"} },
+			Name: "not if its pod has only vanished, as it may still complete a checkpoint", Scene: lost, Does: "DeleteCluster old",
+			Given: func(s *scenario.Scene) { s.Cluster(s.Current()).EndedProcesses = nil },
 		},
 		{
 			Name: "not if another JobManager may have recovered the job", Scene: lost, Does: "DeleteCluster old",

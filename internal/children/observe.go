@@ -51,9 +51,7 @@ func (s *Set) Cluster(c model.Cluster, now time.Time) model.ObservedCluster {
 		seen.Unconfigured = len(configs) < needed
 	}
 	for _, pod := range of(s.pods, c, render.RoleJobManager) {
-		if !kube.PodEnded(pod) && FlinkContainer(pod).State.Terminated == nil {
-			seen.UnendedProcesses = append(seen.UnendedProcesses, processID(pod))
-		}
+		seen.EndedProcesses = append(seen.EndedProcesses, endedProcesses(pod)...)
 		if cause := crash(new(FlinkContainer(pod)), now); cause != "" {
 			exit := recentCrashOf(new(FlinkContainer(pod)), now)
 			seen.Crash, seen.Killed = "a "+render.RoleJobManager+" pod "+cause, exit.ExitCode == terminated || exit.ExitCode == killed && exit.Reason != "OOMKilled"

@@ -48,9 +48,21 @@ func (s *Set) pendingJobManagers(c model.Cluster) (pending []Process) {
 	return pending
 }
 
-func processID(pod *corev1.Pod) string {
-	return fmt.Sprintf("%s/%d", pod.UID, FlinkContainer(pod).RestartCount)
+// endedProcesses returns the pod's process if that has ended, and the one before it.
+func endedProcesses(pod *corev1.Pod) (ids []string) {
+	flink := FlinkContainer(pod)
+	if flink.RestartCount > 0 {
+		ids = append(ids, runID(pod, flink.RestartCount-1))
+	}
+	if flink.State.Terminated != nil {
+		ids = append(ids, processID(pod))
+	}
+	return ids
 }
+
+func runID(pod *corev1.Pod, restarts int32) string { return fmt.Sprintf("%s/%d", pod.UID, restarts) }
+
+func processID(pod *corev1.Pod) string { return runID(pod, FlinkContainer(pod).RestartCount) }
 
 // CheckStillRuns lists the pods again, and fails unless the JobManager is still the same process.
 func (s *Set) CheckStillRuns(ctx context.Context, c model.Cluster, process string) error {

@@ -1,4 +1,5 @@
 import java.io.BufferedReader;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
@@ -136,26 +137,40 @@ public final class SluiceLauncher {
         Runtime.getRuntime().halt(cause instanceof InterruptedException ? AS_IF_TERMINATED : 1);
     }
 
-    /** Without a name, it is the class that the job's jar names. Flink puts that jar first, or else demands that only one jar names a class. */
+    /** Without a name, it is the class that the job's jar names, which may be in Flink's lib folder. Flink puts that jar first, or else demands that only one jar names a class. */
     private String entryClass(ClassLoader userCode) throws Exception {
         if (!option("class").isEmpty()) {
             return option("class");
         }
-        List<String> named = new ArrayList<>();
+        List<String> userFiles = new ArrayList<>();
         for (URL url : ((URLClassLoader) userCode).getURLs()) {
-            if (!url.getProtocol().equals("file") || !url.getPath().endsWith(".jar")) {
-                continue;
+            if (url.getProtocol().equals("file")) {
+                userFiles.add(url.toURI().getSchemeSpecificPart());
             }
-            try (JarFile jar = new JarFile(url.toURI().getSchemeSpecificPart())) {
-                Attributes manifest = jar.getManifest() == null ? new Attributes() : jar.getManifest().getMainAttributes();
-                Stream.of("program-class", "Main-Class").map(manifest::getValue).filter(Objects::nonNull).findFirst().ifPresent(named::add);
-            }
+        }
+        List<String> named = mainClasses(userFiles);
+        if (named.isEmpty()) {
+            named = mainClasses(Arrays.asList(System.getProperty("java.class.path").split(File.pathSeparator)));
         }
         boolean hasJobJar = !settings.getOptional(PipelineOptions.JARS).orElse(Collections.emptyList()).isEmpty();
         if (named.isEmpty() || !hasJobJar && named.stream().distinct().count() > 1) {
             throw new ClassNotFoundException("the manifest has to name the main class, as the job's jars name " + named);
         }
         return named.get(0);
+    }
+
+    private static List<String> mainClasses(List<String> files) throws IOException {
+        List<String> named = new ArrayList<>();
+        for (String file : files) {
+            if (!file.endsWith(".jar") || !new File(file).isFile()) {
+                continue;
+            }
+            try (JarFile jar = new JarFile(file)) {
+                Attributes manifest = jar.getManifest() == null ? new Attributes() : jar.getManifest().getMainAttributes();
+                Stream.of("program-class", "Main-Class").map(manifest::getValue).filter(Objects::nonNull).findFirst().ifPresent(named::add);
+            }
+        }
+        return named;
     }
 
     /** The restore settings of the job's code win, as they do without the launcher. Flink keeps them with the job from 1.19 on. */

@@ -11,6 +11,8 @@ type Job struct {
 	From RestorePoint `json:"from"`
 	// FromBytes is the size of the resource's state when the job was created, or zero if that was unknown.
 	FromBytes int64 `json:"fromBytes,omitempty"`
+	// LaunchEarly lets a JobManager in application mode get the job while its pod is still pending, which saves two rounds of the kubelet.
+	LaunchEarly bool `json:"launchEarly,omitempty"`
 	// Attempt is the [State.Attempt] at which the job was created. It orders the jobs of a resource.
 	Attempt int `json:"attempt,omitempty"`
 	// Basis says why the job starts at From.

@@ -90,8 +90,8 @@ type ObservedCluster struct {
 	Processes []string `json:"processes,omitempty"`
 	// PendingProcesses identifies the JobManagers whose pods have a node, and whose first container has yet to be reported as running.
 	PendingProcesses []string `json:"pendingProcesses,omitempty"`
-	// UnendedProcesses identifies every JobManager that is not known to have ended, also in a pod that is being deleted.
-	UnendedProcesses []string `json:"unendedProcesses,omitempty"`
+	// EndedProcesses identifies the JobManagers whose end the kubelet has reported. A pod that is gone may have been deleted by force.
+	EndedProcesses []string `json:"endedProcesses,omitempty"`
 
 	Flink *ObservedFlink `json:"flink,omitempty"`
 	// Unreachable says why a running JobManager did not answer.

@@ -45,7 +45,7 @@ const (
 	PollSoon
 	// PollFast begins at 20 ms. It is for a wait during which the job processes no records.
 	PollFast
-	// PollEverySecond is for a wait during which the job runs, so that faster polling gains nothing.
+	// PollEverySecond is for a wait during which the job runs, or a JVM starts, so that faster polling gains nothing.
 	PollEverySecond
 	// PollRarely is for a wait at whose end an event wakes the resource anyway.
 	PollRarely

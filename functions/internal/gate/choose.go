@@ -44,7 +44,7 @@ func choose(c *engine.Context, facts func() restore.Facts) (restore.Decision, *e
 
 // QueueJob gives the version a new job that starts where the gate has decided. It does not launch the job.
 func QueueJob(c *engine.Context, v *model.Version, d restore.Decision) {
-	s := c.State
+	s, early := c.State, mayLaunchEarly(c, v, d.Job)
 	if v.Job.Launched() && !clusterIsReusable(c, v) {
 		clusters.Retire(c, v.Cluster)
 	}
@@ -56,7 +56,7 @@ func QueueJob(c *engine.Context, v *model.Version, d restore.Decision) {
 	}
 	id := c.NewID()
 	v.Job = &model.Job{ID: id, Attempt: s.Attempt, From: d.From, FromBytes: inspect.StateBytes(c), Basis: d.Basis, Loss: d.Loss, AllowUnclaimed: d.AllowUnclaimed}
-	v.CleanedUp, v.Unclaimed = "", false
+	v.Job.LaunchEarly, v.CleanedUp, v.Unclaimed = early, "", false
 	KeepForUndo(c, d.Keep)
 	switch {
 	case d.From.Kind == model.FromCheckpoint:
@@ -68,6 +68,18 @@ func QueueJob(c *engine.Context, v *model.Version, d restore.Decision) {
 	case d.From.Exists() && !d.From.Requested():
 		s.Origin = d.From.Path
 	}
+}
+
+// mayLaunchEarly decides [model.Job.LaunchEarly] for the successor of a job. If that pod never starts, only a search shows that no job has run.
+// So a pod of the version must have started just now, and the storage must have a job archive.
+func mayLaunchEarly(c *engine.Context, v *model.Version, before *model.Job) bool {
+	if v.Cluster.Launch != model.LaunchAsApplication || !v.Archives || c.Spec().Restore.NoStorage || before == nil || !before.Retained() {
+		return false
+	}
+	if v.Job == nil {
+		return v.PreflightPod.Passed()
+	}
+	return v.Job == before && before.Search.ID != "" && before.Search.Failures == 0
 }
 
 // clusterIsReusable reports whether a cluster that has launched one job can launch the next.

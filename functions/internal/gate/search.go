@@ -71,7 +71,7 @@ func SearchDuringRemoval(c *engine.Context, v *model.Version) {
 	if v.Cluster.Launch != model.LaunchAsApplication || v.Cluster.HighAvailability || v.Cluster.Adopted || !job.Live() || !job.Retained() || inspect.Stateless(c, v) {
 		return
 	}
-	if !slices.Contains(observed.UnendedProcesses, job.JobManager) {
+	if slices.Contains(observed.EndedProcesses, job.JobManager) {
 		searchForState(c, v, false)
 	}
 }

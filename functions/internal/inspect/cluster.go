@@ -50,15 +50,12 @@ func JobManagerPending(c *engine.Context, v *model.Version) bool {
 }
 
 // ApplicationProcess returns the JobManager in application mode that can be given the version's job now, or "".
-// A pod that gets the job before it starts saves two rounds of the kubelet. But only a search can then show that the job has not run,
-// so that takes a version whose pods are known to start, and a job archive.
 func ApplicationProcess(c *engine.Context, v *model.Version) string {
 	observed := c.Observed.Cluster(v.Cluster)
-	knownToStart := v == c.State.Current || v.PreflightPod.Passed()
 	switch {
 	case len(observed.Processes) > 0:
 		return observed.Processes[0]
-	case len(observed.PendingProcesses) > 0 && observed.Blocker == "" && v.Job != nil && knownToStart && v.Cluster.Archives:
+	case len(observed.PendingProcesses) > 0 && observed.Blocker == "" && v.Job != nil && v.Job.LaunchEarly:
 		return observed.PendingProcesses[0]
 	default:
 		return ""

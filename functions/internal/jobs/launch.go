@@ -122,6 +122,9 @@ func Launch(c *engine.Context, v *model.Version) *engine.Result {
 			submit.Action, submit.Process, submit.Launcher, submit.Slots = model.Start, job.JobManager, v.Launcher, v.WarmUpSlots()
 			c.Do(submit)
 		}
+		if v.Launcher.Process == "" {
+			waiting.Poll = engine.PollEverySecond
+		}
 	case v.Cluster.Launch == model.LaunchBySubmitter:
 		if obstacle := runSubmitter(c, v, submit); obstacle != "" {
 			waiting.Reason, remedy = waiting.Reason+": "+obstacle, "Correct the spec or remove the cause: "+obstacle
@@ -218,5 +221,9 @@ func awaitTasks(c *engine.Context, v *model.Version) *engine.Result {
 			fmt.Sprintf("the tasks of job %s did not all run within %s: %s", job.ID, timeout, inspect.WhyNotRunning(c, v)),
 			"Correct the spec or remove the cause; Sluice keeps waiting")
 	}
-	return engine.Wait("%s", strings.TrimSuffix("waiting for the tasks of job "+job.ID+" to run: "+c.Observed.Cluster(v.Cluster).Blocker, ": "))
+	waiting := engine.Wait("%s", strings.TrimSuffix("waiting for the tasks of job "+job.ID+" to run: "+c.Observed.Cluster(v.Cluster).Blocker, ": "))
+	if v.Cluster.Native && v.Counters.TaskManagers == 0 {
+		waiting.Poll = engine.PollEverySecond
+	}
+	return waiting
 }

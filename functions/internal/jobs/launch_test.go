@@ -46,7 +46,7 @@ func TestLaunchingInApplicationMode(t *testing.T) {
 		{
 			Name: "a JobManager that answers is not given the job again", Scene: launched,
 			Given: func(s *scenario.Scene) { seen(s).Flink = &model.ObservedFlink{Process: "new-jm"} },
-			Polls: scenario.Soon, Quotes: []string{"new-job"},
+			Polls: scenario.Slowly, Quotes: []string{"new-job"},
 		},
 		{
 			Name: "no JobManager is given the job before one runs", Scene: queued, Given: func(s *scenario.Scene) { seen(s).Processes = nil },
