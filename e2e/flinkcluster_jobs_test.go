@@ -118,11 +118,10 @@ func (c flinkCluster) liveOn() {
 			}
 		})
 	})
-	if c.spec.Job.Mode == fc.Detached {
-		c.step("one key makes updates overlap", overlappingFlinkCluster)
-	} else {
+	if c.spec.Job.Mode == fc.Application {
 		c.step("the commands work", func(c flinkCluster) { c.useCommands(); c.awaitRunning() })
 	}
+	c.step("one key makes updates overlap", overlappingFlinkCluster)
 	c.step("the control job-cancel stops it with a savepoint, and the cluster goes", func(c flinkCluster) {
 		c.awaitKnownCheckpoints()
 		before := c.savepoints()
