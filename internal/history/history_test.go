@@ -101,7 +101,7 @@ var harmlessKeys = strings.Fields(`abort accessories action addresses allowEmpty
 	onDelete phase preflight present previous process processes record reference rescaledFrom restart revision rollout savepointOnly savepointToken scaling shape stall status
 	spentTearDown swept tearDown template token tornDown trigger uid version vertices wanted
 	actual following held limits outline refused required stage basis digest fallback ignored onRecreate savepointFolder spent spentByPair upgradeMode launch checkpointFallback sinks overrides triggerID missing pod
-	preflightPod verdict stateBackend timers upgradeSavepoint`)
+	preflightPod verdict stateBackend timers upgradeSavepoint pendingProcesses endedProcesses`)
 
 func TestEveryStringOfAnInputIsAccountedFor(t *testing.T) {
 	var walk func(key string, of reflect.Type)
