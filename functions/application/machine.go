@@ -10,7 +10,7 @@ import (
 	"github.com/sluice-operator/sluice/internal/model"
 )
 
-// Machine serves a FlinkApplication, a FlinkSessionJob, and a FlinkDeployment or FlinkCluster that has a job.
+// Machine serves each resource whose intent names [model.ApplicationMachine].
 var Machine = engine.Machine{
 	Phases: []engine.Phase{
 		newPhase, updatingPhase, clusterStartingPhase, rescalingPhase, preflightPhase, savepointingPhase,

@@ -6,7 +6,7 @@ import (
 	"github.com/sluice-operator/sluice/functions/internal/engine"
 )
 
-// Machine serves a FlinkDeployment or a FlinkCluster that has no job.
+// Machine serves each resource whose intent names [model.SessionMachine].
 var Machine = engine.Machine{
 	Phases: []engine.Phase{
 		newPhase, updatingPhase, preflightPhase, drainingPhase, clusterStartingPhase, runningPhase, recoveringPhase,

@@ -55,8 +55,8 @@ func QueueJob(c *engine.Context, v *model.Version, d restore.Decision) {
 		NoteReplaced(c, v)
 	}
 	id := c.NewID()
-	v.Job = &model.Job{ID: id, Attempt: s.Attempt, From: d.From, FromBytes: inspect.StateBytes(c), Basis: d.Basis, Loss: d.Loss, AllowUnclaimed: d.AllowUnclaimed}
-	v.Job.LaunchEarly, v.CleanedUp, v.Unclaimed = early, "", false
+	v.Job = &model.Job{ID: id, Attempt: s.Attempt, From: d.From, FromBytes: inspect.StateBytes(c), Basis: d.Basis, Loss: d.Loss, AllowUnclaimed: d.AllowUnclaimed, LaunchEarly: early}
+	v.CleanedUp, v.Unclaimed = "", false
 	KeepForUndo(c, d.Keep)
 	switch {
 	case d.From.Kind == model.FromCheckpoint:
