@@ -57,6 +57,17 @@ func TestH1AJobThatCannotCheckpoint(t *testing.T) {
 			},
 		},
 		{
+			Name: "a request that meets a restart is made again at once, and is not the cause", Scene: scenario.Steady, Given: threshold,
+			Ready: true, Does: "TakeCheckpoint old-job",
+			Then: []scenario.Step{
+				{
+					After: time.Second, Given: answers(model.ObservedSavepoint{Failure: "Aborting checkpoint. Failure reason: Not all required tasks are currently running."}),
+					Ready: true, Shows: shows("Degraded CheckpointPending"),
+				},
+				{After: time.Second, Ready: true, Does: "TakeCheckpoint old-job"},
+			},
+		},
+		{
 			Name: "an overdue checkpoint is asked for, and makes the job unhealthy if it never comes", Scene: scenario.Steady, Ready: true, Shows: shows("Healthy"),
 			Then: []scenario.Step{
 				{After: 90 * time.Second, Ready: true, Shows: shows("Healthy")},

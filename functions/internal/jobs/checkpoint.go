@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"strings"
 	"time"
 
 	"github.com/sluice-operator/sluice/functions/internal/engine"
@@ -34,14 +35,18 @@ func RequestCheckpoint(c *engine.Context, v *model.Version) {
 		return
 	}
 	trigger := model.Effect{Action: model.TakeCheckpoint, Cluster: v.Cluster, JobID: job.ID, ID: request.ID, Incremental: true}
-	switch {
+	switch observed := listed.RequestedCheckpoint; {
 	case request.ID == "":
 		if readyForCheckpoint(c, v) {
 			snapshots.Trigger(c, &request.Try, trigger)
 		}
 	case c.KeepOutcome(trigger).Refused:
 		*request = model.RequestedCheckpoint{Unsupported: true}
-	case snapshots.Poll(c, &request.Try, trigger, listed.RequestedCheckpoint) == model.SnapshotCompleted:
+	case observed != nil && strings.Contains(observed.Failure, "Not all required tasks are currently running"):
+		// The request has met a restart, and so says nothing of the job's checkpoints.
+		request.Try = model.Try{Failures: request.Failures, Cause: request.Cause}
+		c.RequeueWithin(time.Second)
+	case snapshots.Poll(c, &request.Try, trigger, observed) == model.SnapshotCompleted:
 		request.Try = model.Try{At: c.Now}
 		c.RequeueWithin(time.Second)
 	default:
