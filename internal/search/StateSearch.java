@@ -58,6 +58,7 @@ public final class StateSearch {
     private static final long LARGEST_PARSED = 16 << 20;
     /** Kubernetes cuts a termination message off here. */
     private static final int ANSWER_LIMIT = 4096;
+    private static final int RELISTINGS = 4;
     /** The second form is a password with slashes in it, as AWS has them. */
     private static final Pattern USER_INFO = Pattern.compile("(?<=://)([^/\\s]*|[^/@:\\s]*:(?!\\d+/)[^@\\s]*)@");
 
@@ -177,6 +178,25 @@ public final class StateSearch {
             collect(new Path(folder), "savepoint-" + job.substring(0, 6) + "-.+");
         }
         reportNewest();
+        // A job that still runs deletes each checkpoint once it has the next, which can be between the listing and the reading.
+        Set<String> savepoints = new LinkedHashSet<>(found);
+        for (int left = RELISTINGS; ; left--) {
+            try {
+                findCheckpoints(job);
+                if (left == 0 || !findsTimers || !timers.isEmpty()) {
+                    return;
+                }
+            } catch (FileNotFoundException deleted) {
+                if (left == 0) {
+                    throw deleted;
+                }
+            }
+            candidates.clear();
+            found.retainAll(savepoints);
+        }
+    }
+
+    private void findCheckpoints(String job) throws IOException {
         for (String folder : checkpointFolders) {
             activity = "list " + folder;
             Path path = new Path(folder);
