@@ -52,9 +52,9 @@ linters:
               desc: phase functions do no I/O
             - pkg: syscall
               desc: phase functions do no I/O
-        # The layers of functions/internal, lowest first, are: engine, restore, inspect, clusters, gate, snapshots, jobs, rollout, triggers, adopt, converge.
+        # The layers of functions/internal, lowest first, are: engine, restore, autoscale, inspect, clusters, gate, snapshots, jobs, rollout, triggers, adopt, converge.
         engine:
-          files: ["${config-path}/functions/internal/engine/**", "${config-path}/functions/internal/restore/**", "!$test"]
+          files: ["${config-path}/functions/internal/engine/**", "${config-path}/functions/internal/restore/**", "${config-path}/functions/internal/autoscale/**", "!$test"]
           list-mode: lax
           deny:
             - {pkg: github.com/sluice-operator/sluice/functions, desc: the lowest layer knows only the model}

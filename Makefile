@@ -16,6 +16,7 @@ TARGETS += sim-guards
 TARGETS += chaos
 TARGETS += bench
 TARGETS += bench-fleet
+TARGETS += bench-autoscaler
 TARGETS += demo
 TARGETS += lab-up
 TARGETS += down

@@ -25,6 +25,7 @@ tasks:
   chaos: go run -trimpath ./hack chaos {{with .RUNS}}-runs {{shellQuote .}}{{end}}
   bench: go run -trimpath ./hack bench {{with .RUNS}}-runs {{shellQuote .}}{{end}} {{with .ROWS}}-rows {{shellQuote .}}{{end}} {{with .APACHE}}-apache {{shellQuote .}}{{end}} {{with .LYFT}}-lyft {{shellQuote .}}{{end}} {{with .SPOTIFY}}-spotify {{shellQuote .}}{{end}} {{with .SPOTIFY_CRD}}-spotify-crd {{shellQuote .}}{{end}}
   bench-fleet: go run -trimpath ./hack bench-fleet {{with .APACHE}}-apache {{shellQuote .}}{{end}} {{with .LYFT}}-lyft {{shellQuote .}}{{end}}
+  bench-autoscaler: go run -trimpath ./hack bench-autoscaler {{with .ROWS}}-rows {{shellQuote .}}{{end}} {{with .APACHE}}-apache {{shellQuote .}}{{end}}
   demo: go run -trimpath ./hack demo {{with .CONTEXT}}-context {{shellQuote .}}{{end}}
   lab-up: go run -trimpath ./hack lab-up
   down: go run -trimpath ./hack down

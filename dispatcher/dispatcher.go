@@ -62,7 +62,8 @@ type Dispatcher struct {
 	Jars  effects.Jars
 	Locks locker
 	Bus   bus.Publisher
-	// The next four fields may be nil.
+	// The next five fields may be nil.
+	Samples        sampleStore
 	History        recorder
 	Upgrades       upgradeQueue
 	Memory         *Memory

@@ -51,8 +51,11 @@ func (s *step) pollFromMemory(ctx context.Context) (again time.Duration, enough 
 	}
 	s.Spec.Intent, s.State = last.input.Spec, last.input.State
 	input, uneventful := s.askFlinkAgain(ctx, last, now)
+	if !uneventful || !s.observeLoad(ctx, &input) {
+		return 0, false
+	}
 	decision := functions.Decide(input)
-	if !uneventful || len(decision.Effects)+len(decision.Notices) > 0 || model.Progressed(&input.State, &decision.State) {
+	if s.saveSamples(ctx, input, decision); len(decision.Effects)+len(decision.Notices) > 0 || model.Progressed(&input.State, &decision.State) {
 		return 0, false
 	}
 
@@ -116,7 +119,7 @@ func (s *step) cacheReading(input model.Input, decision model.Decision) {
 		event: s.cause.ID, version: s.Object.ResourceVersion, resourceAt: input.Now, expires: input.Now.Add(trusted),
 		input: model.Input{Spec: input.Spec, State: *state, Observed: input.Observed}, jobManagers: map[int][]children.Process{},
 	}
-	last.input.Observed.Clusters = slices.Clone(input.Observed.Clusters)
+	last.input.Observed.Clusters, last.input.Observed.Load = slices.Clone(input.Observed.Clusters), nil
 	for i := range last.input.Observed.Clusters {
 		seen := &last.input.Observed.Clusters[i]
 		if seen.Blocker+seen.Crash+seen.Eviction != "" || len(seen.Unregistered) > 0 || !answersCalmly(*seen) {

@@ -15,6 +15,7 @@ import (
 	"github.com/sluice-operator/sluice/events"
 	"github.com/sluice-operator/sluice/functions"
 	"github.com/sluice-operator/sluice/internal/model"
+	"github.com/sluice-operator/sluice/internal/samples"
 	"github.com/sluice-operator/sluice/store"
 )
 
@@ -26,6 +27,8 @@ type step struct {
 	cause    events.Event
 	// found is the phase in which the step found the resource.
 	found model.Phase
+	// series is set from the observation of the job's load until that is saved.
+	series *samples.Series
 }
 
 func (d *Dispatcher) newStep(r *resource.Resource, cause events.Event) *step {
@@ -68,6 +71,7 @@ func (s *step) run(ctx context.Context) (again time.Duration, next *events.Event
 	if input.Observed.Queued, err = s.observeQueue(ctx); err != nil {
 		return 0, nil, err
 	}
+	s.observeLoad(ctx, &input)
 	if err := s.performer().RestoreSecrets(ctx); err != nil {
 		s.log().Warn("a Secret was not restored", zap.String("error", s.Redact(err.Error())))
 	}
@@ -80,6 +84,7 @@ func (s *step) run(ctx context.Context) (again time.Duration, next *events.Event
 // act makes a decision, records it, and carries it out.
 func (s *step) act(ctx context.Context, input model.Input) (again time.Duration, next *events.Event, err error) {
 	before, decision := input.State, functions.Decide(input)
+	s.saveSamples(ctx, input, decision)
 	changed := !decision.State.Equal(&before)
 	switch {
 	case changed:

@@ -2,8 +2,13 @@ package flinkclient
 
 import (
 	"context"
+	"fmt"
+	"maps"
 	"math"
+	"net/url"
+	"slices"
 	"strconv"
+	"strings"
 )
 
 type metricsReply []struct {
@@ -26,4 +31,57 @@ func (c *Client) Restarts(ctx context.Context, jobID string) (count int32, known
 		}
 	}
 	return 0, false, err
+}
+
+// Aggregate is one metric over several subtasks or TaskManagers. Its values may be NaN.
+type Aggregate struct{ Min, Max, Avg, Sum float64 }
+
+// number is written as a string if it is not finite.
+type number float64
+
+func (n *number) UnmarshalJSON(text []byte) error {
+	value, err := strconv.ParseFloat(strings.Trim(string(text), `"`), 64)
+	*n = number(value)
+	return err
+}
+
+type aggregatesReply []struct {
+	ID  string `json:"id"`
+	Min number `json:"min"`
+	Max number `json:"max"`
+	Avg number `json:"avg"`
+	Sum number `json:"sum"`
+}
+
+func (r aggregatesReply) fromFlink() bool { return r != nil }
+
+func (c *Client) aggregates(ctx context.Context, path string, query url.Values) (map[string]Aggregate, error) {
+	reply, err := get[aggregatesReply](ctx, c, path+"?"+query.Encode())
+	all := make(map[string]Aggregate, len(reply))
+	for _, metric := range reply {
+		all[metric.ID] = Aggregate{float64(metric.Min), float64(metric.Max), float64(metric.Avg), float64(metric.Sum)}
+	}
+	return all, err
+}
+
+func subtaskMetricsPath(jobID, vertexID string) string {
+	return jobPath(jobID) + "/vertices/" + segment(vertexID) + "/subtasks/metrics"
+}
+
+// SubtaskMetricNames lists the metrics that any subtask of a vertex has. It lags as Restarts does.
+func (c *Client) SubtaskMetricNames(ctx context.Context, jobID, vertexID string) ([]string, error) {
+	all, err := c.aggregates(ctx, subtaskMetricsPath(jobID, vertexID), nil)
+	return slices.Sorted(maps.Keys(all)), err
+}
+
+// SubtaskMetrics aggregates metrics over the subtasks of a vertex. It lags as Restarts does.
+// Flink returns none at all if no subtask has one of them.
+func (c *Client) SubtaskMetrics(ctx context.Context, jobID, vertexID string, parallelism int32, names []string) (map[string]Aggregate, error) {
+	// Flink may still hold the metrics of subtasks that a rescale has removed.
+	return c.aggregates(ctx, subtaskMetricsPath(jobID, vertexID), url.Values{"get": {strings.Join(names, ",")}, "subtasks": {fmt.Sprintf("0-%d", parallelism-1)}})
+}
+
+// TaskManagerMetrics is like SubtaskMetrics, over all TaskManagers.
+func (c *Client) TaskManagerMetrics(ctx context.Context, names []string) (map[string]Aggregate, error) {
+	return c.aggregates(ctx, "/taskmanagers/metrics", url.Values{"get": {strings.Join(names, ",")}})
 }

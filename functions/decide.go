@@ -4,7 +4,7 @@
 // It does no I/O and reads no clock, so a decision can be replayed from its input.
 //
 // Each state machine is a package below this one, with one file for each phase. The machines share the packages in internal.
-// From the lowest, these are engine, restore, inspect, clusters, gate, snapshots, jobs, rollout, triggers, adopt, converge and health,
+// From the lowest, these are engine, restore, autoscale, inspect, clusters, gate, snapshots, jobs, rollout, triggers, adopt, converge and health,
 // and each imports only lower ones. Start reading at [engine.Result].
 //
 // The package is not a public API. It exports only what Sluice's other packages need.

@@ -45,6 +45,7 @@ func targets() []target {
 		{"chaos", "Get each kind through RUNS upgrades on real Flink, by default 30, while everything is killed (needs root)", project.chaos},
 		{"bench", "Measure the gap of RUNS upgrades, by default 5, in ROWS, beside the operators APACHE, LYFT and SPOTIFY with SPOTIFY_CRD (needs root)", project.bench},
 		{"bench-fleet", "Measure 200 and 2,000 applications with simulated pods, beside the operators APACHE and LYFT", project.benchFleet},
+		{"bench-autoscaler", "Play the loads of ROWS into an autoscaled job, in the simulation and on real Flink, beside the operator APACHE (needs root)", project.benchAutoscaler},
 		{"demo", "Upgrade a stateful job on a private node (needs root), or on the cluster of CONTEXT", project.demo},
 		{"lab-up", "Start the lab's node and load its Flink images (needs root)", project.labUp},
 		{"down", "Remove all that the other targets started", project.down},

@@ -19,6 +19,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/yaml"
 
+	"github.com/sluice-operator/sluice/bench/internal/testbed"
 	"github.com/sluice-operator/sluice/flinkclient"
 	"github.com/sluice-operator/sluice/internal/render"
 )
@@ -80,7 +81,7 @@ func (b *bare) change(ctx context.Context, version int) (began time.Time, err er
 
 func (b *bare) settle(ctx context.Context) (err error) {
 	for _, object := range b.spare {
-		err = errors.Join(err, b.api(object).Delete(ctx, object.GetName(), metav1.DeleteOptions{}))
+		err = errors.Join(err, b.API(object).Delete(ctx, object.GetName(), metav1.DeleteOptions{}))
 	}
 	return err
 }
@@ -92,7 +93,7 @@ func (b *bare) rendered(ctx context.Context, version int) (objects []*unstructur
 		return nil, err
 	}
 	var complaints bytes.Buffer
-	cmd := exec.CommandContext(ctx, b.sluice, "render", "--namespace", b.namespace, "-f", "-")
+	cmd := exec.CommandContext(ctx, b.sluice, "render", "--namespace", b.Namespace, "-f", "-")
 	cmd.Stdin, cmd.Stderr = bytes.NewReader(manifest), &complaints
 	output, err := cmd.Output()
 	if err != nil {
@@ -116,7 +117,7 @@ func (b *bare) start(ctx context.Context, objects []*unstructured.Unstructured) 
 	if flink, err = b.create(ctx, objects); err != nil {
 		return nil, err
 	}
-	return flink, await(ctx, clusterPoll, "the cluster has a slot", func(ctx context.Context) (bool, error) {
+	return flink, testbed.Await(ctx, clusterPoll, "the cluster has a slot", func(ctx context.Context) (bool, error) {
 		registered, silent := flink.TaskManagers(ctx)
 		return silent == nil && len(registered) > 0 && registered[0].FreeSlots > 0, nil
 	})
@@ -125,15 +126,15 @@ func (b *bare) start(ctx context.Context, objects []*unstructured.Unstructured) 
 // create returns when the cluster's JobManager has an address.
 func (b *bare) create(ctx context.Context, objects []*unstructured.Unstructured) (flink *flinkclient.Client, err error) {
 	for _, object := range objects {
-		if _, err := b.api(object).Create(ctx, object, metav1.CreateOptions{}); err != nil {
+		if _, err := b.API(object).Create(ctx, object, metav1.CreateOptions{}); err != nil {
 			return nil, err
 		}
 	}
 	jobManager := labels.Set{render.ClusterLabel: objects[0].GetLabels()[render.ClusterLabel], render.RoleLabel: render.RoleJobManager}
-	err = await(ctx, clusterPoll, "the JobManager has an address", func(ctx context.Context) (bool, error) {
-		pods, err := b.client.CoreV1().Pods(b.namespace).List(ctx, metav1.ListOptions{LabelSelector: jobManager.String()})
+	err = testbed.Await(ctx, clusterPoll, "the JobManager has an address", func(ctx context.Context) (bool, error) {
+		pods, err := b.Client.CoreV1().Pods(b.Namespace).List(ctx, metav1.ListOptions{LabelSelector: jobManager.String()})
 		if err == nil && len(pods.Items) > 0 && pods.Items[0].Status.PodIP != "" {
-			flink = b.flinkAt(pods.Items[0])
+			flink = b.FlinkAt(pods.Items[0])
 		}
 		return flink != nil, err
 	})
@@ -149,7 +150,7 @@ func (b *bare) stop(ctx context.Context) (path string, err error) {
 		return "", err
 	}
 	var savepoint flinkclient.Savepoint
-	err = await(ctx, savepointPoll, "the savepoint is taken", func(ctx context.Context) (_ bool, err error) {
+	err = testbed.Await(ctx, savepointPoll, "the savepoint is taken", func(ctx context.Context) (_ bool, err error) {
 		savepoint, err = b.flink.Savepoint(ctx, b.jobID, request.TriggerID)
 		return savepoint.Done, err
 	})
@@ -165,18 +166,18 @@ func (b *bare) cancel(ctx context.Context) (path string, err error) {
 	if err := b.flink.TriggerCheckpoint(ctx, b.jobID, request); err != nil {
 		return "", err
 	}
-	err = errors.Join(await(ctx, savepointPoll, "the checkpoint is taken", func(ctx context.Context) (bool, error) {
+	err = errors.Join(testbed.Await(ctx, savepointPoll, "the checkpoint is taken", func(ctx context.Context) (bool, error) {
 		checkpoint, err := b.flink.CheckpointProgress(ctx, b.jobID, request.TriggerID)
 		return checkpoint.Done, err
-	}), b.flink.Cancel(ctx, b.jobID), await(ctx, savepointPoll, "the job is cancelled", func(ctx context.Context) (bool, error) {
+	}), b.flink.Cancel(ctx, b.jobID), testbed.Await(ctx, savepointPoll, "the job is cancelled", func(ctx context.Context) (bool, error) {
 		jobs, err := b.flink.Jobs(ctx)
 		return !slices.ContainsFunc(jobs, func(job flinkclient.Job) bool { return !job.State.Terminal() }), err
 	}))
-	retained, _ := filepath.Glob(b.path("checkpoints/" + b.jobID + "/chk-*/_metadata")) // The pattern is well formed.
+	retained, _ := filepath.Glob(b.Path("checkpoints/" + b.jobID + "/chk-*/_metadata")) // The pattern is well formed.
 	if err != nil || len(retained) != 1 {
 		return "", errors.Join(err, fmt.Errorf("the job has left %d checkpoints", len(retained)))
 	}
-	return "file:///data" + strings.TrimPrefix(filepath.Dir(retained[0]), b.folder), nil
+	return "file:///data" + strings.TrimPrefix(filepath.Dir(retained[0]), b.Folder), nil
 }
 
 func (b *bare) submit(ctx context.Context, version int, savepoint string) error {

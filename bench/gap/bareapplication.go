@@ -16,7 +16,7 @@ import (
 type bareApplication struct{ bare }
 
 func (b *bareApplication) deploy(ctx context.Context) error {
-	if err := b.admitJobManager(ctx); err != nil {
+	if err := b.AdmitJobManager(ctx); err != nil {
 		return err
 	}
 	_, err := b.launch(ctx, 0, "")
@@ -26,7 +26,7 @@ func (b *bareApplication) deploy(ctx context.Context) error {
 func (b *bareApplication) change(ctx context.Context, version int) (time.Time, error) {
 	savepoint, err := b.stop(ctx)
 	b.spare = b.serving
-	if err = errors.Join(err, b.bare.settle(ctx), b.awaitPods(ctx, 0)); err != nil {
+	if err = errors.Join(err, b.bare.settle(ctx), b.AwaitPods(ctx, 0)); err != nil {
 		return time.Time{}, err
 	}
 	return b.launch(ctx, version, savepoint)

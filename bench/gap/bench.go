@@ -4,73 +4,27 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"os"
-	"os/exec"
 	"slices"
 	"time"
 
-	"k8s.io/client-go/dynamic"
-	"k8s.io/client-go/kubernetes"
-	"k8s.io/client-go/tools/clientcmd"
-
-	"github.com/sluice-operator/sluice/internal/testing/lab"
+	"github.com/sluice-operator/sluice/bench/internal/testbed"
 )
 
 // bench is the node, and what all rows share.
 type bench struct {
+	*testbed.Testbed
 	options
-	lab       *lab.Lab
-	node      *lab.Node
-	client    kubernetes.Interface
-	resources dynamic.Interface
-	// toPods reaches the addresses of pods.
-	toPods *http.Client
 }
 
-func open(ctx context.Context, o options, rows []row) (b *bench, err error) {
-	b = &bench{options: o}
-	if b.lab, err = lab.Open(); err != nil {
-		return nil, err
-	}
+func open(ctx context.Context, o options, rows []row) (*bench, error) {
 	var versions []string
 	for _, r := range rows {
 		versions = append(versions, r.flink)
 	}
 	slices.Sort(versions)
-	if b.node, err = b.lab.Up(ctx, slices.Compact(versions)...); err != nil {
-		return nil, err
-	}
-	if err := b.connect(ctx); err != nil {
-		return nil, errors.Join(err, b.close(context.WithoutCancel(ctx)))
-	}
-	return b, nil
-}
-
-func (b *bench) connect(ctx context.Context) error {
-	config, err := clientcmd.BuildConfigFromFlags("", b.node.Kubeconfig())
-	if err != nil {
-		return err
-	}
-	config.QPS = -1
-	b.client, b.resources = kubernetes.NewForConfigOrDie(config), dynamic.NewForConfigOrDie(config)
-	b.toPods = &http.Client{Transport: &http.Transport{DialContext: b.node.Dial}}
-	return b.install(ctx)
-}
-
-func (b *bench) install(ctx context.Context) error {
-	if output, err := exec.CommandContext(ctx, b.sluice, "install", "--take-over", "--kubeconfig", b.node.Kubeconfig()).CombinedOutput(); err != nil {
-		return fmt.Errorf("sluice install: %w\n%s", err, output)
-	}
-	return nil
-}
-
-// close leaves the node as it was found.
-func (b *bench) close(ctx context.Context) error {
-	if b.node.Started() {
-		return b.lab.Down(ctx)
-	}
-	return nil
+	node, err := testbed.Open(ctx, o.sluice, slices.Compact(versions)...)
+	return &bench{node, o}, err
 }
 
 // measure runs one row at a time, so that no other job takes CPU, and in several passes, so that drift hits all rows.
@@ -106,7 +60,7 @@ func (b *bench) visit(ctx context.Context, r row, rounds int, measured results) 
 	} else if r.way.isBare() {
 		u = &bare{site: s}
 	}
-	progress(r, "deploying in "+s.namespace)
+	progress(r, "deploying in "+s.Namespace)
 	if r.onS3 {
 		if err := s.makeBucket(ctx); err != nil {
 			return err

@@ -48,7 +48,7 @@ func run(ctx context.Context, args []string) error {
 	}
 	// What was measured before a failure or an interruption is still printed.
 	measured, err := b.measure(ctx, chosen)
-	return errors.Join(err, report(os.Stdout, chosen, measured), b.close(context.WithoutCancel(ctx)))
+	return errors.Join(err, report(os.Stdout, chosen, measured), b.Close(context.WithoutCancel(ctx)))
 }
 
 func parse(args []string) (o options, chosen []row, err error) {

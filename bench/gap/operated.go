@@ -8,13 +8,13 @@ import (
 	"strings"
 	"time"
 
-	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/yaml"
 
+	"github.com/sluice-operator/sluice/bench/internal/testbed"
 	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/internal/render"
 )
@@ -46,8 +46,8 @@ type status struct {
 
 func (o *operated) deploy(ctx context.Context) error {
 	// It runs after the operator has ended, which might otherwise put its finalizer back.
-	o.cleanUps = append(o.cleanUps, o.release)
-	if err := errors.Join(o.admitJobManager(ctx), o.startOperator(ctx)); err != nil {
+	o.CleanUps = append(o.CleanUps, o.release)
+	if err := errors.Join(o.AdmitJobManager(ctx), o.startOperator(ctx)); err != nil {
 		return err
 	}
 	if _, err := o.change(ctx, 0); err != nil {
@@ -56,18 +56,9 @@ func (o *operated) deploy(ctx context.Context) error {
 	return o.settle(ctx)
 }
 
-// admitJobManager lets a JobManager in native mode start its TaskManagers.
-func (s *site) admitJobManager(ctx context.Context) error {
-	_, err := s.client.RbacV1().RoleBindings(s.namespace).Create(ctx, &rbacv1.RoleBinding{
-		ObjectMeta: metav1.ObjectMeta{Name: "flink"}, RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: "edit"},
-		Subjects: []rbacv1.Subject{{Kind: "ServiceAccount", Namespace: s.namespace, Name: "default"}},
-	}, metav1.CreateOptions{})
-	return err
-}
-
 func (o *operated) change(ctx context.Context, version int) (time.Time, error) {
 	if o.row.change == lostJobManager && version > 0 {
-		return time.Now(), o.client.CoreV1().Pods(o.namespace).DeleteCollection(ctx, *metav1.NewDeleteOptions(1),
+		return time.Now(), o.Client.CoreV1().Pods(o.Namespace).DeleteCollection(ctx, *metav1.NewDeleteOptions(1),
 			metav1.ListOptions{LabelSelector: render.RoleLabel + "=" + render.RoleJobManager})
 	}
 	manifest, err := o.manifest(version)
@@ -79,7 +70,7 @@ func (o *operated) change(ctx context.Context, version int) (time.Time, error) {
 		return time.Time{}, err
 	}
 	began := time.Now()
-	applied, err := o.api(object).Apply(ctx, object.GetName(), object, metav1.ApplyOptions{FieldManager: "bench", Force: true})
+	applied, err := o.API(object).Apply(ctx, object.GetName(), object, metav1.ApplyOptions{FieldManager: "bench", Force: true})
 	if err == nil {
 		o.applied, o.version = applied, version
 	}
@@ -88,7 +79,7 @@ func (o *operated) change(ctx context.Context, version int) (time.Time, error) {
 
 func (o *operated) settle(ctx context.Context) error {
 	toBeRefused := o.row.change.isRefused() && o.version > 0
-	return await(ctx, leisurely, "the resource settles", func(ctx context.Context) (bool, error) {
+	return testbed.Await(ctx, testbed.Leisurely, "the resource settles", func(ctx context.Context) (bool, error) {
 		s, err := o.status(ctx)
 		switch {
 		case err != nil:
@@ -117,7 +108,7 @@ func (o *operated) settle(ctx context.Context) error {
 }
 
 func (o *operated) status(ctx context.Context) (s status, err error) {
-	object, err := o.api(o.applied).Get(ctx, o.applied.GetName(), metav1.GetOptions{})
+	object, err := o.API(o.applied).Get(ctx, o.applied.GetName(), metav1.GetOptions{})
 	if err != nil {
 		return s, err
 	}
@@ -140,13 +131,13 @@ func (o *operated) release(ctx context.Context) error {
 		kinds = append(kinds, snapshot)
 	}
 	for _, kind := range kinds {
-		list, err := o.api(kind).List(ctx, metav1.ListOptions{})
+		list, err := o.API(kind).List(ctx, metav1.ListOptions{})
 		if err != nil {
 			return err
 		}
 		for _, item := range list.Items {
 			patch := []byte(`{"metadata": {"finalizers": null}}`)
-			if _, err := o.api(kind).Patch(ctx, item.GetName(), types.MergePatchType, patch, metav1.PatchOptions{}); err != nil {
+			if _, err := o.API(kind).Patch(ctx, item.GetName(), types.MergePatchType, patch, metav1.PatchOptions{}); err != nil {
 				return err
 			}
 		}

@@ -9,7 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
-	"github.com/sluice-operator/sluice/internal/testing/lab"
 	"github.com/sluice-operator/sluice/internal/testing/lab/servers"
 )
 
@@ -18,14 +17,15 @@ func (s *site) startLyft(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	config := fmt.Sprintf("operator:\n  limitNamespace: %s\n  profilerPort: %d\n", s.namespace, ports[0])
+	config := fmt.Sprintf("operator:\n  limitNamespace: %s\n  profilerPort: %d\n", s.Namespace, ports[0])
 	if s.row.way == lyftTuned {
 		config += "  resyncPeriod: 1s\n"
 	}
-	if err := os.WriteFile(s.path("lyft.yaml"), []byte(config), 0o600); err != nil {
+	if err := os.WriteFile(s.Path("lyft.yaml"), []byte(config), 0o600); err != nil {
 		return err
 	}
-	return s.spawn(ctx, "lyft", []string{"KUBECONFIG=" + s.node.Kubeconfig()}, s.lyft, "--config", s.path("lyft.yaml"))
+	s.Operator, err = s.Spawn(ctx, "lyft", []string{"KUBECONFIG=" + s.Node.Kubeconfig()}, s.lyft, "--config", s.Path("lyft.yaml"))
+	return err
 }
 
 // startSpotify puts that operator's CRD in the place of Sluice's for as long as it runs. Its webhook is off.
@@ -38,19 +38,12 @@ func (s *site) startSpotify(ctx context.Context) error {
 	if err := yaml.Unmarshal(text, &crd); err != nil {
 		return fmt.Errorf("reading %s: %w", s.spotifyCRD, err)
 	}
-	s.cleanUps = append(s.cleanUps, s.install)
-	definitions := s.resources.Resource(crd.GroupVersionKind().GroupVersion().WithResource("customresourcedefinitions"))
+	s.CleanUps = append(s.CleanUps, s.Install)
+	definitions := s.Resources.Resource(crd.GroupVersionKind().GroupVersion().WithResource("customresourcedefinitions"))
 	if _, err := definitions.Apply(ctx, crd.GetName(), &crd, metav1.ApplyOptions{FieldManager: "bench", Force: true}); err != nil {
 		return err
 	}
-	env := []string{"KUBECONFIG=" + s.node.Kubeconfig(), "FLINK_OPERATOR_ENABLE_WEBHOOKS=false"}
-	return s.spawn(ctx, "spotify", env, s.spotify, "--watch-namespace", s.namespace, "--metrics-addr=0")
-}
-
-func (s *site) startApache(ctx context.Context) error {
-	config, err := lab.ConfigureApacheOperator(s.folder, map[string]string{"kubernetes.operator.watched.namespaces": s.namespace})
-	if err != nil {
-		return err
-	}
-	return s.spawn(ctx, "apache", []string{"KUBECONFIG=" + s.node.Kubeconfig(), config, lab.ApacheOperatorInCluster}, s.apache)
+	env := []string{"KUBECONFIG=" + s.Node.Kubeconfig(), "FLINK_OPERATOR_ENABLE_WEBHOOKS=false"}
+	s.Operator, err = s.Spawn(ctx, "spotify", env, s.spotify, "--watch-namespace", s.Namespace, "--metrics-addr=0")
+	return err
 }

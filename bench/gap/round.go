@@ -8,6 +8,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/sluice-operator/sluice/bench/internal/testbed"
 	"github.com/sluice-operator/sluice/internal/testing/ledger"
 )
 
@@ -35,7 +36,7 @@ type upgrader interface {
 
 // round measures one upgrade.
 func (s *site) round(ctx context.Context, u upgrader, version int) (sample, error) {
-	if err := errors.Join(s.awaitPods(ctx, s.row.pods()), s.awaitCheckpoint(ctx)); err != nil {
+	if err := errors.Join(s.AwaitPods(ctx, s.row.pods()), s.awaitCheckpoint(ctx)); err != nil {
 		return sample{}, err
 	}
 	busy, err := awaitQuiet(ctx, s.quietTimeout)
@@ -76,7 +77,7 @@ func (s *site) witness(ctx context.Context, output tail, at *moments) error {
 	if err != nil {
 		return err
 	}
-	pods, err := s.pods(ctx)
+	pods, err := s.Pods(ctx)
 	if err != nil {
 		return err
 	}
@@ -93,7 +94,7 @@ func (s *site) witness(ctx context.Context, output tail, at *moments) error {
 	if at.entered.Before(at.ended) {
 		at.entered = at.created
 	}
-	return s.keepPodLogs(ctx)
+	return s.KeepPodLogs(ctx)
 }
 
 // awaitCheckpoint waits until the job at work has one, as a job in production would.
@@ -102,7 +103,7 @@ func (s *site) awaitCheckpoint(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return await(ctx, leisurely, "the job has a checkpoint", func(ctx context.Context) (bool, error) {
+	return testbed.Await(ctx, testbed.Leisurely, "the job has a checkpoint", func(ctx context.Context) (bool, error) {
 		return !s.newestState(ctx, "checkpoints/"+records[0].JobID+"/chk-*/_metadata").IsZero(), nil
 	})
 }
@@ -115,7 +116,7 @@ type tail struct {
 
 // follow begins at the ledger's present end. The job appends whole lines.
 func (s *site) follow() tail {
-	t := tail{path: s.path(ledgerFile)}
+	t := tail{path: s.Path(ledgerFile)}
 	if info, absent := os.Stat(t.path); absent == nil {
 		t.offset = info.Size()
 	}
@@ -142,7 +143,7 @@ func (t tail) read() (ledger.Ledger, error) {
 
 // awaitJobs waits until so many jobs have written.
 func (t tail) awaitJobs(ctx context.Context, count int) (records ledger.Ledger, err error) {
-	err = await(ctx, leisurely, "a job writes", func(context.Context) (_ bool, err error) {
+	err = testbed.Await(ctx, testbed.Leisurely, "a job writes", func(context.Context) (_ bool, err error) {
 		records, err = t.read()
 		return len(records.Jobs()) >= count, err
 	})

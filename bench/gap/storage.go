@@ -16,7 +16,7 @@ import (
 )
 
 func (s *site) makeBucket(ctx context.Context) error {
-	if err := errors.Join(s.lab.StartServices(ctx, s.node), s.lab.LoadKafkaJobImage(ctx, s.node, s.row.flink)); err != nil {
+	if err := errors.Join(s.Lab.StartServices(ctx, s.Node), s.Lab.LoadKafkaJobImage(ctx, s.Node, s.row.flink)); err != nil {
 		return err
 	}
 	s3, err := minio.New(lab.S3Address, &minio.Options{Creds: credentials.NewStaticV4(lab.S3AccessKey, lab.S3SecretKey, "")})
@@ -24,20 +24,20 @@ func (s *site) makeBucket(ctx context.Context) error {
 		return err
 	}
 	s.s3 = s3
-	return s3.MakeBucket(ctx, s.namespace, minio.MakeBucketOptions{})
+	return s3.MakeBucket(ctx, s.Namespace, minio.MakeBucketOptions{})
 }
 
 func (s *site) removeBucket(ctx context.Context) error {
 	if s.s3 == nil {
 		return nil
 	}
-	return s.s3.RemoveBucketWithOptions(ctx, s.namespace, minio.RemoveBucketOptions{ForceDelete: true})
+	return s.s3.RemoveBucketWithOptions(ctx, s.Namespace, minio.RemoveBucketOptions{ForceDelete: true})
 }
 
 func (s *site) bucketSettings() map[string]string {
 	return map[string]string{
-		"execution.checkpointing.dir":           "s3://" + s.namespace + "/checkpoints",
-		"execution.checkpointing.savepoint-dir": "s3://" + s.namespace + "/savepoints",
+		"execution.checkpointing.dir":           "s3://" + s.Namespace + "/checkpoints",
+		"execution.checkpointing.savepoint-dir": "s3://" + s.Namespace + "/savepoints",
 		"s3.endpoint":                           "http://" + lab.S3Address,
 		"s3.path.style.access":                  "true",
 		"s3.access-key":                         lab.S3AccessKey,
@@ -51,7 +51,7 @@ func (s *site) newestState(ctx context.Context, pattern string) (written time.Ti
 		return s.newestFile(pattern)
 	}
 	prefix, _, _ := strings.Cut(pattern, "*")
-	for object := range s.s3.ListObjects(ctx, s.namespace, minio.ListObjectsOptions{Prefix: prefix, Recursive: true}) {
+	for object := range s.s3.ListObjects(ctx, s.Namespace, minio.ListObjectsOptions{Prefix: prefix, Recursive: true}) {
 		if matches, _ := path.Match(pattern, object.Key); matches && object.LastModified.After(written) {
 			written = object.LastModified
 		}
@@ -61,7 +61,7 @@ func (s *site) newestState(ctx context.Context, pattern string) (written time.Ti
 
 // newestFile returns when a file that matches was last written, or zero if there is none.
 func (s *site) newestFile(pattern string) (written time.Time) {
-	paths, _ := filepath.Glob(s.path(pattern)) // The patterns are well formed.
+	paths, _ := filepath.Glob(s.Path(pattern)) // The patterns are well formed.
 	for _, path := range paths {
 		if info, gone := os.Stat(path); gone == nil && info.ModTime().After(written) {
 			written = info.ModTime()

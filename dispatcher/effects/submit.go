@@ -6,8 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/labels"
+
 	"github.com/sluice-operator/sluice/dispatcher/observe"
 	"github.com/sluice-operator/sluice/flinkclient"
+	"github.com/sluice-operator/sluice/internal/flinkconf"
 	"github.com/sluice-operator/sluice/internal/model"
 )
 
@@ -27,6 +30,9 @@ func (p *Performer) ApplySlow(ctx context.Context, effect model.Effect, spec mod
 	program := flinkclient.Program{
 		Jar: spec.Program.Jar, EntryClass: spec.Program.EntryClass, Args: spec.Program.Args,
 		Parallelism: spec.Intent.Parallelism, Settings: spec.Program.Settings,
+	}
+	if effect.Vertices != "" {
+		program.Settings = labels.Merge(program.Settings, labels.Set{flinkconf.VertexOverridesKey: string(effect.Vertices)})
 	}
 	mode := claimMode(effect, spec.Program)
 	if !effect.Cluster.OnSessionCluster() {

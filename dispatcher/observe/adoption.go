@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/sluice-operator/sluice/internal/dialects"
+	"github.com/sluice-operator/sluice/internal/kube"
 	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/internal/render"
 )
@@ -40,7 +41,12 @@ func (o *Observer) observeAdoption(ctx context.Context, observed *model.Observed
 		if err := o.AssumeSpec(ctx, candidate.Deployed); err != nil {
 			return err
 		}
+		autoscaled := candidate.Autoscaled // The assumed spec is without them.
 		*candidate = adopter.AdoptionCandidate(o.Object, o.Existing)
+		candidate.Autoscaled = autoscaled
+	}
+	if candidate.Steps, err = o.adoptedScalingSteps(ctx); err != nil {
+		return err
 	}
 	intent := o.Spec.Intent
 	if intent.NamedByID {
@@ -134,4 +140,16 @@ func (o *Observer) observeAdoptedChildren(ctx context.Context, observed *model.O
 		observed.Children = append(observed.Children, asChild(child, colour))
 	}
 	return nil
+}
+
+func (o *Observer) adoptedScalingSteps(ctx context.Context) ([]model.ScalingStep, error) {
+	adopter, hasAutoscaler := o.Dialect.(dialects.AutoscalerAdopter)
+	if !hasAutoscaler || o.Spec.Intent.Autoscaler == nil {
+		return nil, nil
+	}
+	stored, err := o.Kubernetes.ConfigMaps.Get(ctx, o.Ref.Namespace, adopter.AutoscalerConfigMap(o.Object))
+	if err != nil {
+		return nil, kube.IgnoreOvertaken(err)
+	}
+	return adopter.ScalingSteps(stored.Data), nil
 }

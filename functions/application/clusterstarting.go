@@ -14,7 +14,7 @@ var clusterStartingPhase = engine.Phase{
 	Handle: clusterStarting,
 	Next: []model.Phase{
 		model.Preflight, model.Savepointing, model.Cancelling, model.Recovering,
-		model.SubmittingJob, model.RollingBackJob, model.DeployFailed, model.Updating,
+		model.SubmittingJob, model.RollingBackJob, model.Running, model.DeployFailed, model.Updating,
 	},
 }
 

@@ -13,7 +13,7 @@ import (
 var deployFailedPhase = engine.Phase{
 	Name:   model.DeployFailed,
 	Handle: deployFailed,
-	Next:   []model.Phase{model.Updating, model.Recovering, model.Running, model.Finished, model.Failed},
+	Next:   []model.Phase{model.Updating, model.Rescaling, model.Recovering, model.Running, model.Finished, model.Failed},
 }
 
 // deployFailed watches the previous version's job, if there is one, and waits for the manifest to change.

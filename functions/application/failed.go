@@ -18,6 +18,9 @@ func failed(c *engine.Context) engine.Result {
 	if rollout.Due(c) {
 		return rollout.Begin(c)
 	}
+	if undo := runAutoscaler(c); undo != nil {
+		return *undo
+	}
 	if inspect.Job(c, c.State.Current).Interrupted() {
 		return restartFailed(c)
 	}

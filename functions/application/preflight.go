@@ -15,7 +15,7 @@ var preflightPhase = engine.Phase{
 	Handle: checkTarget,
 	Next: []model.Phase{
 		model.ClusterStarting, model.Savepointing, model.Cancelling, model.Recovering,
-		model.SubmittingJob, model.RollingBackJob, model.DeployFailed, model.Updating,
+		model.SubmittingJob, model.RollingBackJob, model.Running, model.DeployFailed, model.Updating,
 	},
 }
 

@@ -50,18 +50,19 @@ func scaleRunningJob(c *engine.Context) engine.Result {
 		}
 		old.Job.Sizing.Required = target.Resize.Wanted
 	}
+	rollout.FinishStep(c)
 	rollout.Resize(c, old, target)
 	s.Target = nil
 	return rollout.Settle(c)
 }
 
 // describeResize names what differs between two sizes.
-func describeResize(from, to model.Size) string {
+func describeResize(from, to *model.Version) string {
 	var changes []string
 	if from.Parallelism != to.Parallelism {
 		changes = append(changes, fmt.Sprintf("the parallelism from %d to %d", from.Parallelism, to.Parallelism))
 	}
-	before, after := from.Vertices.Map(), to.Vertices.Map()
+	before, after := from.Overrides().Map(), to.Overrides().Map()
 	for _, id := range slices.Sorted(maps.Keys(after)) {
 		if before[id] != after[id] {
 			changes = append(changes, fmt.Sprintf("vertex %s from %d to %d", id, cmp.Or(before[id], from.Parallelism), after[id]))
@@ -80,7 +81,10 @@ func describeResize(from, to model.Size) string {
 // upgradeInstead gives up the rescale in place, and begins an ordinary upgrade to the same revision.
 func upgradeInstead(c *engine.Context, format string, args ...any) *engine.Result {
 	job := c.State.Current.Job
-	job.Sizing.Refused = c.State.Target.Revision
+	job.Sizing.Refused = c.State.Target.SizeID()
+	if why := rollout.WhyNoUpgrade(c); why != "" && inspect.Autoscaling(c) {
+		return new(rollout.Fail(c, "job %s cannot rescale in place, as %s, nor be upgraded, as %s", job.ID, fmt.Sprintf(format, args...), why))
+	}
 	c.Warn(engine.ReasonRescaling, "job %s cannot rescale in place, and is upgraded instead: %s", job.ID, fmt.Sprintf(format, args...))
 	rollout.DropTarget(c)
 	return new(rollout.Begin(c))

@@ -19,6 +19,9 @@ const lossNoticed = 2 * time.Second
 // rescaleAdaptively is done when the adaptive scheduler runs the job at the target's size, on the target's TaskManagers.
 func rescaleAdaptively(c *engine.Context) *engine.Result {
 	s := c.State
+	if cut := cutToRoom(c); cut != nil {
+		return cut
+	}
 	resize := &s.Target.Resize
 	next, pending := resizeStage(c)
 	switch {
@@ -124,8 +127,10 @@ func awaitSize(c *engine.Context, observed model.ObservedSizes) *engine.Result {
 			return waiting
 		}
 	}
-	if pending := checkpoint(c, observed.Checkpoint); pending != nil {
-		return pending
+	if observed.Required == resize.Wanted || !outOfPatience(c) {
+		if pending := checkpoint(c, observed.Checkpoint); pending != nil {
+			return pending
+		}
 	}
 	if observed.Required != resize.Wanted {
 		c.Do(request)

@@ -13,7 +13,7 @@ func TestARescaleNamesWhatChanges(t *testing.T) {
 		"vertex 0a from 2 to 4":        {Parallelism: 2, TaskManagers: 2, Vertices: "0a:4"},
 		"the TaskManagers from 1 to 2": {Parallelism: 2, TaskManagers: 2},
 	} {
-		if got := describeResize(from, to); got != want {
+		if got := describeResize(&model.Version{Size: from}, &model.Version{Size: to}); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

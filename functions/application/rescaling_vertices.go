@@ -34,7 +34,7 @@ func chooseSizes(c *engine.Context, observed model.ObservedSizes) *engine.Result
 	if pending != nil {
 		return pending
 	}
-	overrides, limits := target.Vertices.Map(), observed.Limits.Map()
+	overrides, limits := target.Overrides().Map(), observed.Limits.Map()
 	for _, id := range slices.Sorted(maps.Keys(wanted)) {
 		if override, set := overrides[id]; set {
 			wanted[id] = override
@@ -57,7 +57,7 @@ func sizesInCode(c *engine.Context) (map[string]int32, *engine.Result) {
 	sizing := old.Job.Sizing
 	sizes := sizing.Required.Map()
 	switch {
-	case old.Parallelism == target.Parallelism:
+	case old.Parallelism == target.Parallelism, target.Autoscaled.Vertices.Covers(sizing.Required):
 		return sizes, nil
 	case old.Cluster.Launch == model.LaunchByREST && (c.Spec().Preflight != model.PreflightNone || old.Cluster.OnSessionCluster()):
 		return planVertices(c)

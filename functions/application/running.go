@@ -18,7 +18,7 @@ import (
 var runningPhase = engine.Phase{
 	Name:   model.Running,
 	Handle: running,
-	Next:   []model.Phase{model.Updating, model.Recovering, model.Finished, model.Failed, model.Suspended},
+	Next:   []model.Phase{model.Updating, model.Rescaling, model.Recovering, model.Finished, model.Failed, model.Suspended},
 }
 
 // running watches the job, and notices a new revision.
@@ -49,6 +49,9 @@ func watch(c *engine.Context) engine.Result {
 		// Flink's cache holds back the cause for as long as the statistics, which the restart needs anyway.
 		if pending := gate.AwaitFinalStatistics(c, current); pending != nil && job.Counters.Failures == 0 {
 			return *pending
+		}
+		if undo := runAutoscaler(c); undo != nil {
+			return *undo
 		}
 		return restartFailed(c)
 	case lifecycle.Interrupted() && inspect.SessionCluster(c, current).Draining:
@@ -82,6 +85,9 @@ func watch(c *engine.Context) engine.Result {
 	}
 	if pending := clusters.KeepRequiredSize(c, current); pending != nil {
 		return *pending
+	}
+	if step := runAutoscaler(c); step != nil {
+		return *step
 	}
 	jobs.RequestCheckpoint(c, current)
 	gate.TrySearch(c, current)

@@ -15,7 +15,7 @@ import (
 var savepointingPhase = engine.Phase{
 	Name:   model.Savepointing,
 	Handle: savepointing,
-	Next:   []model.Phase{model.SubmittingJob, model.ClusterStarting, model.Suspended, model.Recovering, model.DeployFailed, model.Updating},
+	Next:   []model.Phase{model.SubmittingJob, model.ClusterStarting, model.Suspended, model.Recovering, model.Running, model.DeployFailed, model.Updating},
 }
 
 // savepointing stops the old job with a savepoint, or cancels it after a last checkpoint. In BlueGreen mode the job takes a savepoint and keeps running.
@@ -41,7 +41,7 @@ func savepointing(c *engine.Context) engine.Result {
 		if interrupted := rollout.Interruption(c); interrupted != nil {
 			return *interrupted
 		}
-		retries := c.Spec().Restore.RetrySavepoint && (!c.Spec().Restore.NoSavepoints || !c.State.Target.Suspend)
+		retries := inspect.Policy(c).RetrySavepoint && (!c.Spec().Restore.NoSavepoints || !c.State.Target.Suspend)
 		switch whyNoSavepoint := facts.Live.NoSavepoint; {
 		case d.Next == restore.Cancel && d.Basis == model.Resumed && whyNoSavepoint == "" && !job.StopAsked && inspect.Job(c, old) == inspect.Running:
 			if pending := snapshots.TakeLastCheckpoint(c, old); pending != nil {
@@ -53,6 +53,9 @@ func savepointing(c *engine.Context) engine.Result {
 			return engine.Move(model.Recovering, engine.ReasonRecovering, "job %s is cancelled without a savepoint: %s", job.ID, cmp.Or(whyNoSavepoint, "none is needed")).AsWarning()
 		case d.Stall == model.StallSavepointFailed && !inspect.JustWentDown(c, old) && !retries:
 			c.Warn(engine.ReasonRecoveryFailed, "%s", d.Cause)
+			if inspect.Autoscaling(c) {
+				return rollout.Fail(c, "%s", d.Cause)
+			}
 			return rollout.Fail(c, "%s. %s. Unless the manifest changes, only `sluice retry` tries again", d.Cause, d.Remedy)
 		case d.Next == restore.Start, d.Next == restore.Check, d.Stall == model.StallModeRequired:
 			return rollout.StopOld(c)

@@ -75,7 +75,7 @@ func updating(c *engine.Context) engine.Result {
 		return rollout.Fail(c, "%s cannot change to or from blue/green, as the Services would change their names", spec.Fields.Rollout)
 	case inPlace:
 		s.Target.Cluster, s.Target.RescaledFrom, s.Target.Scaling = old.Cluster, old.Revision, scaling
-		return engine.Move(model.Rescaling, engine.ReasonRescaling, "changing %s on cluster %s", describeResize(old.Size, spec.Size), old.Cluster.ID)
+		return engine.Move(model.Rescaling, engine.ReasonRescaling, "changing %s on cluster %s", describeResize(old, s.Target), old.Cluster.ID)
 	}
 
 	if old != nil {

@@ -130,7 +130,7 @@ func applyEnvironment(flags *pflag.FlagSet) (err error) {
 func addJobCommands(root *cobra.Command) {
 	root.AddGroup(&cobra.Group{ID: "jobs", Title: "Operating jobs:"})
 	for _, cmd := range slices.Concat(requestCommands(), []*cobra.Command{
-		listCommand(), statusCommand(), logsCommand(), waitCommand(), diffCommand(), pauseCommand(true), pauseCommand(false), openCommand(), restoreCommand(), reportCommand(), pruneCommand(),
+		listCommand(), statusCommand(), autoscaleCommand(), logsCommand(), waitCommand(), diffCommand(), pauseCommand(true), pauseCommand(false), openCommand(), restoreCommand(), reportCommand(), pruneCommand(),
 	}) {
 		cmd.GroupID = "jobs"
 		root.AddCommand(cmd)

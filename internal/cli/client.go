@@ -99,6 +99,11 @@ func (a *clusterClient) clustersOf(ctx context.Context, ref model.Ref) ([]*kube.
 	if spec := a.translate(r); spec.Intent.SessionCluster != "" {
 		return a.clustersOf(ctx, model.Ref{Kind: spec.SessionClusterKind, Namespace: r.Namespace, Name: spec.Intent.SessionCluster})
 	}
+	return a.childrenOrSelf(ctx, r)
+}
+
+// childrenOrSelf returns the children of a blue/green deployment, the active one first, or else the resource itself.
+func (a *clusterClient) childrenOrSelf(ctx context.Context, r *kube.Resource) ([]*kube.Resource, error) {
 	children, err := a.blueGreenChildren(ctx, r)
 	if len(children) == 0 {
 		return []*kube.Resource{r}, err

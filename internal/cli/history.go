@@ -38,8 +38,12 @@ func (f *historyFlags) register(flags *pflag.FlagSet) {
 	f.registerSource(flags)
 }
 
-func (f *historyFlags) registerSource(flags *pflag.FlagSet) {
+func (f *historyFlags) registerSluiceNamespace(flags *pflag.FlagSet) {
 	flags.StringVar(&f.sluiceNamespace, "sluice-namespace", "", "`namespace` of Sluice's pods; by default any")
+}
+
+func (f *historyFlags) registerSource(flags *pflag.FlagSet) {
+	f.registerSluiceNamespace(flags)
 	registerNATS(flags, &f.nats, "to read the history from, instead of a running Sluice")
 	flags.StringVar(&f.instance, "instance", "sluice", "`name` of the Sluice instance on that NATS server")
 }
@@ -146,15 +150,21 @@ func visitAll(entries history.Entries, since time.Time, visit func(history.Entry
 	return count, nil
 }
 
+// search finds a running Sluice.
+func (f *historyFlags) search() (locate.Search, error) {
+	target, err := f.name.cluster.load()
+	if err != nil {
+		return locate.Search{}, err
+	}
+	// A port-forward logs what the search reports anyway.
+	klog.SetLogger(logr.Discard())
+	return locate.Search{Kubernetes: target.config, AddressDir: target.addressDir(), Namespace: f.sluiceNamespace}, nil
+}
+
 func (f *historyFlags) source() (source history.Source, disconnect func(), err error) {
 	if f.nats.URL == "" {
-		target, err := f.name.cluster.load()
-		if err != nil {
-			return nil, nil, err
-		}
-		// A port-forward logs what the search reports anyway.
-		klog.SetLogger(logr.Discard())
-		return locate.Search{Kubernetes: target.config, AddressDir: target.addressDir(), Namespace: f.sluiceNamespace}, func() {}, nil
+		search, err := f.search()
+		return search, func() {}, err
 	}
 	if err := checkInstance(f.instance); err != nil {
 		return nil, nil, err

@@ -127,6 +127,7 @@ func (s screen) status(d view.Detail) {
 	if len(d.RestorePoints) > 0 {
 		field("Newest state", fmt.Sprintf("%s (%s)", d.RestorePoints[0].Path, d.RestorePoints[0].Source))
 	}
+	field("Autoscaler", d.Autoscaler)
 	for _, warning := range d.Warnings {
 		field("Warning", warning)
 	}

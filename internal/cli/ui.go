@@ -116,6 +116,17 @@ func (f *uiFlags) watch(ctx context.Context, namespace string) (ui.Server, error
 		}
 		return a.describe(ctx, r), nil
 	}
+	search, err := f.history.search()
+	if err != nil {
+		return ui.Server{}, err
+	}
+	describeAutoscaler := func(ctx context.Context, ref model.Ref) (*view.Autoscaler, error) {
+		r, err := a.Find(ctx, ref)
+		if err != nil {
+			return nil, err
+		}
+		return a.describeAutoscaler(ctx, search, r)
+	}
 	fleet, err := ui.Watch(ctx, client, set.Kinds(), namespace)
-	return ui.Server{Fleet: fleet, Describe: describe, Scope: scope}, err
+	return ui.Server{Fleet: fleet, Describe: describe, DescribeAutoscaler: describeAutoscaler, Scope: scope}, err
 }

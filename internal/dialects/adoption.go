@@ -19,6 +19,13 @@ type Adopter interface {
 	BehaviourChanges(*kube.Resource, ExistingChildren) []model.Problem
 }
 
+// AutoscalerAdopter is an [Adopter] whose original operator has an autoscaler, which keeps its history in a ConfigMap.
+type AutoscalerAdopter interface {
+	AutoscalerConfigMap(*kube.Resource) string
+	// ScalingSteps reads the data of that ConfigMap, and returns the oldest step first.
+	ScalingSteps(data map[string]string) []model.ScalingStep
+}
+
 // ExistingChildren are the children from which a dialect can tell what another operator deployed.
 type ExistingChildren struct {
 	Deployments []*appsv1.Deployment

@@ -50,7 +50,8 @@ func DefaultSettings(s flinkconf.Settings, applicationMode bool) flinkconf.Setti
 
 // AddLateDefaults adds the defaults that depend on all other settings. It is for the settings that
 // Flink gets: among the defaults that a revision leaves out, these would change revisions.
-func AddLateDefaults(s flinkconf.Settings, c model.Cluster, hasJob bool) {
+func AddLateDefaults(s flinkconf.Settings, c model.Cluster, v flinkconf.Version, hasJob bool) {
+	addAutoscaled(s, c.Autoscaled, v)
 	if hasJob && LacksInterval(s) {
 		s[IntervalKey] = DefaultInterval
 	}

@@ -59,6 +59,9 @@ func (s Set) Kinds() []kube.Kind {
 func Complete(r *kube.Resource, f *Findings, spec model.Spec) model.Spec {
 	intent := &spec.Intent
 	intent.UID, intent.Generation, intent.Deleting = string(r.UID), r.Generation, r.DeletionTimestamp != nil
+	if spec.Layout != nil {
+		spec.Layout = withTunedMemory(spec.Layout)
+	}
 	checkSize(f, r, intent)
 	f.completeDefaults(r, &spec)
 	intent.Invalid, spec.Problems, spec.Warnings = f.Summary(), f.Problems, f.Warnings

@@ -39,7 +39,7 @@ func IsRolloutKey(key string) bool { return key == RolloutKey }
 
 // IsApacheKey reports a key that means something only for the kinds of Apache's operator.
 func IsApacheKey(key string) bool {
-	return strings.HasPrefix(key, "kubernetes.") || strings.HasPrefix(key, "job.autoscaler.")
+	return strings.HasPrefix(key, "kubernetes.") || strings.HasPrefix(key, AutoscalerPrefix)
 }
 
 // Under returns a manifest's settings, which stand at the given field, with a default for each key that they lack.

@@ -30,7 +30,7 @@ func (s Settings) Adaptive(v Version) bool {
 
 // AdaptiveScheduler reports whether the settings choose that scheduler by name.
 func (s Settings) AdaptiveScheduler() bool {
-	return strings.EqualFold(s.First("jobmanager.scheduler"), "adaptive")
+	return strings.EqualFold(s.First(SchedulerKey), "adaptive")
 }
 
 // TimerServiceKey says whether a job on RocksDB keeps its timers there or on the heap.

@@ -20,6 +20,7 @@ const (
 	SlotsKey           = "taskmanager.numberOfTaskSlots"
 	VertexOverridesKey = "pipeline.jobvertex-parallelism-overrides"
 	ParallelismKey     = "parallelism.default"
+	SchedulerKey       = "jobmanager.scheduler"
 	SchedulerModeKey   = "scheduler-mode"
 	ClassPathKey       = "pipeline.classpaths"
 	// UploadFolderKey names the parent of the only folder from which Flink runs a jar over REST.

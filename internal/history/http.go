@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"crypto/subtle"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -13,10 +14,11 @@ import (
 	"time"
 
 	"github.com/sluice-operator/sluice/events"
+	"github.com/sluice-operator/sluice/internal/samples"
 )
 
 const (
-	route = "/v1/history"
+	route, autoscalerRoute = "/v1/history", "/v1/autoscaler"
 	// failureTrailer is the HTTP trailer that carries the error if a response was cut short.
 	failureTrailer = "Sluice-Failure"
 )
@@ -24,10 +26,12 @@ const (
 // ErrNotHere means that a process does not have the history: it waits for the Lease, or operates other namespaces.
 var ErrNotHere = errors.New("that Sluice does not have the history")
 
-// Server serves histories to the command line, which cannot reach an embedded NATS.
+// Server serves histories and the autoscaler's reports to the command line, which cannot reach an embedded NATS or Redis.
 type Server struct {
 	// Source returns nil for a resource that this process does not operate.
 	Source func(context.Context, events.Ref) Source
+	// AutoscalerReport returns nil if there is none. It is asked only for a resource that has a Source.
+	AutoscalerReport func(context.Context, events.Ref) (*samples.Report, error)
 	// Token may be empty if the server can be reached only through a port-forward.
 	Token string
 }
@@ -38,7 +42,7 @@ func (s Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	query, err := parseQuery(r.URL.Query())
-	if r.Method != http.MethodGet || r.URL.Path != route || err != nil {
+	if r.Method != http.MethodGet || r.URL.Path != route && r.URL.Path != autoscalerRoute || err != nil {
 		http.Error(w, "this is no query of a history", http.StatusBadRequest)
 		return
 	}
@@ -48,6 +52,10 @@ func (s Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 
+	if r.URL.Path == autoscalerRoute {
+		s.serveAutoscaler(w, r, query.Resource)
+		return
+	}
 	w.Header().Set("Content-Type", "application/jsonl")
 	w.Header().Set("Trailer", failureTrailer)
 	flush := http.NewResponseController(w).Flush
@@ -59,6 +67,16 @@ func (s Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 	}
+}
+
+func (s Server) serveAutoscaler(w http.ResponseWriter, r *http.Request, ref events.Ref) {
+	report, err := s.AutoscalerReport(r.Context(), ref)
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusServiceUnavailable)
+		return
+	}
+	w.Header().Set("Content-Type", "application/json")
+	_ = json.NewEncoder(w).Encode(report) // A client that has gone needs no answer.
 }
 
 func bearer(token string) string {
@@ -90,31 +108,51 @@ func (c Client) Entries(ctx context.Context, query Query) Entries {
 	}
 }
 
-func (c Client) read(ctx context.Context, query Query, yield func(Entry, error) bool) error {
-	address := url.URL{Scheme: "http", Host: c.Address, Path: route, RawQuery: url.Values{
+// AutoscalerReport returns nil if that Sluice has none on the resource.
+func (c Client) AutoscalerReport(ctx context.Context, ref events.Ref) (report *samples.Report, _ error) {
+	response, err := c.get(ctx, autoscalerRoute, Query{Resource: ref})
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	err = json.NewDecoder(response.Body).Decode(&report)
+	return report, err
+}
+
+// get returns only a response that has succeeded.
+func (c Client) get(ctx context.Context, path string, query Query) (*http.Response, error) {
+	address := url.URL{Scheme: "http", Host: c.Address, Path: path, RawQuery: url.Values{
 		"kind": {query.Resource.Kind}, "namespace": {query.Resource.Namespace}, "name": {query.Resource.Name},
 		"since": {query.Since.Format(time.RFC3339Nano)}, "follow": {strconv.FormatBool(query.Follow)},
 	}.Encode()}
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if c.Token != "" {
 		request.Header.Set("Authorization", bearer(c.Token))
 	}
 	response, err := (&http.Transport{DisableKeepAlives: true, ResponseHeaderTimeout: 10 * time.Second}).RoundTrip(request)
 	if err != nil {
-		return fmt.Errorf("%w: %w", ErrNotHere, err)
+		return nil, fmt.Errorf("%w: %w", ErrNotHere, err)
+	}
+	if response.StatusCode == http.StatusOK {
+		return response, nil
 	}
 	defer response.Body.Close()
 	if response.StatusCode == http.StatusMisdirectedRequest {
-		return ErrNotHere
+		return nil, ErrNotHere
 	}
-	if response.StatusCode != http.StatusOK {
-		text, _ := io.ReadAll(io.LimitReader(response.Body, 200))
-		return fmt.Errorf("%w: the answer is %s: %q", ErrNotHere, response.Status, bytes.TrimSpace(text))
-	}
+	text, _ := io.ReadAll(io.LimitReader(response.Body, 200))
+	return nil, fmt.Errorf("%w: the answer is %s: %q", ErrNotHere, response.Status, bytes.TrimSpace(text))
+}
 
+func (c Client) read(ctx context.Context, query Query, yield func(Entry, error) bool) error {
+	response, err := c.get(ctx, route, query)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
 	for entry, err := range Read(response.Body) {
 		if errors.Is(err, io.ErrUnexpectedEOF) {
 			return errors.New("the connection to Sluice broke off")

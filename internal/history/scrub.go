@@ -30,7 +30,7 @@ var proseKeys = []string{
 }
 
 // jobKeys are the JSON keys of the objects whose "name" a job has chosen.
-var jobKeys = []string{"job", "jobs"}
+var jobKeys = []string{"job", "jobs", "vertices"}
 
 // pathKeys are the JSON keys of the fields that hold the URL of some state, which may contain credentials.
 var pathKeys = []string{

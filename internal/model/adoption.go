@@ -18,6 +18,9 @@ type AdoptionCandidate struct {
 	// For a blue/green deployment it has the colour of the active child.
 	Cluster Cluster `json:"cluster,omitzero"`
 	JobID   string  `json:"jobID,omitempty"`
+	// Autoscaled holds the sizes that the other operator's autoscaler has given the job, and Steps are that autoscaler's latest.
+	Autoscaled Autoscaled    `json:"autoscaled,omitzero"`
+	Steps      []ScalingStep `json:"steps,omitempty"`
 	// From is the state that the job started from, if the other operator's status names it.
 	From RestorePoint `json:"from,omitzero"`
 

@@ -13,6 +13,7 @@ func (s *State) Clone() State {
 	c.Used, c.Kept = slices.Clone(s.Used), slices.Clone(s.Kept)
 	c.Declined = clone(s.Declined)
 	c.Restore = clone(s.Restore)
+	c.Autoscaler = s.Autoscaler.clone()
 	c.Retired = slices.Clone(s.Retired)
 	c.Outcomes = slices.Clone(s.Outcomes)
 	c.Abandoned, c.Snapshots, c.AuxiliaryKinds = slices.Clone(s.Abandoned), slices.Clone(s.Snapshots), slices.Clone(s.AuxiliaryKinds)

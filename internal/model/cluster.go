@@ -26,6 +26,8 @@ type Cluster struct {
 	Session SessionBinding `json:"seat,omitzero"`
 	// Revision is the revision that the pod templates come from.
 	Revision string `json:"revision,omitempty"`
+	// Autoscaled is what its settings and pod templates have of the autoscaler.
+	Autoscaled Autoscaled `json:"autoscaled,omitzero"`
 	// Since is when the cluster was requested or, if it is Retired, when its removal began.
 	Since time.Time `json:"since,omitzero"`
 	// Retired marks a cluster that is being removed, or is gone.

@@ -17,6 +17,8 @@ type Decision struct {
 	State   State    `json:"state"`
 	Effects []Effect `json:"effects,omitempty"`
 	Notices []Notice `json:"notices,omitempty"`
+	// Advice is set if the autoscaler has looked at the job.
+	Advice *Advice `json:"advice,omitempty"`
 	// After is the delay until the next step.
 	After time.Duration `json:"after"`
 }

@@ -131,6 +131,7 @@ type Effect struct {
 	Preflight PreflightKind `json:"preflight,omitempty"`
 	LastState *LastState    `json:"lastState,omitempty"`
 
+	// Vertices are the sizes of a [Rescale], or the overrides that go with the [Submit] of a session job.
 	Vertices Vertices `json:"vertices,omitempty"`
 	Snapshot Snapshot `json:"snapshot,omitzero"`
 	Child    Child    `json:"side,omitzero"`

@@ -66,6 +66,8 @@ type Intent struct {
 	PreflightPod PreflightKind `json:"preflightPod,omitempty"`
 	Scaling      Scaling       `json:"scaling,omitempty"`
 	Policy
+	// Autoscaler is nil unless the manifest turns it on.
+	Autoscaler *AutoscalerPolicy `json:"autoscaler,omitempty"`
 	// Inventory makes the engine keep [State.Inventory] up to date.
 	Inventory bool `json:"inventory,omitempty"`
 	// Request is the command whose annotation is still on the resource.

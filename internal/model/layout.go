@@ -118,7 +118,7 @@ type Ingress struct {
 
 // AuxiliaryObject is an object that belongs to a resource and outlives each of its clusters. A change to it restarts nothing.
 type AuxiliaryObject struct {
-	// Kind is [DisruptionBudget], [Autoscaler] or [PodGroup]. A resource has at most one object of each kind.
+	// Kind is [DisruptionBudget], [PodAutoscaler] or [PodGroup]. A resource has at most one object of each kind.
 	Kind   string
 	Name   string
 	Labels map[string]string
@@ -128,7 +128,7 @@ type AuxiliaryObject struct {
 // The kinds of auxiliary object, from policy/v1, autoscaling/v2 and scheduling.volcano.sh/v1beta1.
 const (
 	DisruptionBudget = "PodDisruptionBudget"
-	Autoscaler       = "HorizontalPodAutoscaler"
+	PodAutoscaler    = "HorizontalPodAutoscaler"
 	PodGroup         = "PodGroup"
 )
 

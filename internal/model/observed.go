@@ -37,6 +37,8 @@ type Observed struct {
 	Snapshots []ObservedSnapshot `json:"snapshots,omitempty"`
 	// RestorePointUses covers the whole namespace. It is looked up only while the state has an expired snapshot.
 	RestorePointUses []RestorePointUse `json:"claims,omitempty"`
+	// Load is that of the current version's job. It is set only if the autoscaler is on, and no rollout is under way.
+	Load *Load `json:"load,omitempty"`
 	// Application is set only for a [SnapshotMachine].
 	Application ObservedApplication `json:"subject,omitzero"`
 	// SessionJobs are looked up only while a session cluster is draining or being deleted, and before an adopted one is replaced.

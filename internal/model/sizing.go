@@ -16,7 +16,7 @@ type Sizing struct {
 	// Following are the vertices that were launched with the job's parallelism, and so are rescaled with the job.
 	// It is set only if that tells them from the vertices whose parallelism is fixed in code.
 	Following Vertices `json:"following,omitempty"`
-	// Refused is the last revision that the job could not be rescaled to in place.
+	// Refused is the last [Version.SizeID] that the job could not be rescaled to in place.
 	Refused string `json:"refused,omitempty"`
 }
 

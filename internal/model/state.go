@@ -106,6 +106,8 @@ type State struct {
 	// Request is the last savepoint that a user requested with [SavepointAnnotation].
 	Request SavepointRequest `json:"savepointRequest,omitzero"`
 
+	Autoscaler Autoscaler `json:"autoscaler,omitzero"`
+
 	// Outcomes records how the effects went that are still wanted.
 	Outcomes []Outcome `json:"outcomes,omitempty"`
 }

@@ -33,6 +33,9 @@ func (s *State) Warnings() (warnings []string) {
 			warnings = append(warnings, newest.PreflightPod.Warning(newest.Revision))
 		}
 	}
+	if s.Autoscaler.Cause != "" {
+		warnings = append(warnings, "the autoscaler cannot give the job the capacity that it needs: "+s.Autoscaler.Cause)
+	}
 	if s.Ignored != "" {
 		warnings = append(warnings, s.Ignored)
 	}

@@ -11,6 +11,10 @@ type Version struct {
 	Rollout      Rollout `json:"rollout"`
 	Size
 	Flink string `json:"flink,omitempty"`
+	// Autoscaled holds the autoscaler's sizes. TaskManagers follows from them, if Sluice adds those.
+	Autoscaled Autoscaled `json:"autoscaled,omitzero"`
+	// Autoscaling marks a target that carries out a step of the autoscaler, and that the manifest has not asked for.
+	Autoscaling bool `json:"autoscaling,omitempty"`
 	// StateBackend is [Intent.StateBackend]. It is empty in state format 1.
 	StateBackend string `json:"stateBackend,omitempty"`
 	Nonces       Nonces `json:"nonces,omitzero"`
@@ -112,8 +116,22 @@ type SearchTrial struct {
 	Passed bool `json:"passed,omitempty"`
 }
 
+// Overrides returns the parallelism of the vertices for which the manifest or the autoscaler sets one.
+func (v *Version) Overrides() Vertices { return v.Vertices.With(v.Autoscaled.Vertices) }
+
+// SizeID tells one size of the version from another.
+func (v *Version) SizeID() string {
+	if v.Autoscaled.Vertices == "" {
+		return v.Revision
+	}
+	return Digest(8, v.Revision, string(v.Autoscaled.Vertices))
+}
+
 // WarmUpSlots returns the parallelism of the [WarmUpJob]. In native mode, it decides how many TaskManagers start before the job.
 func (v *Version) WarmUpSlots() int32 {
+	if v.Autoscaled.Slots > 0 {
+		return v.Autoscaled.Slots
+	}
 	slots := max(v.Parallelism, 1)
 	if !v.Cluster.Native {
 		return slots

@@ -32,6 +32,16 @@ func (v Vertices) Map() map[string]int32 {
 	return parallelism
 }
 
+// With returns v with the other's entries laid over it.
+func (v Vertices) With(other Vertices) Vertices {
+	if other == "" {
+		return v
+	}
+	parallelism := v.Map()
+	maps.Copy(parallelism, other.Map())
+	return VerticesOf(parallelism)
+}
+
 // Tasks returns the sum of the parallelisms.
 func (v Vertices) Tasks() (tasks int32) {
 	for _, parallelism := range v.Map() {

@@ -12,6 +12,9 @@ import (
 	"github.com/sluice-operator/sluice/internal/bus"
 	"github.com/sluice-operator/sluice/internal/history"
 	"github.com/sluice-operator/sluice/internal/locate"
+	"github.com/sluice-operator/sluice/internal/model"
+	"github.com/sluice-operator/sluice/internal/samples"
+	"github.com/sluice-operator/sluice/store"
 )
 
 // historyConfig says how the commands reach the history. With the zero value, it is not served.
@@ -27,7 +30,7 @@ func (o *operator) serveHistory() (stop func(), err error) {
 	if o.History == (historyConfig{}) {
 		return func() {}, nil
 	}
-	handler, port := history.Server{Source: o.historyOf}, locate.PodPort
+	handler, port := history.Server{Source: o.historyOf, AutoscalerReport: o.autoscalerReport}, locate.PodPort
 	if !o.History.InPod {
 		handler.Token, port = rand.Text(), 0
 	}
@@ -52,4 +55,12 @@ func (o *operator) historyOf(ctx context.Context, ref events.Ref) history.Source
 	}
 	_, _ = b.streams.Ensure(ctx, bus.History) // Before the first decision it is missing. Any other failure is met again in reading.
 	return history.Store{Streams: b.streams}
+}
+
+func (o *operator) autoscalerReport(ctx context.Context, ref events.Ref) (*samples.Report, error) {
+	b := o.status.backends.Load()
+	if b == nil {
+		return nil, history.ErrNotHere
+	}
+	return store.Samples{Redis: b.redis}.Report(ctx, model.Ref(ref))
 }

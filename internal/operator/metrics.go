@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"context"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/sluice-operator/sluice/internal/kube"
 	"github.com/sluice-operator/sluice/internal/model"
+	"github.com/sluice-operator/sluice/internal/samples"
 	"github.com/sluice-operator/sluice/internal/view"
 	"github.com/sluice-operator/sluice/store"
 )
@@ -44,6 +46,7 @@ func describe(name, help string, labels ...string) *prometheus.Desc {
 type applicationCollector struct {
 	resources func() []*kube.Resource
 	now       func() time.Time
+	reports   func(context.Context, ...model.Ref) ([]*samples.Report, error)
 }
 
 func (applicationCollector) Describe(out chan<- *prometheus.Desc) {
@@ -56,6 +59,7 @@ func (applicationCollector) Describe(out chan<- *prometheus.Desc) {
 type reporter func(metric *prometheus.Desc, value float64, labels ...string)
 
 func (c applicationCollector) Collect(out chan<- prometheus.Metric) {
+	var autoscaled []autoscaledJob
 	for _, r := range c.resources() {
 		report := func(metric *prometheus.Desc, value float64, labels ...string) {
 			out <- prometheus.MustNewConstMetric(metric, prometheus.GaugeValue, value, append([]string{r.Kind, r.Namespace, r.Name}, labels...)...)
@@ -67,7 +71,11 @@ func (c applicationCollector) Collect(out chan<- prometheus.Metric) {
 		if state.Phase != "" {
 			c.collectState(&state, report)
 		}
+		if state.Autoscaler.On {
+			autoscaled = append(autoscaled, newAutoscaledJob(r.Ref(), &state, report))
+		}
 	}
+	c.collectAutoscaled(autoscaled)
 }
 
 func (c applicationCollector) collectState(state *model.State, report reporter) {

@@ -223,7 +223,7 @@ func (e *Engine) open() (*connections, error) {
 func (e *Engine) dispatcher(c *cluster, s *connections, measured *metrics.Metrics) *dispatcher.Dispatcher {
 	d := &dispatcher.Dispatcher{
 		Reader: resource.Reader{Dialects: e.Dialects, Scope: e.Scope, Kubernetes: c.api, Defaults: e.Defaults}, Flink: e.Flink, Jars: e.Jars,
-		Locks: s.redis, Bus: s.streams, History: history.Store{Streams: s.streams}, Now: time.Now, Log: e.Log, Metrics: measured,
+		Locks: s.redis, Samples: store.Samples{Redis: s.redis}, Bus: s.streams, History: history.Store{Streams: s.streams}, Now: time.Now, Log: e.Log, Metrics: measured,
 		OtherOperators: &otheroperators.Finder{Client: c.client, Namespaces: e.OtherOperatorNamespaces, Own: e.Scope.Namespaces},
 	}
 	if e.MaxUpgrades > 0 {

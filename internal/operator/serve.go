@@ -29,7 +29,7 @@ func (o *operator) serveMetrics(registry *prometheus.Registry) (stop func(), err
 	if o.Listen == "" {
 		return func() {}, nil
 	}
-	registry.MustRegister(applicationCollector{o.status.resources, time.Now})
+	registry.MustRegister(applicationCollector{o.status.resources, time.Now, o.status.autoscalerReports})
 	server := &http.Server{Handler: probes(registry, o.status.ready)}
 	if _, err := listen(server, o.Listen, "metrics and health checks", o.Log); err != nil {
 		return nil, fmt.Errorf("serving metrics (--metrics-listen sets the address): %w", err)

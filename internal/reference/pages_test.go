@@ -56,7 +56,7 @@ func TestReferenceIsCurrent(t *testing.T) {
 
 // reasons returns those of the phase functions, and those that other code writes into a Notice.
 func reasons(t *testing.T) []constant {
-	found := constants(t, `(functions/\S+ Reason[A-Z]\w*|\S+ ReasonOtherOperator) \w+`)
+	found := constants(t, `(functions/\S+ Reason[A-Z]\w*|\S+ ReasonOtherOperator) [\w ]+`)
 	each(t, func(file string, literal *ast.CompositeLit) {
 		if name, ok := literal.Type.(*ast.SelectorExpr); !ok || name.Sel.Name != "Notice" {
 			return

@@ -11,7 +11,7 @@ import (
 
 var auxiliaryKinds = map[string]schema.GroupVersionResource{
 	model.DisruptionBudget: {Group: "policy", Version: "v1", Resource: "poddisruptionbudgets"},
-	model.Autoscaler:       {Group: "autoscaling", Version: "v2", Resource: "horizontalpodautoscalers"},
+	model.PodAutoscaler:    {Group: "autoscaling", Version: "v2", Resource: "horizontalpodautoscalers"},
 	model.PodGroup:         {Group: "scheduling.volcano.sh", Version: "v1beta1", Resource: "podgroups"},
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"time"
 
 	"github.com/sluice-operator/sluice/events"
 	"github.com/sluice-operator/sluice/internal/idle"
@@ -16,8 +17,11 @@ type resourceUpdate struct {
 	Ref    events.Ref   `json:"ref"`
 	Detail *view.Detail `json:"detail,omitempty"`
 	// Problem says why the Detail is missing or out of date.
-	Problem string         `json:"problem,omitempty"`
-	History *historyUpdate `json:"history,omitempty"`
+	Problem    string           `json:"problem,omitempty"`
+	History    *historyUpdate   `json:"history,omitempty"`
+	Autoscaler *view.Autoscaler `json:"autoscaler,omitempty"`
+	// AutoscalerProblem says why its figures are missing.
+	AutoscalerProblem string `json:"autoscalerProblem,omitempty"`
 
 	missing bool
 }
@@ -36,7 +40,22 @@ func (s Server) follow(ctx context.Context, ref events.Ref) *resourceFeed {
 	}
 	go feed.followHistory(ctx, s.History, ref)
 	go feed.pollDetail(ctx, s.Describe, model.Ref(ref))
+	go feed.pollAutoscaler(ctx, s, model.Ref(ref))
 	return feed
+}
+
+// autoscalerInterval is a little shorter than the time between two samples.
+const autoscalerInterval = 10 * time.Second
+
+func (s *resourceFeed) pollAutoscaler(ctx context.Context, server Server, ref model.Ref) {
+	for more := true; more; more = idle.For(ctx, autoscalerInterval) {
+		shown, err := server.DescribeAutoscaler(ctx, ref)
+		s.change(func(update *resourceUpdate) {
+			if update.Autoscaler, update.AutoscalerProblem = shown, ""; err != nil {
+				update.AutoscalerProblem = "The autoscaler's figures cannot be read: " + err.Error()
+			}
+		})
+	}
 }
 
 func (s *resourceFeed) pollDetail(ctx context.Context, describe Describer, ref model.Ref) {

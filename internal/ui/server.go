@@ -32,6 +32,8 @@ type Server struct {
 	Fleet    *Fleet
 	History  history.Source
 	Describe Describer
+	// DescribeAutoscaler returns nil if the autoscaler is off. With an error, it may still return what the resource itself tells.
+	DescribeAutoscaler func(context.Context, model.Ref) (*view.Autoscaler, error)
 	// Scope tells the reader which cluster and namespaces these are.
 	Scope string
 }

@@ -24,6 +24,8 @@ type Detail struct {
 	WaitingFor string    `json:"waitingFor,omitempty"`
 	Versions   []Version `json:"versions,omitempty"`
 	Pods       []Pod     `json:"pods,omitempty"`
+	// Autoscaler sums it up in words. It is empty if the autoscaler is off.
+	Autoscaler string `json:"autoscaler,omitempty"`
 	// PodsError says why the pods could not be listed.
 	PodsError     string         `json:"podsError,omitempty"`
 	RestorePoints []RestorePoint `json:"restorePoints,omitempty"`
@@ -88,7 +90,7 @@ func Describe(r *kube.Resource, pods []*corev1.Pod, now time.Time) Detail {
 	_ = json.Unmarshal(r.Status, &status) // The summary says so if the status cannot be read.
 	d := Detail{
 		Summary: summary, Stall: state.Stall, Diagnosis: state.Health.Diagnosis, WaitingFor: waitingFor(summary), Versions: versions(state),
-		RestorePoints: RestorePoints(state), Declined: state.Declined, Warnings: status.Warnings,
+		RestorePoints: RestorePoints(state), Declined: state.Declined, Warnings: status.Warnings, Autoscaler: summariseAutoscaler(state),
 	}
 	for _, pod := range pods {
 		d.Pods = append(d.Pods, describePod(pod))
@@ -187,7 +189,11 @@ func describeTasks(v *model.Version) string {
 	if tasks.Total == 0 || v.Job.End != "" {
 		return ""
 	}
-	return fmt.Sprintf("%d of %d run, at parallelism %d, after %s", tasks.Running, tasks.Total, v.Parallelism, count(v.Job.Restarts(), "restart"))
+	size := fmt.Sprint("parallelism ", v.Parallelism)
+	if v.Autoscaled.Vertices != "" {
+		size = "the autoscaler's sizes"
+	}
+	return fmt.Sprintf("%d of %d run, at %s, after %s", tasks.Running, tasks.Total, size, count(v.Job.Restarts(), "restart"))
 }
 
 func count(n int32, noun string) string {

@@ -3,6 +3,7 @@ package adopt
 import (
 	"cmp"
 
+	"github.com/sluice-operator/sluice/functions/internal/autoscale"
 	"github.com/sluice-operator/sluice/functions/internal/clusters"
 	"github.com/sluice-operator/sluice/functions/internal/engine"
 	"github.com/sluice-operator/sluice/functions/internal/inspect"
@@ -44,6 +45,9 @@ func adopt(c *engine.Context, candidate *model.AdoptionCandidate) engine.Result 
 	s.Current = inspect.NewVersion(c)
 	v := s.Current
 	v.Cluster, v.Cluster.Since, v.Suspend = candidate.Cluster, c.Now, false
+	if policy := c.Spec().Autoscaler; policy != nil {
+		v.Autoscaled, s.Autoscaler.Steps = candidate.Autoscaled, autoscale.Recent(candidate.Steps, policy, c.Now)
+	}
 	if observed := c.Observed.Cluster(v.Cluster).TaskManagers; observed.Exists && v.Cluster.Adopted {
 		v.TaskManagers = observed.Replicas
 	}

@@ -1,6 +1,7 @@
 package clusters
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -22,7 +23,7 @@ func Planned(c *engine.Context) model.Cluster {
 // New plans a cluster for the manifest's revision.
 func New(c *engine.Context) model.Cluster {
 	cluster := Planned(c)
-	cluster.Incarnation, cluster.Since = c.NextAttempt(), c.Now
+	cluster.Incarnation, cluster.Since, cluster.Autoscaled = c.NextAttempt(), c.Now, inspect.Autoscaled(c)
 	current := c.State.Current
 	// The current cluster can have the same name, if its job has ended or it was rescaled in place.
 	if current != nil && !current.Cluster.Retired && current.Cluster.ID == cluster.ID {
@@ -41,7 +42,7 @@ func New(c *engine.Context) model.Cluster {
 func rebuild(c *engine.Context, v *model.Version) {
 	cluster := &v.Cluster
 	cluster.Incarnation, cluster.Revision, cluster.Since, cluster.Retired = c.NextAttempt(), v.Revision, c.Now, false
-	v.Process, v.Launcher, cluster.Adopted, cluster.Archives = "", model.Launcher{}, false, v.Archives
+	v.Process, v.Launcher, cluster.Adopted, cluster.Archives, cluster.Autoscaled = "", model.Launcher{}, false, v.Archives, v.Autoscaled
 	c.Inform(engine.ReasonCreatingCluster, "rebuilding cluster %s", cluster.ID)
 }
 
@@ -118,7 +119,7 @@ func NotReady(c *engine.Context, cluster model.Cluster, since time.Time, problem
 
 // WhyNotReady says what keeps the cluster from taking the version's job, or returns "" if the cluster is ready.
 func WhyNotReady(c *engine.Context, v *model.Version) string {
-	observed := c.Observed.Cluster(v.Cluster)
+	observed, slots := c.Observed.Cluster(v.Cluster), cmp.Or(v.Autoscaled.Slots, v.Parallelism)
 	var problem string
 	switch {
 	// A submitter connects through the stable Service, which may still lead to a predecessor.
@@ -136,9 +137,9 @@ func WhyNotReady(c *engine.Context, v *model.Version) string {
 		}
 	case v.Cluster.Native, v.Preflight.Pending:
 		return ""
-	case v.Counters.TaskManagers < v.TaskManagers || v.Counters.Slots < v.Parallelism:
+	case v.Counters.TaskManagers < v.TaskManagers || v.Counters.Slots < slots:
 		problem = fmt.Sprintf("%d of %d TaskManagers have registered, with %d of %d slots",
-			v.Counters.TaskManagers, v.TaskManagers, v.Counters.Slots, v.Parallelism)
+			v.Counters.TaskManagers, v.TaskManagers, v.Counters.Slots, slots)
 	case SizedFor(c, v) == v && max(observed.TaskManagers.Pods, v.Counters.TaskManagers) > v.TaskManagers:
 		// A task placed on a TaskManager that is about to go would restart the job.
 		return "surplus TaskManagers are leaving"

@@ -23,7 +23,7 @@ func (c *Context) Conclude(result Result) model.Decision {
 	}
 
 	c.stamp()
-	return model.Decision{State: *s, Effects: c.effects, Notices: c.notices, After: c.nextPoll(result)}
+	return model.Decision{State: *s, Effects: c.effects, Notices: c.notices, Advice: c.advice, After: c.nextPoll(result)}
 }
 
 // ConcludePaused returns the decision for a paused resource, which records the observations and has no effects.

@@ -23,6 +23,7 @@ type Context struct {
 type output struct {
 	effects []model.Effect
 	notices []model.Notice
+	advice  *model.Advice
 	// kept holds the keys of the outcomes that stay in the state.
 	kept []string
 	// requeueWithin is the time until the nearest deadline, or zero.
@@ -75,6 +76,9 @@ func (c *Context) Inform(reason, format string, args ...any) {
 func (c *Context) Warn(reason, format string, args ...any) {
 	c.notices = append(c.notices, model.Notice{Reason: reason, Message: fmt.Sprintf(format, args...), Warning: true})
 }
+
+// Advise adds the autoscaler's advice to the decision.
+func (c *Context) Advise(advice model.Advice) { c.advice = &advice }
 
 // Outcome returns how an effect went, or the zero value if nothing is recorded.
 func (c *Context) Outcome(effect model.Effect) model.Outcome {

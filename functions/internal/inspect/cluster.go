@@ -12,7 +12,8 @@ import (
 // its settings still hold that size.
 func HasStaleSize(v *model.Version) bool {
 	cluster := v.Cluster
-	return v.Job.Sizing.Required != "" && !cluster.OnSessionCluster() && cluster.Revision != v.Revision && (cluster.Launch == model.LaunchBySubmitter || v.Vertices != "")
+	rescaled := v.Job.Sizing.Required != "" && cluster.Revision != v.Revision && (cluster.Launch == model.LaunchBySubmitter || v.Vertices != "")
+	return !cluster.OnSessionCluster() && (rescaled || cluster.Autoscaled.Vertices != v.Autoscaled.Vertices)
 }
 
 // Flink returns what the version's JobManager reported in this step, or nil if it did not answer.

@@ -8,6 +8,9 @@ import (
 // Superseded reports whether the manifest no longer asks for the target.
 func Superseded(c *engine.Context) bool {
 	target := c.State.Target
+	if target.Autoscaling && Declined(c) {
+		return false
+	}
 	other := target.Revision != c.Spec().Revision || target.Nonces != c.Spec().Nonces
 	return c.Spec().Invalid == "" && (target.Suspend != c.Spec().Suspend || !target.Suspend && other)
 }

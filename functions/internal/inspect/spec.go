@@ -9,17 +9,24 @@ import (
 // NewVersion returns the version that the manifest asks for. It has no cluster yet.
 func NewVersion(c *engine.Context) *model.Version {
 	spec := c.Spec()
-	return &model.Version{
+	v := &model.Version{
 		Revision: spec.Revision, InPlaceHash: spec.InPlaceHash, TemplateHash: spec.TemplateHash, Key: spec.Key(), Rollout: spec.Rollout, Flink: spec.Flink, Nonces: spec.Nonces,
 		Size: spec.Size, StateBackend: spec.StateBackend, Suspend: spec.Suspend,
 		TearDown: spec.TearDown, Archives: spec.Archives, Since: c.Now, Cluster: model.Cluster{Retired: true},
+		Autoscaling: c.State.Autoscaler.Stepping() && AsksForCurrent(c),
 	}
+	SetAutoscaled(c, v)
+	return v
 }
 
 // Policy returns the manifest's restore policy, allowing for a checkpoint folder that main() has set.
 func Policy(c *engine.Context) model.RestorePolicy {
 	policy := c.Spec().Restore
 	policy.NoStorage = policy.NoStorage && c.State.CheckpointFolder == ""
+	// A job that works is not traded for an empty or an older one, only because the autoscaler wants another size.
+	if Autoscaling(c) && c.State.Current.Job.Live() {
+		policy.AllowEmpty, policy.OlderSavepoint, policy.RetrySavepoint = false, false, false
+	}
 	return policy
 }
 

@@ -108,6 +108,9 @@ func Launch(c *engine.Context, v *model.Version) *engine.Result {
 		// A session cluster's settings are not the job's own, and in BlueGreen mode the other version may still need its checkpoint.
 		NoClaim: v.Cluster.OnSessionCluster() || v.Rollout == model.BlueGreen,
 	}
+	if v.Cluster.OnSessionCluster() && v.Autoscaled.Vertices != "" {
+		submit.Vertices = v.Overrides()
+	}
 	waiting, remedy := engine.Wait("submitting job %s, from %s", job.ID, job.From), "Check the pod's log to see what main() is waiting for"
 	observed := c.Observed.Cluster(v.Cluster)
 	if blocker := observed.Blocker; blocker != "" {
@@ -196,7 +199,7 @@ func assignJobManager(c *engine.Context, v *model.Version) *engine.Result {
 	if replaced := c.State.Replaced; replaced != nil && replaced.Job.Attempt >= job.Attempt {
 		job.Attempt = c.NextAttempt()
 	}
-	if v.Vertices != "" {
+	if v.Overrides() != "" {
 		job.Sizing.Overrides = model.OverridesUnchecked
 	}
 	switch job.LaunchedAt = c.Now; {

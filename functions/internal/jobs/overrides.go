@@ -55,7 +55,7 @@ func compareOverrides(c *engine.Context, v *model.Version, observed model.Observ
 	}
 	launched := cmp.Or(observed.Required, observed.Actual)
 	sizes, limits := launched.Map(), observed.Limits.Map()
-	for id, override := range v.Vertices.Map() {
+	for id, override := range v.Overrides().Map() {
 		if limit, exists := limits[id]; exists && override <= limit {
 			sizes[id] = override
 		}

@@ -101,7 +101,7 @@ func trackDowntime(c *engine.Context, v *model.Version, listed *model.ObservedJo
 // trackFullSize records how many tasks the job has when the adaptive scheduler has all the slots that it wants.
 // In reactive mode it wants any number, so no vertex counts for more than the manifest asks for.
 func trackFullSize(v *model.Version, observed model.ObservedSizes) {
-	job, overrides := v.Job, v.Vertices.Map()
+	job, overrides := v.Job, v.Overrides().Map()
 	switch {
 	case observed.Fixed:
 		job.Sizing.Tasks = job.Counters.Tasks.Total

@@ -23,7 +23,7 @@ const roomWait = 30 * time.Second
 func NeedsPod(c *engine.Context) bool {
 	spec, old := c.Spec(), c.State.Current
 	switch {
-	case old == nil, spec.PreflightPod == "", spec.PreflightPod == model.PreflightNone:
+	case old == nil, inspect.Autoscaling(c), spec.PreflightPod == "", spec.PreflightPod == model.PreflightNone:
 		return false
 	case c.State.Machine == model.SessionMachine:
 		return !clusters.SessionLost(c, old)

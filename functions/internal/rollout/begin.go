@@ -38,7 +38,7 @@ func Asked(c *engine.Context) bool {
 	switch job := inspect.Job(c, s.Current); {
 	case spec.Suspend:
 		return job != inspect.Suspended && job != inspect.Finished
-	case s.Current.Revision != spec.Revision && !onlyIdleTaskManagersChanged(c), s.Current.Nonces != spec.Nonces, job == inspect.Suspended:
+	case s.Current.Revision != spec.Revision && !onlyIdleTaskManagersChanged(c), s.Current.Nonces != spec.Nonces, job == inspect.Suspended, sizesChanged(c):
 		return true
 	default:
 		// A failed job runs again if the manifest returns to its revision, makes or withdraws a restore request, or lets it skip state.
@@ -87,15 +87,19 @@ func RescalesInPlace(c *engine.Context) (scaling model.Scaling, inPlace bool) {
 	if old.Cluster.Native != spec.Native {
 		return "", false // The manifest does not say how many TaskManagers that cluster needs.
 	}
-	onlySizeDiffers := old.InPlaceHash == spec.InPlaceHash
+	next := inspect.NewVersion(c)
+	if next.Autoscaled.Memory != old.Autoscaled.Memory || next.Autoscaled.Vertices == "" && old.Autoscaled.Vertices != "" {
+		return "", false
+	}
+	onlySizeDiffers := old.InPlaceHash == spec.InPlaceHash && old.Autoscaled == next.Autoscaled
 	switch {
 	case c.State.Restore != nil:
-	case onlySizeDiffers && (spec.Scaling == model.ScaleReactively || spec.Scaling == model.ScaleSpares && spec.TaskManagers >= old.TaskManagers):
+	case onlySizeDiffers && (spec.Scaling == model.ScaleReactively || spec.Scaling == model.ScaleSpares && next.TaskManagers >= old.TaskManagers):
 		return spec.Scaling, true
-	case spec.Adaptive && old.TemplateHash == spec.TemplateHash && old.Job.Sizing.Refused != spec.Revision:
+	case spec.Adaptive && old.TemplateHash == spec.TemplateHash && old.Job.Sizing.Refused != next.SizeID():
 		return model.ScaleAdaptively, true
 	}
-	return "", onlySizeDiffers && spec.RescaleInPlace
+	return "", onlySizeDiffers && spec.RescaleInPlace && old.Cluster.Autoscaled.Vertices == old.Autoscaled.Vertices
 }
 
 // AwaitUpgradeSlot is done unless too many other resources are being upgraded.

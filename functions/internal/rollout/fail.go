@@ -16,7 +16,7 @@ func StallIfLate(c *engine.Context, pending *engine.Result) *engine.Result {
 	target, limit := c.State.Target, c.Spec().Timing.Ready
 	since, starting := target.Since, inspect.TookOver(c, target) && !target.HasRun()
 	// Kubernetes takes a moment to notice that the old pods have freed their quota.
-	if blocker := c.Observed.Cluster(target.Cluster).Blocker; starting && target.OverQuota && inspect.ExceedsQuota(blocker) && len(c.State.Retired) == 0 && c.Elapsed(since, time.Minute) {
+	if blocker := c.Observed.Cluster(target.Cluster).Blocker; starting && (target.OverQuota || target.Autoscaling) && inspect.ExceedsQuota(blocker) && len(c.State.Retired) == 0 && c.Elapsed(since, time.Minute) {
 		return engine.Stall(model.StallClusterNotReady, "it does not fit even without the old cluster: "+blocker, "")
 	}
 	if target.Cluster.OnSessionCluster() {
@@ -42,7 +42,7 @@ func FailIfStalled(c *engine.Context, pending *engine.Result) engine.Result {
 		return Fail(c, "%s", pending.Reason)
 	}
 	// A session job that waits for its jar blocks nothing, and the jar's URL may work again.
-	if !CanRollBack(c) || c.Spec().NoRollback && c.State.Target.Cluster.OnSessionCluster() {
+	if !CanRollBack(c) || c.Spec().NoRollback && c.State.Target.Cluster.OnSessionCluster() && !inspect.Autoscaling(c) {
 		if pending.Stall != "" && pending.Stall != model.StallSessionClusterNotReady {
 			pending.Remedy = WithWayBack(c, pending.Remedy)
 		}
@@ -60,7 +60,12 @@ func FailIfStalled(c *engine.Context, pending *engine.Result) engine.Result {
 // Fail gives up on the target, and rolls back if the old job has to be resumed or the target's job fenced.
 func Fail(c *engine.Context, format string, args ...any) engine.Result {
 	s := c.State
-	cause := Decline(c, s.Target.Revision, s.Target.Key, fmt.Sprintf(format, args...))
+	cause := fmt.Sprintf(format, args...)
+	if s.Target.Autoscaling {
+		cause = GiveUpStep(c, cause)
+	} else {
+		cause = Decline(c, s.Target.Revision, s.Target.Key, cause)
+	}
 	if !s.Target.Job.Launched() {
 		DropTarget(c)
 		if !inspect.Job(c, s.Current).Interrupted() || s.Phase == model.Updating {
@@ -158,6 +163,8 @@ func irreversible(c *engine.Context) bool {
 	case job.Basis == model.Requested && job.From.Overrides():
 		// A job that was stopped for a restore request resumes if the new job never runs, whatever the rollback policy.
 		return job.Ran || !inspect.CanGoBack(c)
+	case target.Autoscaling:
+		return false
 	case target.OverQuota && !target.HasRun():
 		return false // The manifest has asked that the old job runs until the new cluster is ready.
 	default:

@@ -12,6 +12,7 @@ import (
 // Promote makes the target the current version.
 func Promote(c *engine.Context) {
 	s := c.State
+	FinishStep(c)
 	if old := s.Current; old != nil {
 		ran := old.Job == nil || old.Job.Ran || old.Job.End == model.EndFinished
 		NotePrevious(c, Deploy{old.Revision, old.TemplateHash}, ran, Deploy{s.Target.Revision, s.Target.TemplateHash})
@@ -42,9 +43,10 @@ func Settle(c *engine.Context) engine.Result {
 
 // Resize gives a running version the revision and the size of another version that differs only in size.
 func Resize(c *engine.Context, v, to *model.Version) {
-	c.State.Rescaled = true
-	v.RescaledFrom, v.InPlaceHash = v.Revision, to.InPlaceHash
-	v.Revision, v.Key, v.Size = to.Revision, to.Key, to.Size
+	if v.Revision != to.Revision {
+		c.State.Rescaled, v.RescaledFrom = true, v.Revision
+	}
+	v.Revision, v.InPlaceHash, v.Key, v.Size, v.Autoscaled = to.Revision, to.InPlaceHash, to.Key, to.Size, to.Autoscaled
 }
 
 // Suspend ends a rollout that starts no job, and keeps the old job's state for a later resume.

@@ -21,7 +21,7 @@ func Interruption(c *engine.Context) *engine.Result {
 	case inspect.Superseded(c):
 		DropTarget(c)
 		return new(Begin(c))
-	case c.Spec().Invalid == "" && !target.Job.Launched():
+	case c.Spec().Invalid == "" && !target.Job.Launched() && !target.Autoscaling:
 		target.Key = c.Spec().Key()
 	}
 	if c.Spec().Abort && !target.Suspend {

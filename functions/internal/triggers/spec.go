@@ -49,6 +49,7 @@ func ObserveSpec(c *engine.Context) *engine.Context {
 			observeRestoreFrom(c)
 		}
 		c = c.WithSpec(observeNonces(c))
+		c = c.WithSpec(observeAutoscaler(c))
 	}
 	return c.WithSpec(observeCommand(c))
 }

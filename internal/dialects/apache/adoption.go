@@ -45,11 +45,11 @@ func adoptionCandidate(d dialects.Dialect, r *kube.Resource) model.AdoptionCandi
 	case specs.State != LifecycleDeployed:
 		return model.AdoptionCandidate{JobID: job.JobID, Obstacle: "Apache's operator left it " + string(cmp.Or(specs.State, LifecycleUpgrading))}
 	}
-	spec := dialects.Member(json.RawMessage(deployed), "spec")
-	candidate := model.AdoptionCandidate{JobID: job.JobID}
+	spec, autoscaled := splitAutoscaled(d, r, dialects.Member(json.RawMessage(deployed), "spec"))
+	candidate := model.AdoptionCandidate{JobID: job.JobID, Autoscaled: autoscaled}
 	dialects.CompareWithDeployed(&candidate, d, r, spec)
 	if specs.State == LifecycleRolledBack || candidate.Deployed != nil && d.Translate(r.WithSpec(spec)).Intent.Vertices != intent.Vertices {
-		// The difference is a spec that has failed, or it has the autoscaler's sizes. Nobody has asked for that upgrade.
+		// The difference is a spec that has failed, or it has the sizes of an autoscaler that is now off. Nobody has asked for that upgrade.
 		candidate.Deployed = nil
 	}
 	if intent.Machine == model.SessionMachine {

@@ -23,9 +23,10 @@ type cluster struct {
 	owner  *kube.Resource
 	timing model.Timing
 
-	version flinkconf.Version
-	config  *config
-	policy  policy
+	version    flinkconf.Version
+	config     *config
+	policy     policy
+	autoscaler *model.AutoscalerPolicy
 	// overlaps lets the cluster of a new revision start beside the old one.
 	overlaps bool
 	// overREST runs the job of such a revision on a standalone session cluster of its own. Mode is then Standalone.
@@ -56,7 +57,6 @@ func (c *cluster) read() *cluster {
 
 	c.config = readConfig(f, c.field("flinkConfiguration"), c.FlinkConfiguration, c.fleetDefaults())
 	c.readRollout()
-	c.config.checkAutoscaler(c.timing.Poll)
 	c.policy = defaultPolicy.under(c.config)
 	c.policy.validate(c.config)
 	c.slots = dialects.NumberSetting(f, c.config.field, c.config.flink, flinkconf.SlotsKey, 1, flinkconf.MaxParallelism)
@@ -69,6 +69,7 @@ func (c *cluster) read() *cluster {
 	c.validate()
 	c.dropImposedSettings()
 	c.checkAgainstFlink()
+	c.readAutoscaler()
 	return c
 }
 

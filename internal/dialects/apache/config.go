@@ -36,7 +36,7 @@ func readConfig(f *dialects.Findings, field string, tree Configuration, defaults
 	dialects.CheckJobFolders(f, field, flat)
 	for _, key := range slices.Sorted(maps.Keys(flat)) {
 		switch {
-		case strings.HasPrefix(strings.TrimPrefix(key, operatorPrefix), autoscalerPrefix):
+		case dialects.IsAutoscalerKey(key):
 			c.autoscaler[key] = flat[key]
 		case strings.HasPrefix(key, operatorPrefix):
 			c.operator[key] = flat[key]
@@ -55,7 +55,7 @@ func readConfig(f *dialects.Findings, field string, tree Configuration, defaults
 // A near miss of a resource's key is none, so that it is reported.
 func isOperatorOnly(key string) bool {
 	name, prefixed := strings.CutPrefix(key, operatorPrefix)
-	if !prefixed || strings.HasPrefix(name, autoscalerPrefix) || strings.HasPrefix(name, headersKey+".") {
+	if !prefixed || dialects.IsAutoscalerKey(key) || strings.HasPrefix(name, headersKey+".") {
 		return false
 	}
 	var names []string

@@ -77,7 +77,7 @@ func (c *cluster) intent() model.Intent {
 		intent.Machine, intent.Session = model.SessionMachine, c.policy.session
 		return intent
 	}
-	intent.Suspend, intent.ShutdownTTL = c.config.directives.Suspend, c.policy.shutdownTTL
+	intent.Suspend, intent.ShutdownTTL, intent.Autoscaler = c.config.directives.Suspend, c.policy.shutdownTTL, c.autoscaler
 	c.job.addTo(&intent, &c.policy, c.config.flink, c.version)
 	return intent
 }

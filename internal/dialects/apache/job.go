@@ -2,7 +2,6 @@ package apache
 
 import (
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -56,7 +55,7 @@ func readJob(root string, spec JobSpec, c *config) *job {
 	}
 	if unclaimed = c.take(unclaimed, flinkconf.IgnoreUnclaimed.Key, flinkconf.IgnoreUnclaimed.OldKey); unclaimed.text != "" {
 		j.AllowNonRestoredState = new(false)
-		if err := boolean(j.AllowNonRestoredState)(unclaimed.text); err != nil {
+		if err := dialects.Boolean(j.AllowNonRestoredState)(unclaimed.text); err != nil {
 			c.f.Refuse(unclaimed.field, "%v", err)
 		}
 	}
@@ -66,13 +65,11 @@ func readJob(root string, spec JobSpec, c *config) *job {
 
 func (j *job) field(name string) string { return j.root + ".job." + name }
 
-var vertexID = regexp.MustCompile(`^[0-9a-fA-F]{32}$`)
-
 func takeVertices(c *config) model.Vertices {
 	parallelism := map[string]int32{}
 	for id, text := range c.mapping(flinkconf.VertexOverridesKey) {
 		number, err := strconv.ParseInt(text, 10, 32)
-		if err != nil || number < 1 || number > flinkconf.MaxParallelism || !vertexID.MatchString(id) {
+		if err != nil || number < 1 || number > flinkconf.MaxParallelism || !dialects.VertexID.MatchString(id) {
 			c.refuse(flinkconf.VertexOverridesKey, "must map vertex ids of 32 hexadecimal digits to numbers from 1 to %d", flinkconf.MaxParallelism)
 			continue
 		}
@@ -89,9 +86,6 @@ func (j *job) validate(f *dialects.Findings) {
 		f.Refuse(j.field("entryClass"), "is not the name of a class")
 	}
 	dialects.CheckArgs(f, j.field("args"), j.Args)
-	if j.AutoscalerResetNonce != nil {
-		f.Warn(j.field("autoscalerResetNonce"), "has no effect, as Sluice has no autoscaler")
-	}
 }
 
 // validateSnapshots checks that the job's snapshots can be taken, given all the settings and the Flink that it runs with.

@@ -57,7 +57,7 @@ type JobSpec struct {
 	SavepointTriggerNonce *int64 `json:"savepointTriggerNonce,omitempty"`
 	// Any new value takes a checkpoint.
 	CheckpointTriggerNonce *int64 `json:"checkpointTriggerNonce,omitempty"`
-	// Has no effect, as Sluice has no autoscaler.
+	// A new value erases what the autoscaler has chosen and learnt, so the job returns to the size that the spec gives it.
 	AutoscalerResetNonce *int64 `json:"autoscalerResetNonce,omitempty"`
 }
 

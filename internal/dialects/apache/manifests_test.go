@@ -66,7 +66,7 @@ func TestApachesManifests(t *testing.T) {
 	}
 	for _, field := range checkFolder(t, folder) {
 		// One of them keeps its checkpoints in its pods.
-		if field != keyField("job.autoscaler.enabled") && field != keyField("state.checkpoints.dir") {
+		if field != keyField("state.checkpoints.dir") {
 			t.Errorf("%s is warned of", field)
 		}
 	}

@@ -48,7 +48,6 @@ func TestWhatASessionJobSendsToFlink(t *testing.T) {
 	old := onSessionCluster(t, []string{`flinkVersion: v1_16`}, flinkKeys(`a: b`))
 	equal(t, "settings for 1.16", nil, old.Program.Settings)
 	equal(t, "warnings for 1.16", []string{"spec.flinkConfiguration"}, fieldsOf(old.Warnings))
-	equal(t, "warnings of the session cluster's autoscaler", []string{keyField("job.autoscaler.enabled")}, fieldsOf(onSessionCluster(t, []string{autoscaler(``)}).Warnings))
 }
 
 func TestRulesThatNeedTheSessionCluster(t *testing.T) {

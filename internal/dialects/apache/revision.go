@@ -92,7 +92,7 @@ func (c *cluster) scaling() model.Scaling {
 	case c.Mode == Standalone && (c.job == nil || c.config.flink.Reactive()):
 		return model.ScaleReactively
 	case c.job != nil && c.Mode != Standalone && c.version >= flinkconf.Flink1_18 &&
-		strings.EqualFold(c.config.flink.First("jobmanager.scheduler"), "adaptive"):
+		strings.EqualFold(c.config.flink.First(flinkconf.SchedulerKey), "adaptive"):
 		return model.ScaleAdaptively
 	default:
 		return ""

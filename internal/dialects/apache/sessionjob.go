@@ -49,6 +49,8 @@ type sessionCluster struct {
 	version          flinkconf.Version
 	config           *config
 	secrets          []string
+	// layout is nil unless the cluster is valid.
+	layout func(model.Cluster) model.Layout
 }
 
 func (d SessionJob) readSessionCluster(r *kube.Resource) sessionCluster {
@@ -58,7 +60,10 @@ func (d SessionJob) readSessionCluster(r *kube.Resource) sessionCluster {
 	if session.known = r != nil; session.known {
 		session.DeploymentSpec = dialects.Decode[DeploymentSpec](&ignored, "spec", r.Spec)
 		session.isSession, session.version = members(r.Spec)["job"] == nil && !isCanary(r), supportedVersion(session.FlinkVersion)
-		session.secrets, defaults = Deployment(d).Translate(r).Secrets, dialects.DefaultsOf(r, session.version)
+		spec := Deployment(d).Translate(r)
+		if session.secrets, defaults = spec.Secrets, dialects.DefaultsOf(r, session.version); spec.Intent.Invalid == "" {
+			session.layout = spec.Layout
+		}
 	}
 	session.config = readConfig(&dialects.Findings{}, "spec.flinkConfiguration", session.FlinkConfiguration, defaults)
 	return session
@@ -108,7 +113,6 @@ func (d SessionJob) read(f *dialects.Findings, r *kube.Resource, session session
 
 	// The job has the fleet's defaults through its cluster.
 	j.config = readConfig(f, "spec.flinkConfiguration", j.FlinkConfiguration, nil)
-	j.config.checkAutoscaler(d.Timing.Poll)
 	j.config.refuseOverlap("a session job has no cluster of its own, and its next version starts on one that is already warm")
 	ownProblems := len(session.config.f.Problems)
 	j.policy = defaultPolicy.under(session.config).under(j.config)
@@ -151,17 +155,13 @@ func (j *sessionJob) validateOnSessionCluster() {
 		j.f.Warn(j.config.field, "does not reach Flink, which takes settings with a job from 1.17 on")
 	}
 
-	_, own := j.config.autoscalerSetting("enabled")
-	if inherited, _ := j.session.config.autoscalerSetting("enabled"); own == "" && j.session.config.autoscaler.Enabled(inherited) {
-		j.config.warn(autoscalerPrefix+"enabled", "is on for the session cluster, and %s", noAutoscaler)
-	}
 }
 
 func (j *sessionJob) intent(timing model.Timing) model.Intent {
 	intent := j.policy.intent("spec", timing, j.session.config.flink, j.RestartNonce)
 	intent.SessionCluster, intent.Rollout, intent.Suspend = j.DeploymentName, model.Overlap, j.config.directives.Suspend
 	intent.PreflightPod = cmp.Or(j.config.directives.Preflight, j.session.config.directives.PreflightPod(true))
-	intent.Fields.Reference = "spec.deploymentName"
+	intent.Fields.Reference, intent.Autoscaler = "spec.deploymentName", j.readAutoscaler(timing)
 	// The JobManager is the session cluster's to restore.
 	intent.Recovery.LeaveMissing = false
 	j.job.addTo(&intent, &j.policy, j.settings, j.session.version)

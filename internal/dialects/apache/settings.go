@@ -46,7 +46,7 @@ func (c *cluster) settings(instance model.Cluster) flinkconf.Settings {
 	if c.owner.Labels[colourLabel] != "" {
 		dialects.NeverClaim(settings)
 	}
-	dialects.AddLateDefaults(settings, instance, c.job != nil)
+	dialects.AddLateDefaults(settings, instance, c.version, c.job != nil)
 	settings.Backport(c.version)
 	return settings
 }

@@ -7,7 +7,6 @@ package flinkapplication
 
 import (
 	"cmp"
-	"strconv"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -40,6 +39,7 @@ type application struct {
 	uid, namespace, name string
 	labels, annotations  map[string]string
 	args                 []string
+	autoscalerKeys       flinkconf.Settings
 	// version is zero if the manifest names none.
 	version flinkconf.Version
 	// processMemory is set for a Flink that is told its process size rather than its heap size.
@@ -60,6 +60,7 @@ func (d Dialect) read(f *dialects.Findings, r *kube.Resource) *application {
 		return dialects.IsApacheKey(key) || key == dialects.RolloutKey && a.DeploymentMode != ""
 	})
 	a.FlinkConfig, a.directives = dialects.SplitSettings(f, "spec.flinkConfig", defaults.Under(f, "spec.flinkConfig", a.FlinkConfig))
+	a.autoscalerKeys = dialects.TakeAutoscalerKeys(a.FlinkConfig)
 	a.processMemory = a.version >= flinkconf.Flink1_11
 	var err error
 	if a.args, err = splitArgs(a.ProgramArgs); err != nil {
@@ -94,17 +95,22 @@ func (d Dialect) Translate(r *kube.Resource) model.Spec {
 	if intent.InPlaceHash, err = a.inPlaceHash(); err != nil {
 		f.Refuse("spec", "%v", err)
 	}
-	intent.Revision = model.Digest(dialects.RevisionDigits, intent.InPlaceHash, strconv.Itoa(int(a.Parallelism)))
+	intent.Revision = a.revision(intent.InPlaceHash)
+	intent.Autoscaler = dialects.Autoscaler{
+		Keys: a.autoscalerKeys, Field: "spec.flinkConfig", Timing: intent.Timing, Flink: a.version,
+		Pool: model.TaskManagerPool{AddedBy: model.BySluice}, Layout: a.layoutWithoutUploads,
+	}.Read(&f)
 	intent.TemplateHash, intent.Adaptive = intent.InPlaceHash, a.FlinkConfig.Adaptive(a.version) && a.ScaleMode != "NewCluster"
 	return dialects.Complete(r, &f, model.Spec{
-		Intent:      intent,
-		Program:     model.Program{Jar: a.JarName, EntryClass: *a.EntryClass, Args: a.args},
-		Secrets:     a.secrets(),
-		Private:     dialects.PrivateValues(a.FlinkConfig, a.args),
-		Layout:      a.layoutWithoutUploads,
-		ChildLabels: map[string]string{appLabel: a.name},
-		Ingress:     a.ingress,
-		HAIdentity:  a.clusterName,
+		Intent:              intent,
+		Program:             model.Program{Jar: a.JarName, EntryClass: *a.EntryClass, Args: a.args},
+		Secrets:             a.secrets(),
+		Private:             dialects.PrivateValues(a.FlinkConfig, a.args),
+		Layout:              a.layoutWithoutUploads,
+		ChildLabels:         map[string]string{appLabel: a.name},
+		Ingress:             a.ingress,
+		HAIdentity:          a.clusterName,
+		FirstFormatRevision: a.firstFormatRevision,
 	})
 }
 

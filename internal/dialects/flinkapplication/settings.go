@@ -24,7 +24,7 @@ func (a *application) settings(c model.Cluster, r role) flinkconf.Settings {
 	}
 	delete(settings, flinkconf.RPCAddressKey)
 	maps.Copy(settings, a.imposedSettings(c, r))
-	dialects.AddLateDefaults(settings, c, true)
+	dialects.AddLateDefaults(settings, c, a.version, true)
 	return settings
 }
 

@@ -24,7 +24,7 @@ func (c *cluster) auxiliaryObjects() []model.AuxiliaryObject {
 		all = append(all, auxiliaryObject(c, model.DisruptionBudget, budget))
 	}
 	if scaler := c.TaskManager.HorizontalPodAutoscaler; scaler != nil {
-		all = append(all, auxiliaryObject(c, model.Autoscaler, autoscalingv2.HorizontalPodAutoscalerSpec{
+		all = append(all, auxiliaryObject(c, model.PodAutoscaler, autoscalingv2.HorizontalPodAutoscalerSpec{
 			ScaleTargetRef: autoscalingv2.CrossVersionObjectReference{APIVersion: GroupVersion.String(), Kind: Kind, Name: c.owner.Name},
 			MinReplicas:    scaler.MinReplicas, MaxReplicas: scaler.MaxReplicas, Metrics: scaler.Metrics, Behavior: scaler.Behavior,
 		}))

@@ -21,9 +21,10 @@ type cluster struct {
 	explicitMaxAge bool
 	version        flinkconf.Version
 	// flink holds the manifest's own settings that reach Flink.
-	flink      flinkconf.Settings
-	directives dialects.Directives
-	slots      int32
+	flink          flinkconf.Settings
+	directives     dialects.Directives
+	slots          int32
+	autoscalerKeys flinkconf.Settings
 	// withoutLauncher is set by [cluster.onSessionCluster].
 	withoutLauncher bool
 	// instance is the cluster that children are named after. See [cluster.forInstance].
@@ -43,6 +44,7 @@ func (c *cluster) read() *cluster {
 	defaults := dialects.DefaultsOf(r, c.version).Without(func(key string) bool { return dialects.IsApacheKey(key) || c.Job == nil && dialects.IsRolloutKey(key) })
 	c.FlinkProperties = defaults.Under(f, propertiesField, c.FlinkProperties)
 	c.flink, c.directives = dialects.SplitSettings(f, propertiesField, c.FlinkProperties, dialects.RollbackKey, dialects.AllowEmptyKey, dialects.AwaitJobsKey)
+	c.autoscalerKeys = dialects.TakeAutoscalerKeys(c.flink)
 	c.dropIgnoredFields()
 	c.applyDefaults()
 	c.validate()

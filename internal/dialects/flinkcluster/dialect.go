@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/sluice-operator/sluice/internal/dialects"
@@ -66,7 +67,9 @@ func (d Dialect) Translate(r *kube.Resource) model.Spec {
 		HAIdentity:        c.haIdentity,
 
 		FirstFormatRevision: func() string {
-			revision, _, _ := c.onSessionCluster().digests()
+			first := *c.onSessionCluster()
+			first.flink = flinkconf.Settings(labels.Merge(labels.Set(first.flink), labels.Set(c.autoscalerKeys)))
+			revision, _, _ := first.digests()
 			return revision
 		},
 	})

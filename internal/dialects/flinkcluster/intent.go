@@ -59,6 +59,11 @@ func (c *cluster) intent(timing model.Timing) model.Intent {
 	}
 
 	c.addJob(&intent, c.Job)
+	autoscaler := dialects.Autoscaler{Keys: c.autoscalerKeys, Field: propertiesField, Timing: timing, Flink: c.version, Layout: c.layoutOf}
+	if c.TaskManager.HorizontalPodAutoscaler == nil {
+		autoscaler.Pool.AddedBy = model.BySluice
+	}
+	intent.Autoscaler = autoscaler.Read(c.f)
 	return intent
 }
 

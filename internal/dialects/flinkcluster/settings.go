@@ -26,7 +26,7 @@ func (c *cluster) settings() flinkconf.Settings {
 	if c.overlaps() {
 		settings[flinkconf.ClusterIDKey] = c.haIdentity(c.instance)
 	}
-	dialects.AddLateDefaults(settings, c.instance, c.Job != nil)
+	dialects.AddLateDefaults(settings, c.instance, c.version, c.Job != nil)
 	settings.Backport(c.version)
 	return settings
 }

@@ -6,6 +6,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.functions.RichMapFunction;
+import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.api.common.serialization.SimpleStringEncoder;
 import org.apache.flink.api.common.serialization.SimpleStringSchema;
 import org.apache.flink.api.common.state.CheckpointListener;
@@ -36,6 +37,9 @@ import org.apache.flink.streaming.api.functions.sink.filesystem.rollingpolicies.
  * --transactions PREFIX starts their ids; by default it is the name of that topic
  * --files URI           a folder that gets the same lines, in files that are committed at each checkpoint
  * --cost-micros N       makes each record take that long, without using the processor
+ * --pad-bytes N         makes each record that much larger on its way to the counters, so that fewer fit into Flink's buffers
+ * --fetch-bytes N       bounds what the source fetches of one partition at a time
+ * --sink-rate N         lets all subtasks of the sink together write only N records a second
  * --state-kib N         adds N KiB of random state for each key, at its first record
  * --uid NAME            renames the stateful operator, so that earlier state no longer fits
  * --fail-after N        fails the job once N checkpoints have completed since it last started
@@ -45,7 +49,7 @@ import org.apache.flink.streaming.api.functions.sink.filesystem.rollingpolicies.
 public class KafkaJob {
     private static final Set<String> FLAGS = Set.of(
             "--brokers", "--input", "--output", "--transactions", "--files", "--cost-micros", "--state-kib", "--uid", "--fail-after",
-            "--catch-all");
+            "--catch-all", "--pad-bytes", "--fetch-bytes", "--sink-rate");
 
     public static void main(String[] args) throws Exception {
         Map<String, String> flags = new HashMap<>();
@@ -64,14 +68,22 @@ public class KafkaJob {
                 .setTopics(required(flags, "--input"))
                 .setStartingOffsets(OffsetsInitializer.earliest())
                 .setValueOnlyDeserializer(new SimpleStringSchema())
+                .setProperty("max.partition.fetch.bytes", flags.getOrDefault("--fetch-bytes", "1048576"))
                 .build();
-        DataStream<String> counted = env.fromSource(source, WatermarkStrategy.noWatermarks(), "input")
-                .uid("input")
+        DataStream<String> input = env.fromSource(source, WatermarkStrategy.noWatermarks(), "input").uid("input");
+        if (flags.containsKey("--pad-bytes")) {
+            String padding = " ".repeat(number(flags, "--pad-bytes"));
+            input = input.map(record -> record + padding).name("pad");
+        }
+        DataStream<String> counted = input
                 .keyBy(record -> record.split(" ", 2)[0], Types.STRING)
                 .map(new Count(number(flags, "--cost-micros"), number(flags, "--state-kib"), number(flags, "--fail-after")))
                 .name("count")
                 .uid(flags.getOrDefault("--uid", "count"))
                 .rebalance();
+        if (flags.containsKey("--sink-rate")) {
+            counted = counted.map(new Throttle(number(flags, "--sink-rate"))).name("throttle");
+        }
 
         counted.sinkTo(KafkaSink.<String>builder()
                         .setBootstrapServers(brokers)
@@ -108,6 +120,26 @@ public class KafkaJob {
 
     private static int number(Map<String, String> flags, String flag) {
         return Integer.parseInt(flags.getOrDefault(flag, "0"));
+    }
+
+    static class Throttle extends RichMapFunction<String, String> {
+        private final int perSecond;
+        private transient long nanos;
+
+        Throttle(int perSecond) {
+            this.perSecond = perSecond;
+        }
+
+        @Override
+        public String map(String record) throws Exception {
+            if (nanos == 0) {
+                // Flink has had this method since 1.19, and the job has to compile on 1.18 too.
+                Object task = RuntimeContext.class.getMethod("getTaskInfo").invoke(getRuntimeContext());
+                nanos = 1_000_000_000L * (int) task.getClass().getMethod("getNumberOfParallelSubtasks").invoke(task) / perSecond;
+            }
+            LockSupport.parkNanos(nanos);
+            return record;
+        }
     }
 
     static class Count extends RichMapFunction<String, String> implements CheckpointListener {
@@ -153,7 +185,7 @@ public class KafkaJob {
                 ballast.put(i, entry);
             }
             LockSupport.parkNanos(costMicros * 1000L);
-            return record + " " + count + " " + jobId + " " + System.currentTimeMillis();
+            return record.stripTrailing() + " " + count + " " + jobId + " " + System.currentTimeMillis();
         }
     }
 }

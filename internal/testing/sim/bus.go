@@ -17,6 +17,7 @@ import (
 	"github.com/sluice-operator/sluice/internal/dialects"
 	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/internal/render"
+	"github.com/sluice-operator/sluice/internal/samples"
 	"github.com/sluice-operator/sluice/store"
 )
 
@@ -54,6 +55,8 @@ type bus struct {
 	locks map[string]*task
 	// waiting says for each resource when its waiting message was stored, and until when that note holds.
 	waiting map[model.Ref]claim
+	series  map[model.Ref][]byte
+	reports map[model.Ref]samples.Report
 }
 
 type claim struct{ stored, covers, lapses time.Time }
@@ -74,13 +77,14 @@ type message struct {
 func newBus(w *world) *bus {
 	b := &bus{
 		world: w, context: context.Background(), locks: map[string]*task{}, waiting: map[model.Ref]claim{},
+		series: map[model.Ref][]byte{}, reports: map[model.Ref]samples.Report{},
 		latency:      pick(w, []time.Duration{2 * time.Millisecond, 10 * time.Millisecond, 50 * time.Millisecond}),
 		sluggishness: pick(w, []time.Duration{0, time.Second, 2 * time.Second, 2 * time.Second, 4 * time.Second}),
 	}
 	b.options = newOptions(w)
 	b.dispatcher = &dispatcher.Dispatcher{
 		Reader: resource.Reader{Dialects: remember(allDialects(b.options)), Kubernetes: w.cluster.api(), Notify: w.notify},
-		Flink:  w.cluster.flinkIn, Jars: jarServer{w}, Locks: b, Bus: b, Calls: b,
+		Flink:  w.cluster.flinkIn, Jars: jarServer{w}, Locks: b, Samples: b, Bus: b, Calls: b,
 		Now:   func() time.Time { return w.now },
 		Pause: func(_ context.Context, duration time.Duration) { w.sleep(duration) },
 		Log:   zap.New(panicAlarm{w: w}), Metrics: measured,
@@ -205,6 +209,7 @@ func (b *bus) wipe() { b.unacked = nil }
 func (b *bus) flushRedis() {
 	clear(b.locks)
 	clear(b.waiting)
+	clear(b.series)
 }
 
 // TryGo serves as the dispatcher's Calls. The call takes over the lock that the step took for it.

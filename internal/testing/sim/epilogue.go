@@ -14,6 +14,9 @@ func (w *world) checkQuiet() {
 	const watched = 2 * time.Minute
 	// Its health clears a minute after its last failure, and a job that is to finish does so before that.
 	w.runFor(time.Minute + timing.Poll)
+	if w.user.autoscaled() {
+		w.runFor(5 * time.Minute)
+	}
 	// Restarts that lay further apart count for longer, and so does the crash of a container.
 	w.runUntil(model.RestartMemory, func() bool {
 		return !slices.ContainsFunc(w.cluster.resources.items, func(r *kube.Resource) bool {
@@ -23,7 +26,7 @@ func (w *world) checkQuiet() {
 	})
 	w.settle()
 	w.runFor(timing.Poll)
-	if w.violation != nil || w.user.scheduled() {
+	if w.violation != nil || w.user.scheduled() || w.state().Autoscaler.Retry.Failures > 0 {
 		return
 	}
 	writes, actions, published := w.cluster.statusWrites, w.cluster.actions, w.bus.published

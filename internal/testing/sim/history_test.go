@@ -43,7 +43,7 @@ func TestEveryRecordedDecisionReplays(t *testing.T) {
 		var recorded export
 		w := newWorld(seed, kindOf(seed), nil)
 		w.bus.dispatcher.History = &recorded
-		w.play()
+		w.play(autoscales(seed))
 		w.close()
 		if recorded.replays(t) == 0 || w.violation != nil {
 			t.Errorf("seed %d has no decisions, or broke a promise: %v", seed, w.violation)

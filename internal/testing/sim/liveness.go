@@ -175,7 +175,8 @@ func (w *world) objectionToRest(state model.State, declined bool) string {
 }
 
 func (w *world) runsAsAsked(run flink.Run) bool {
-	return w.user.versionOf(run).version == w.user.version && run.Parallelism == int(w.user.parallelism) && !w.cameLate(run)
+	sized := run.Parallelism == int(w.user.parallelism) || w.user.autoscaled() && (run.Parallelism <= mostSubtasks || w.calmAt.IsZero())
+	return w.user.versionOf(run).version == w.user.version && sized && !w.cameLate(run)
 }
 
 func (w *world) objectionToRoutes(running []flink.Run) string {

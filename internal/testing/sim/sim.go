@@ -64,6 +64,8 @@ type world struct {
 	// folderFull has savepoints fail for all of the turmoil.
 	folderFull bool
 
+	// calmAt is when the turmoil ended.
+	calmAt time.Time
 	// lastRead saves decoding a status that has not changed.
 	lastRead map[string]reading
 }
@@ -77,7 +79,7 @@ type reading struct {
 func Run(seed uint64, timeline io.Writer) Result {
 	w := newWorld(seed, kindOf(seed), timeline)
 	defer w.close()
-	w.play()
+	w.play(autoscales(seed))
 	return Result{Violation: w.violation, Coverage: w.coverage}
 }
 
@@ -93,12 +95,17 @@ func newWorld(seed uint64, kind string, timeline io.Writer) *world {
 }
 
 // play tells the story of every run: turmoil, then calm, then a user who puts things right.
-func (w *world) play() {
+func (w *world) play(autoscaled bool) {
 	if w.chance(0.3) {
 		w.bus.dispatcher.Upgrades = &queue{world: w}
 	}
-	w.user.lean()
+	if w.user.lean(); autoscaled {
+		w.user.turnAutoscalerOn()
+	}
 	w.user.begin()
+	if autoscaled {
+		w.runFor(w.between(0, time.Minute))
+	}
 	// Most of what can go wrong takes a job that has state.
 	if w.chance(0.7) || w.user.leans {
 		w.runFor(w.between(10*time.Second, 25*time.Second))
@@ -122,6 +129,7 @@ func (w *world) play() {
 	}
 	w.runFor(turmoil)
 	w.calmDown()
+	w.calmAt = w.now
 
 	w.settle()
 	if w.violation == nil && w.chance(0.5) && w.user.followAdvice() {

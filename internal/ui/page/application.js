@@ -1,4 +1,5 @@
 import {ago, badge, between, byId, el, jobState, say, span, update} from './dom.js';
+import * as autoscalerPage from './autoscaler.js';
 import * as rollouts from './rollouts.js';
 
 export function open(ref, backAddress) {
@@ -9,11 +10,12 @@ export function open(ref, backAddress) {
   onUpdate({});
 }
 
-export function onUpdate({detail, problem, history}) {
+export function onUpdate({detail, problem, history, autoscaler, autoscalerProblem}) {
   say(byId('unreadable'), problem ?? '');
   byId('summary').hidden = Boolean(problem && !detail);
   update(byId('summary'), ...detail ? summaryOf(detail) : ['Loading…']);
   update(byId('versions'), ...(detail?.versions ?? []).map(versionOf), podsOf(detail ?? {}));
+  autoscalerPage.onUpdate(autoscaler, autoscalerProblem);
   if (history) rollouts.onUpdate(history);
 }
 

@@ -166,7 +166,9 @@ spec:
                               type: string
                             type: array
                           autoscalerResetNonce:
-                            description: Has no effect, as Sluice has no autoscaler.
+                            description: A new value erases what the autoscaler has
+                              chosen and learnt, so the job returns to the size that
+                              the spec gives it.
                             format: int64
                             type: integer
                           checkpointTriggerNonce:

@@ -101,6 +101,13 @@ func (in *Input) Sent() kafkajob.Sent {
 	return maps.Clone(in.sent)
 }
 
+// Total returns how many records have been sent so far.
+func (in *Input) Total() int64 {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return in.sent.Total()
+}
+
 // Close stops sending.
 func (in *Input) Close() {
 	in.stop()

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"net/http"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/sluice-operator/sluice/flinkclient"
@@ -78,9 +76,7 @@ func (jm *JobManager) jobSettings(request runRequest) (jobSettings, exception) {
 	if request.Parallelism > 0 {
 		settings.parallelism = request.Parallelism
 	}
-	if own, set := strings.CutPrefix(values["pipeline.jobvertex-parallelism-overrides"], VertexID+":"); set {
-		settings.parallelism, _ = strconv.Atoi(own) // Sluice refuses any other value.
-	}
+	settings.parallelism = cmp.Or(override(values), settings.parallelism)
 	return settings, ""
 }
 

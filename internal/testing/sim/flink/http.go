@@ -149,6 +149,9 @@ func (jm *JobManager) routeJob(r *http.Request, jobID, action string, body []byt
 		if vertex, ok := strings.CutPrefix(action, "vertices/"); ok && strings.HasSuffix(vertex, "/taskmanagers") {
 			return jm.graph(jobID, func(j *job) reply { return j.placement(strings.TrimSuffix(vertex, "/taskmanagers")) })
 		}
+		if vertex, ok := strings.CutPrefix(action, "vertices/"); ok && strings.HasSuffix(vertex, "/subtasks/metrics") {
+			return jm.subtaskMetrics(jobID, strings.TrimSuffix(vertex, "/subtasks/metrics"), r.URL.Query().Get("get"))
+		}
 		if triggerID, ok := strings.CutPrefix(action, "checkpoints/"); ok && isID(triggerID) {
 			return jm.leader().triggerStatus(triggerKey{checkpointOperation, jobID, triggerID})
 		}

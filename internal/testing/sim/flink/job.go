@@ -51,6 +51,7 @@ type job struct {
 	failureTimes []time.Time
 	failures     []exception
 
+	meter meter
 	snapshots
 }
 
@@ -115,6 +116,7 @@ func (j *job) process() {
 		return
 	}
 	j.enter(flinkclient.JobRunning, tasksRunning)
+	j.startMeter()
 	count := j.restoredCount()
 	j.run.Executions = append(j.run.Executions, Execution{Start: j.world.now, FromCount: count, ToCount: count})
 	j.checkFailureFile()

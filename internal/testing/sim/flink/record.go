@@ -106,6 +106,7 @@ func (j *job) countRecords() {
 func (j *job) stopProcessing() {
 	if j.run.Processing() {
 		j.countRecords()
+		j.work()
 		j.run.Executions[len(j.run.Executions)-1].End = j.world.now
 	}
 }

@@ -68,8 +68,8 @@ func (j *job) require(body []byte) reply {
 
 func (p *program) vertices(limit int) []flinkclient.Vertex {
 	return []flinkclient.Vertex{
-		{ID: SourceID, Parallelism: 1, MaxParallelism: int32(limit)},
-		{ID: VertexID, Parallelism: int32(p.parallelism), MaxParallelism: int32(limit)},
+		{ID: SourceID, Name: "Source: numbers", Parallelism: 1, MaxParallelism: int32(limit)},
+		{ID: VertexID, Name: p.operator, Parallelism: int32(p.parallelism), MaxParallelism: int32(limit)},
 	}
 }
 

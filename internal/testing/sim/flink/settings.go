@@ -1,11 +1,15 @@
 package flink
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/sluice-operator/sluice/internal/flinkconf"
+	"github.com/sluice-operator/sluice/internal/model"
 )
 
 // clusterSettings are those that a JobManager reads when it starts.
@@ -80,11 +84,20 @@ func readJobSettings(values map[string]string) (jobSettings, error) {
 		rocksDB:            r.word("", "state.backend.type") == "rocksdb",
 		retainOnCancel:     retention == "retain_on_cancellation",
 	}
+	// An application under the adaptive scheduler ignores them, as any job does on Flink 2, so that runs meet both.
+	if r.word("", "jobmanager.scheduler") != "adaptive" {
+		s.parallelism = cmp.Or(override(values), s.parallelism)
+	}
 	if s.batch {
 		s.checkpointInterval = 0
 	}
 	s.restarts = readRestartStrategy(&r, s.checkpointInterval > 0)
 	return s, r.err
+}
+
+// override returns the parallelism that the vertex overrides give the counters, or zero.
+func override(values map[string]string) int {
+	return int(model.Vertices(values[flinkconf.VertexOverridesKey]).Map()[VertexID])
 }
 
 // settingsReader reads each setting by the first of its names that is there,

@@ -79,15 +79,22 @@ func (j *job) taskCounts() map[taskState]int {
 }
 
 type plan struct {
-	Type  flinkclient.JobType  `json:"type,omitempty"`
-	Nodes []flinkclient.Vertex `json:"nodes,omitempty"`
+	Type  flinkclient.JobType `json:"type,omitempty"`
+	Nodes []planNode          `json:"nodes,omitempty"`
+}
+
+type planNode struct {
+	flinkclient.Vertex
+	Inputs []flinkclient.Input `json:"inputs,omitempty"`
 }
 
 func (p *program) plan() plan {
+	vertices := p.vertices(0)
+	nodes := []planNode{{Vertex: vertices[0]}, {vertices[1], []flinkclient.Input{{Sender: SourceID, ShipStrategy: "HASH"}}}}
 	if p.batch {
-		return plan{flinkclient.Batch, p.vertices(0)}
+		return plan{flinkclient.Batch, nodes}
 	}
-	return plan{flinkclient.Streaming, p.vertices(0)}
+	return plan{flinkclient.Streaming, nodes}
 }
 
 func (j *job) details() reply {

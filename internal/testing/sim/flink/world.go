@@ -50,6 +50,7 @@ type World struct {
 	jobs    []*job
 
 	failedSavepoints int
+	load             Load
 }
 
 // NewWorld returns a World with no clusters and an empty storage.

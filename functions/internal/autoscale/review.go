@@ -1,0 +1,142 @@
+package autoscale
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+const (
+	// A step that has brought clearGain of the capacity that was expected is judged at once.
+	// Any other gets shortestCheck, and up to longestCheck while the capacity is still rising.
+	clearGain                   = 0.5
+	shortestCheck, longestCheck = 3 * time.Minute, 15 * time.Minute
+	// firstLimit is how long a size that has done no good is avoided. The time doubles with each repeat, up to a day.
+	firstLimit = time.Hour
+	// changedCapacity is the difference in a vertex's capacity that lifts its limit.
+	changedCapacity = 0.3
+	// uneven is the skew at which a step that bought nothing is blamed on a hot key.
+	uneven = 1.5
+)
+
+// Review judges the last step, and forgets the limits that no longer hold. It returns what it has found against the step, or "".
+func Review(f Facts) string {
+	if f.Load.Missing != "" {
+		return ""
+	}
+	g := newGraph(f)
+	g.forgetLimits()
+	step := f.State.LastStep()
+	if step.Result != model.StepChecking {
+		return ""
+	}
+	undoes := f.Policy.OnIneffective == model.UndoIneffective
+	var finding string
+	doubtful := g.doubtful(step)
+	if undoes && slices.ContainsFunc(doubtful, g.tooEarlyToJudge) {
+		return ""
+	}
+	step.Result = model.StepDone
+	for _, v := range doubtful {
+		change := changeOf(step, v.ID)
+		if gain(change, v.Capacity) >= f.Policy.EffectivenessThreshold {
+			continue
+		}
+		if v.obstacle = model.Throttled; keySkew(v.VertexLoad) >= uneven {
+			v.obstacle = model.HotKey
+		}
+		switch step.Result = model.StepIneffective; f.Policy.OnIneffective {
+		case model.UndoIneffective:
+			f.limit(model.ScalingLimit{ID: v.ID, AtMost: change.From, Why: v.obstacle, Capacity: change.Capacity})
+		case model.BlockIneffective:
+			f.limit(model.ScalingLimit{ID: v.ID, AtMost: change.To, Why: v.obstacle, Capacity: v.Capacity})
+		case model.ReportIneffective:
+		}
+		finding = fmt.Sprintf("growing from %d to %d subtasks has taken the capacity from %.0f to %.0f records a second: %s",
+			change.From, change.To, change.Capacity, v.Capacity, v.explain())
+	}
+	return finding
+}
+
+// doubtful returns the vertices that have grown in the step without a clear gain.
+func (g graph) doubtful(step *model.ScalingStep) []*vertex {
+	pool, undoes := g.Policy.TaskManagers, g.Policy.OnIneffective == model.UndoIneffective
+	// Subtasks that share a TaskManager share its processors, so only the next TaskManager shows whether growth helps.
+	if undoes && !pool.Shared && pool.AddedBy != model.ByNobody && pool.For(step.FromSlots) == pool.For(step.ToSlots) && step.ToSlots > step.FromSlots {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(g.vertices), func(v *vertex) bool {
+		change := changeOf(step, v.ID)
+		grown := change.To > change.From && change.To == v.Parallelism && change.Capacity > 0 && v.Rate > 0
+		return !grown || gain(change, v.Capacity) >= max(clearGain, g.Policy.EffectivenessThreshold) || undoes && v.Utilization <= g.Policy.Utilization.Max
+	})
+}
+
+func (g graph) tooEarlyToJudge(v *vertex) bool {
+	return g.Load.Covered < shortestCheck || v.Warming && g.Load.Covered < longestCheck
+}
+
+// gain returns the share that a vertex has got of the capacity that its new subtasks should have added.
+func gain(change model.VertexChange, capacity float64) float64 {
+	return (capacity/change.Capacity - 1) / (float64(change.To)/float64(change.From) - 1)
+}
+
+func (g graph) forgetLimits() {
+	g.State.Limits = slices.DeleteFunc(g.State.Limits, func(limit model.ScalingLimit) bool {
+		v := g.byID[limit.ID]
+		if v == nil || g.Now.Sub(limit.Until) > 24*time.Hour {
+			return true
+		}
+		return limit.Capacity > 0 && v.Parallelism == limit.AtMost && v.Rate > 0 && v.Margin < changedCapacity && math.Abs(v.Capacity/limit.Capacity-1) > changedCapacity
+	})
+	if len(g.State.Limits) == 0 {
+		g.State.Limits = nil
+	}
+}
+
+func (f Facts) limit(limit model.ScalingLimit) {
+	if i := slices.IndexFunc(f.State.Limits, func(earlier model.ScalingLimit) bool { return earlier.ID == limit.ID }); i >= 0 {
+		limit.Repeats = f.State.Limits[i].Repeats + 1
+		f.State.Limits = slices.Delete(f.State.Limits, i, i+1)
+	}
+	limit.Until = f.Now.Add(min(firstLimit<<min(limit.Repeats, 5), 24*time.Hour))
+	f.State.Limits = append(f.State.Limits, limit)
+}
+
+// Blame records that the job keeps failing since the last step, so that the step is undone and not made again soon.
+func Blame(f Facts) {
+	step := f.State.LastStep()
+	step.Result = model.StepHarmful
+	for _, change := range step.Changes {
+		if change.To > change.From {
+			f.limit(model.ScalingLimit{ID: change.ID, AtMost: change.From, Why: model.JobFailedAtSize})
+		} else {
+			f.limit(model.ScalingLimit{ID: change.ID, AtLeast: change.From, Why: model.JobFailedAtSize})
+		}
+	}
+}
+
+// undo plans the way back from a step that has done harm, or no good.
+func undo(f Facts) (_ Plan, due bool) {
+	last := f.State.LastStep()
+	verdict, reason := model.ScaleDown, "the last step has bought nothing, and is undone"
+	switch {
+	case last.Result == model.StepHarmful:
+		reason = "the job keeps failing since the last step, which is undone"
+	case last.Result != model.StepIneffective || f.Policy.OnIneffective != model.UndoIneffective:
+		return Plan{}, false
+	}
+	if last.Kind == model.StepDown {
+		verdict = model.ScaleUp
+	}
+	step, sizes := model.ScalingStep{At: f.Now, Kind: model.StepBack, FromSlots: last.ToSlots, ToSlots: last.FromSlots, FromMemory: f.Running.Memory}, f.Running.Vertices.Map()
+	for _, change := range last.Changes {
+		sizes[change.ID] = change.From
+		step.Changes = append(step.Changes, model.VertexChange{ID: change.ID, From: change.To, To: change.From})
+	}
+	wanted := model.Autoscaled{Vertices: model.VerticesOf(sizes), Slots: last.FromSlots, Memory: last.FromMemory}
+	return Plan{Advice: model.Advice{Verdict: verdict, Reason: reason, Sizes: wanted.Vertices, Slots: wanted.Slots}, Step: step, Wanted: wanted}, true
+}
