@@ -74,6 +74,11 @@ func TestRollingBackJob(t *testing.T) {
 			Next:  model.DeployFailed, Informs: []string{engine.ReasonRollbackSucceeded},
 		},
 		{
+			Name: "a rollback that ends after a revert leaves no failure in the status", Scene: scenario.Vary(scenario.Steady, scenario.Edited, scenario.Declined),
+			Given: func(s *scenario.Scene) { s.Spec.Revision, s.Spec.InPlaceHash = s.Current().Revision, s.Current().InPlaceHash },
+			Next:  model.Running, Ready: true, Informs: []string{engine.ReasonRollbackSucceeded}, Shows: scenario.Status{Declined: scenario.None},
+		},
+		{
 			Name: "a blue/green rollback only removes the new version", Scene: failing(scenario.DualRunning), Given: cancelled(newer),
 			Next: model.DeployFailed, Does: "DeleteCluster new, DeleteService", Informs: []string{engine.ReasonRollbackSucceeded},
 		},

@@ -45,5 +45,9 @@ func TestRecovering(t *testing.T) {
 		Name: "a rollback ends with the cause, and an open cluster", Scene: scenario.Vary(scenario.SessionCluster, scenario.Edited, scenario.Declined),
 		Given: func(s *scenario.Scene) { s.State.Draining = true },
 		Next:  model.DeployFailed, Quotes: []string{"it was bad"}, Shows: scenario.Status{Draining: new(false)},
+	}, {
+		Name: "a rollback that ends after a revert leaves no failure in the status", Scene: scenario.Vary(scenario.SessionCluster, scenario.Edited, scenario.Declined),
+		Given: func(s *scenario.Scene) { s.Spec.Revision = "old" },
+		Next:  model.Running, Ready: true, Informs: []string{engine.ReasonClusterRunning}, Shows: scenario.Status{Declined: scenario.None},
 	}})
 }
