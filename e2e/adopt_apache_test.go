@@ -15,6 +15,7 @@ import (
 	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/internal/testing/lab"
 	"github.com/sluice-operator/sluice/internal/testing/ledger"
+	"github.com/sluice-operator/sluice/internal/testing/sim/flink"
 )
 
 // takeover is a namespace that passes from Apache's operator to Sluice. Both read the same configuration, and both use Sluice's CRDs.
@@ -218,6 +219,36 @@ func TestAdoptionFromApacheOfTheOtherKinds(t *testing.T) {
 			if record.JobID == green && record.Count == 1 {
 				t.Error("green has started empty")
 			}
+		}
+	})
+}
+
+func TestAdoptionFromApacheOfAnAutoscaledJob(t *testing.T) {
+	t.Parallel()
+	o := newTakeover(t)
+	d := o.deployment("autoscaled", o.clusterSpec(apache.Native, lab.Flink1), func(s *deploymentSpec) {
+		s.Job.Parallelism = 3
+		maps.Copy(s.FlinkConfiguration, apache.Configuration{
+			"jobmanager.scheduler": "adaptive", "taskmanager.numberOfTaskSlots": 3, autoscalerKey + "enabled": true, autoscalerKey + "vertex.min-parallelism": 2,
+			autoscalerKey + "stabilization.interval": "5 s", autoscalerKey + "metrics.window": "20 s", autoscalerKey + "scale-down.interval": "0 s",
+			autoscalerKey + "vertex.max-parallelism": 2,
+		})
+	})
+	o.eventually("Apache's autoscaler has shrunk the job", func() bool {
+		return strings.Contains(o.kubectl("get", "configmaps", "--selector=component=autoscaler", "--output=jsonpath={..parallelismOverrides}"), flink.VertexID+":2")
+	})
+	jobID := d.awaitApache("")
+	d.awaitParallelism(jobID, 2)
+	d.awaitApache("")
+
+	o.expectNoRestart(map[*resident]string{d.resident: jobID}, func() { o.switchOver(func() {}) })
+	steps := d.awaitEdit("it has a job", hasJob).Autoscaler.Steps
+	if len(steps) != 1 || steps[0].Result != model.StepAdopted || steps[0].Changes[0].To != 2 {
+		t.Errorf("the history is %+v", steps)
+	}
+	o.run("the next job starts at that size", func() {
+		if next := d.deploy(restartDeployment).JobStatus.JobID; d.countingVertex(next).Parallelism != 2 {
+			t.Errorf("it has %+v", d.countingVertex(next))
 		}
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -24,6 +25,7 @@ func TestExamples(t *testing.T) {
 	stories := map[string]func(example){
 		"apache/basic.yaml":         func(e example) { e.start("basic") },
 		"apache/application.yaml":   tryNativeExample,
+		"apache/autoscaler.yaml":    tryAutoscalerExample,
 		"apache/kafka.yaml":         tryKafkaExample,
 		"apache/savepoint.yaml":     nil, // It needs the job of application.yaml.
 		"apache/session.yaml":       trySessionJobExample,
@@ -50,6 +52,15 @@ func tryNativeExample(e example) {
 	e.apply()
 	e.eventually("kubectl shows the savepoint's path", func() bool {
 		return strings.Contains(e.kubectl("get", "flinksnp", "before-migration"), "file:/state/savepoints/savepoint-")
+	})
+}
+
+func tryAutoscalerExample(e example) {
+	e.start("autoscaled")
+	e.awaitEvent("ScalingReport")
+	e.eventually("the job has shrunk", func() bool {
+		output, _ := e.sluice("autoscale", "autoscaled")
+		return regexp.MustCompile(`ScaleDown .* Done .* 4 -> 2`).MatchString(output)
 	})
 }
 

@@ -34,6 +34,13 @@ func (o *Observer) observeAdoption(ctx context.Context, observed *model.Observed
 	for _, ingress := range existing.Ingresses {
 		o.Existing.Ingresses = append(o.Existing.Ingresses, ingress.Name)
 	}
+	if sessionJob {
+		if session, err := o.Related(ctx, o.Spec.SessionClusterKind, o.Spec.Intent.SessionCluster); err != nil {
+			return err
+		} else if session != nil {
+			o.Existing.SessionCluster = session.Object
+		}
+	}
 	candidate := observed.Adoption
 	// What runs is adopted, and a pending edit is then an ordinary upgrade. A restore request starts from the manifest instead.
 	if *candidate = adopter.AdoptionCandidate(o.Object, o.Existing); candidate.Deployed != nil && !o.Spec.Intent.AdoptAsIs && o.Spec.Intent.Nonces.RestoreRequest == "" && o.Spec.Intent.Invalid == "" {

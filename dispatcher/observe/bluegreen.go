@@ -47,6 +47,9 @@ func asChild(child *resource.Resource, colour model.Colour) model.ObservedChild 
 		// The child's status is stale until the child has observed that the pause is over.
 		Paused: child.Spec.Intent.Paused || state.Paused,
 	}
+	if state.Current != nil {
+		status.Sizes = model.InheritedSizes{Autoscaled: state.Current.Autoscaled, Names: state.Autoscaler.Names}
+	}
 	for _, v := range state.Versions() {
 		if job := v.Job; job != nil {
 			status.Job = model.ChildJob{ID: job.ID, Name: job.Name, Status: job.Status, Mode: job.Mode, Sinks: job.Sinks, StartedAt: job.StartedAt}

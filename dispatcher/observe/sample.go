@@ -36,7 +36,7 @@ var partitionMetric = regexp.MustCompile(`((?:\.kafkaCluster\..+)?\.KafkaSourceR
 // Sample reads the metrics of the current job, whose graph the series has.
 func (o *Observer) Sample(ctx context.Context, series *samples.Series, jobID string, now time.Time) (samples.Sample, error) {
 	policy, client := o.Spec.Intent.Autoscaler, o.JobManagers[o.State.Current.Cluster.Incarnation].Client
-	ctx, cancel := context.WithTimeout(ctx, min(policy.Timeout, longestSample))
+	ctx, cancel := context.WithTimeout(ctx, longestSample)
 	defer cancel()
 	if o.StandIn != nil {
 		defer o.StandIn()()
@@ -45,10 +45,12 @@ func (o *Observer) Sample(ctx context.Context, series *samples.Series, jobID str
 	for i, vertex := range series.Graph {
 		counters, complete := samples.Counters{Age: now.Sub(series.Since).Seconds(), Unmeasured: true}, true
 		if !slices.Contains(series.Finished, vertex.ID) {
+			ctx, cancel := context.WithTimeout(ctx, policy.Timeout)
 			if len(vertex.Inputs) == 0 {
 				listSourceMetrics(ctx, client, series, jobID, i, now)
 			}
 			complete = readCounters(ctx, client, jobID, vertex, series.Sources[vertex.ID], &counters)
+			cancel()
 		}
 		if !complete {
 			delete(series.Sources, vertex.ID)

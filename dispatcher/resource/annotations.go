@@ -1,6 +1,7 @@
 package resource
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 	"unicode"
@@ -19,6 +20,9 @@ func readAnnotations(spec *model.Spec, annotations map[string]string) {
 	intent.Nonces.Token = fmt.Sprintf("%.253s", annotations[model.RestartAnnotation])
 	intent.HandedOver = annotations[render.DeletedByParentAnnotation] != ""
 	intent.IsChild, intent.KeptSuspended = annotations[render.TemplateAnnotation] != "", annotations[render.SuspendedChildAnnotation] == "true"
+	if sizes := annotations[render.AutoscaledAnnotation]; intent.IsChild && sizes != "" {
+		_ = json.Unmarshal([]byte(sizes), &intent.InheritedSizes) // Without them, the job starts at the manifest's size.
+	}
 	intent.UsedByParent = fmt.Sprintf("%.2048s", annotations[render.HandledRequestsAnnotation])
 	intent.Paused, intent.AdoptAsIs = annotations[model.PauseAnnotation] == "true", annotations[model.AdoptAnnotation] == "true"
 

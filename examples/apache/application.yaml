@@ -44,7 +44,7 @@ spec:
   flinkVersion: v1_20
   serviceAccount: flink
   flinkConfiguration:
-    # For a far shorter gap in upgrades, at the price of native mode (docs/upgrades.md):
+    # For a far shorter gap in upgrades (docs/upgrades.md):
     # sluice.rollout: overlap
     taskmanager.numberOfTaskSlots: 2
     execution.checkpointing:

@@ -27,11 +27,10 @@ func runAutoscaler(c *engine.Context) *engine.Result {
 		Policy: policy, State: &s.Autoscaler, Running: s.Current.Autoscaled, TaskManagers: s.Current.TaskManagers, Now: c.Now,
 		Load: cmp.Or(c.Observed.Load, &model.Load{Missing: "the job's metrics have not been read"}),
 	}
-	if len(s.Autoscaler.Names) == 0 {
-		autoscale.NoteNames(facts, facts.Running.Vertices)
-	}
+	facts.Running = autoscale.Adopted(facts)
+	s.Current.Autoscaled = facts.Running
 	if failsSinceStep(c) {
-		autoscale.Blame(facts)
+		autoscale.Blame(&s.Autoscaler, c.Now)
 	}
 	if finding := autoscale.Review(facts); finding != "" {
 		c.Inform(engine.ReasonIneffectiveScaling, "%s", finding)

@@ -42,6 +42,9 @@ func scaleRunningJob(c *engine.Context) engine.Result {
 	s := c.State
 	old, target := s.Current, s.Target
 	if inspect.Job(c, old) != inspect.Running {
+		if blamed := blameStep(c); blamed != nil {
+			return *blamed
+		}
 		return *upgradeInstead(c, "it no longer runs")
 	}
 	if target.Scaling == model.ScaleAdaptively {

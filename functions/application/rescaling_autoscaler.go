@@ -43,6 +43,18 @@ func cutToRoom(c *engine.Context) *engine.Result {
 	return engine.WaitBriefly("rescaling job %s", old.Job.ID)
 }
 
+// blameStep ends a step during which the job has failed, as if it had been made. The next step undoes it, and so runs the job again.
+func blameStep(c *engine.Context) *engine.Result {
+	s := c.State
+	if !s.Target.Autoscaling || !s.Autoscaler.Stepping() || s.Current.Job.End != model.EndFailed || s.Autoscaler.LastStep().Kind == model.StepBack {
+		return nil
+	}
+	autoscale.Blame(&s.Autoscaler, c.Now)
+	s.Current.Autoscaled, s.Autoscaler.Wanted = s.Target.Autoscaled, nil
+	rollout.DropTarget(c)
+	return new(rollout.Settle(c))
+}
+
 // outOfPatience reports whether a job that has to grow is to restart from its last checkpoint, as it would after a failure.
 func outOfPatience(c *engine.Context) bool {
 	target := c.State.Target

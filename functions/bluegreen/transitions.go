@@ -18,6 +18,9 @@ func beginChild(c *engine.Context, d restore.Decision) engine.Result {
 		colour = model.Green
 	}
 	bg.Next = &model.Child{Colour: colour, Attempt: c.NextAttempt(), Revision: c.Spec().Revision, TemplateHash: c.Spec().TemplateHash, Nonces: c.Spec().Nonces, From: d.From.Path, Since: c.Now}
+	if active := inspect.Child(c, bg.Active); active != nil {
+		bg.Next.Sizes = active.Sizes
+	}
 	bg.Aborted, bg.Token = nil, ""
 	useUpRestart(c)
 	gate.KeepForUndo(c, d.Keep)

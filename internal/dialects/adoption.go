@@ -32,6 +32,8 @@ type ExistingChildren struct {
 	Revisions   []*appsv1.ControllerRevision
 	// Ingresses has only the names of the Ingresses.
 	Ingresses []string
+	// SessionCluster is the resource that a session job inherits from, if that exists.
+	SessionCluster *kube.Resource
 }
 
 // NeedsAdoption reports a resource whose status records a deploy that Sluice did not make.

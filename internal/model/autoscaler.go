@@ -28,8 +28,8 @@ type Autoscaler struct {
 	On bool `json:"on,omitempty"`
 	// Wanted is set from a decision until the current version has those sizes, or the step is given up.
 	Wanted *Autoscaled `json:"wanted,omitempty"`
-	// Names maps the ids of the vertices that have a size to [Vertex.NameDigest], so that a size can follow a vertex whose id changes.
-	Names map[string]string `json:"names,omitempty"`
+	// Names are those of the vertices that have a size, so that a size can follow a vertex whose id changes.
+	Names VertexNames `json:"names,omitempty"`
 	// Steps are the latest, oldest first. Count also counts those that are no longer listed.
 	Steps  []ScalingStep  `json:"steps,omitempty"`
 	Count  int32          `json:"count,omitempty"`
@@ -46,6 +46,15 @@ type Autoscaler struct {
 	// Reported holds, by its reason, when an Event that would otherwise be repeated was last raised.
 	Reported   map[string]time.Time `json:"reported,omitempty"`
 	ResetNonce string               `json:"resetNonce,omitempty"`
+}
+
+// VertexNames maps the ids of vertices to their [Vertex.NameDigest], in the form of a URL's query.
+type VertexNames string
+
+// InheritedSizes are what a blue/green child takes over from the child before it.
+type InheritedSizes struct {
+	Autoscaled
+	Names VertexNames `json:"names,omitempty"`
 }
 
 // ScalingStep is one rescale by the autoscaler.
@@ -158,7 +167,7 @@ func (a *Autoscaler) ScaleDownDelay(policy *AutoscalerPolicy) time.Duration {
 
 func (a Autoscaler) clone() Autoscaler {
 	a.Wanted, a.Limits, a.Steps = clone(a.Wanted), slices.Clone(a.Limits), slices.Clone(a.Steps)
-	a.Names, a.Reported = maps.Clone(a.Names), maps.Clone(a.Reported)
+	a.Reported = maps.Clone(a.Reported)
 	for i, step := range a.Steps {
 		a.Steps[i].Changes = slices.Clone(step.Changes)
 	}

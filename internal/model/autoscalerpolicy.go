@@ -13,7 +13,7 @@ type AutoscalerPolicy struct {
 	// Window is the period whose averages decide. If it is zero, Sluice decides as soon as the evidence is enough, and looks ahead.
 	Window     time.Duration      `json:"window,omitempty"`
 	Aggregator BusyTimeAggregator `json:"aggregator"`
-	// Timeout bounds the queries for one sample.
+	// Timeout bounds the queries for one vertex.
 	Timeout      time.Duration `json:"timeout"`
 	ObservedRate ObservedRate  `json:"observedRate"`
 

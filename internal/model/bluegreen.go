@@ -46,7 +46,8 @@ type Child struct {
 	// Ran is set once a job of this revision has run.
 	Ran bool `json:"ran,omitempty"`
 	// From is the path of the state that the child's job starts from.
-	From string `json:"from,omitempty"`
+	From  string         `json:"from,omitempty"`
+	Sizes InheritedSizes `json:"sizes,omitzero"`
 	// UID is recorded before the child is told to run. A child that disappears after that is not created again.
 	UID     string    `json:"uid,omitempty"`
 	Since   time.Time `json:"since,omitzero"`
@@ -91,6 +92,7 @@ type ObservedChild struct {
 	Reason  string           `json:"reason,omitempty"`
 	Job     ChildJob         `json:"job,omitzero"`
 	Request SavepointRequest `json:"request,omitzero"`
+	Sizes   InheritedSizes   `json:"sizes,omitzero"`
 }
 
 // Is reports whether o is the resource of the given child.

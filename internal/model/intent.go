@@ -13,7 +13,10 @@ type Intent struct {
 	// IsChild marks a blue or green child. Its parent chooses the state that it first starts from.
 	IsChild bool `json:"child,omitempty"`
 	// KeptSuspended marks a child that its parent keeps suspended.
-	KeptSuspended bool `json:"parked,omitempty"`
+	KeptSuspended  bool           `json:"parked,omitempty"`
+	InheritedSizes InheritedSizes `json:"inheritedSizes,omitzero"`
+	// SessionClusterMissing is set for a session job that lacks the settings which it would inherit.
+	SessionClusterMissing bool `json:"sessionClusterMissing,omitempty"`
 	// UsedByParent holds the parent's [UsedValues], separated by spaces.
 	UsedByParent string `json:"spentByPair,omitempty"`
 

@@ -11,7 +11,7 @@ type Load struct {
 	Period  time.Duration `json:"period,omitempty"`
 	// Vertices have each vertex after its inputs.
 	Vertices []VertexLoad `json:"vertices,omitempty"`
-	// FreeSlots is read only if nobody adds TaskManagers.
+	// FreeSlots have been free in every recent sample. They are read only if nobody adds TaskManagers.
 	FreeSlots int32     `json:"freeSlots,omitempty"`
 	Memory    MemoryUse `json:"memory,omitzero"`
 }

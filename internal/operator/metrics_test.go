@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,6 +13,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/sluice-operator/sluice/internal/kube"
+	"github.com/sluice-operator/sluice/internal/model"
+	"github.com/sluice-operator/sluice/internal/samples"
 )
 
 func TestApplicationMetrics(t *testing.T) {
@@ -39,6 +42,11 @@ func TestApplicationMetrics(t *testing.T) {
 			"memory_requests_bytes[a] 1024", "parallelism[a] 2", "phase[Running] 1", "stalled[] 0", "state_bytes[a] 0", "task_managers[a] 1",
 			"tasks[a desired] 4", "tasks[a running] 3", "upgrade_downtime_seconds[a] 2",
 		}},
+		{"autoscaled", `{"phase": "Running", "autoscaler": {"on": true, "count": 2}}`, []string{
+			"autoscaler_steps[] 2", "autoscaler_verdict[Held] 1", "phase[Running] 1", "stalled[] 0", "vertex_capacity_records_per_second[v] 100",
+			"vertex_demand_records_per_second[v] 150", "vertex_lag_records[v] 7", "vertex_parallelism[legacy] 1", "vertex_parallelism[v] 4",
+			"vertex_recommended_parallelism[v] 8", "vertex_utilization_ratio[v] 1.5",
+		}},
 		{"two jobs", `{"phase": "DualRunning", "current": ` + checkpointed + `, "target": ` + fresh + `}`,
 			[]string{"checkpoint_age_seconds[a] 30", "checkpoint_age_seconds[b] 5", "job_restarts[a] 2", "job_restarts[b] 0"}},
 		{"two jobs of one revision", `{"phase": "DualRunning", "current": ` + checkpointed + `, "target": ` + checkpointed + `}`,
@@ -49,6 +57,12 @@ func TestApplicationMetrics(t *testing.T) {
 		registry.MustRegister(applicationCollector{
 			resources: func() []*kube.Resource { return []*kube.Resource{resource} },
 			now:       func() time.Time { return time.Date(2030, 1, 1, 0, 1, 0, 0, time.UTC) },
+			reports: func(context.Context, ...model.Ref) ([]*samples.Report, error) {
+				return []*samples.Report{{Advice: model.Advice{Verdict: model.Held, Sizes: "v:8"}, Load: model.Load{Vertices: []model.VertexLoad{
+					{Vertex: model.Vertex{ID: "legacy", Parallelism: 1}},
+					{Vertex: model.Vertex{ID: "v", Parallelism: 4}, Measured: true, Demand: 150, Capacity: 100, Utilization: 1.5, Lag: 7},
+				}}}}, nil
+			},
 		})
 		families, err := registry.Gather()
 

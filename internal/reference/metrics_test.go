@@ -20,7 +20,7 @@ func metrics(t *testing.T) (names []string) {
 		}
 	})
 	each(t, func(file string, call *ast.CallExpr) {
-		if file == "internal/operator/metrics.go" && fmt.Sprint(call.Fun) == "describe" {
+		if strings.HasPrefix(file, "internal/operator/") && fmt.Sprint(call.Fun) == "describe" {
 			names = append(names, "sluice_application_"+text(call.Args[0]))
 		}
 	})

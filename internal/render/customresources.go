@@ -1,6 +1,7 @@
 package render
 
 import (
+	"encoding/json"
 	"strconv"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -35,6 +36,10 @@ func BlueGreenChild(parent *kube.Resource, spec *model.Spec, child model.Child, 
 	meta.Annotations[TemplateAnnotation], meta.Annotations[SuspendedChildAnnotation] = spec.Intent.BlueGreen.Template, strconv.FormatBool(suspended)
 	if child.Restart != "" {
 		meta.Annotations[model.RestartAnnotation] = child.Restart
+	}
+	if child.Sizes.Vertices != "" {
+		encoded, _ := json.Marshal(child.Sizes) // Strings and numbers always encode.
+		meta.Annotations[AutoscaledAnnotation] = string(encoded)
 	}
 	return &kube.Resource{TypeMeta: metav1.TypeMeta{APIVersion: parent.APIVersion, Kind: spec.ChildKind}, ObjectMeta: meta, Spec: manifest.Spec}
 }

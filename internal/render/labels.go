@@ -50,6 +50,8 @@ const (
 	// TemplateAnnotation and SuspendedChildAnnotation say what a blue/green deployment has given its child.
 	TemplateAnnotation       = "sluice/template"
 	SuspendedChildAnnotation = "sluice/held"
+	// AutoscaledAnnotation holds [model.InheritedSizes], as JSON.
+	AutoscaledAnnotation = "sluice/autoscaled"
 	// AdoptedAnnotation is on a workload that another operator made. For a native JobManager it selects the TaskManagers.
 	AdoptedAnnotation = "sluice/adopted"
 	// ExpiresAnnotation is the time at which the record of a deleted resource's last state is removed.

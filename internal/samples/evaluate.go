@@ -28,6 +28,10 @@ func (s *Series) enough(c Settings) bool {
 // Evaluate changes nothing.
 func (s *Series) Evaluate(c Settings, now time.Time) *model.Load {
 	load := &model.Load{Missing: s.Problem, FreeSlots: s.Last.FreeSlots}
+	// The slots that another job of a session cluster leaves during its upgrade are not to be taken.
+	for _, interval := range s.Intervals {
+		load.FreeSlots = min(load.FreeSlots, interval.FreeSlots)
+	}
 	switch {
 	case load.Missing != "":
 	case s.CoveredSince.IsZero() || len(s.Intervals) == 0:

@@ -93,7 +93,8 @@ type interval struct {
 	End      int64
 	Vertices []rates
 	// Memory holds the heap, the metaspace and the managed memory in use, and the share of the heap. It is empty if they were not read.
-	Memory []float32
+	Memory    []float32
+	FreeSlots int32
 }
 
 // rates are one vertex's averages over Seconds. Lag is that at their end.
@@ -201,7 +202,7 @@ const (
 )
 
 func between(aggregator model.BusyTimeAggregator, last, next Sample) (interval, order) {
-	result := interval{End: next.At.UnixMilli()}
+	result := interval{End: next.At.UnixMilli(), FreeSlots: min(last.FreeSlots, next.FreeSlots)}
 	if len(last.Vertices) != len(next.Vertices) {
 		return result, unrelated
 	}

@@ -16,7 +16,7 @@ func (g graph) align(v *vertex, factor float64, size int32) int32 {
 	case shards == 0 || mode == model.AlignOff:
 		return size
 	case mode == model.AlignToBusiest && g.Policy.Aggregator == model.BusiestSubtask:
-		return alignToBusiest(v, factor, size, 1+g.Policy.MaxScaleUp)
+		return g.alignToBusiest(v, factor, size)
 	case mode == model.AlignToBusiest || size == v.Parallelism:
 		return size
 	}
@@ -36,14 +36,14 @@ func (g graph) align(v *vertex, factor float64, size int32) int32 {
 }
 
 // alignToBusiest counts on the capacity being that of the subtask with the most shards. Sizes that leave it as many buy nothing.
-func alignToBusiest(v *vertex, factor float64, size int32, maxFactor float64) int32 {
+func (g graph) alignToBusiest(v *vertex, factor float64, size int32) int32 {
 	shards := v.Shards()
 	each := max(math.Floor(float64(busiest(shards, v.Parallelism))/max(factor, 1e-3)+1e-6), 1)
 	aligned := roundUp(float64(shards) / each)
 	if factor <= 1 {
-		return min(max(aligned, v.least), v.Parallelism)
+		return min(max(aligned, v.least, roundUp((1-g.Policy.MaxScaleDown)*float64(v.Parallelism))), v.Parallelism)
 	}
-	if aligned > v.most || aligned > roundUp(maxFactor*float64(v.Parallelism)) {
+	if aligned > v.most || aligned > roundUp((1+g.Policy.MaxScaleUp)*float64(v.Parallelism)) {
 		return size
 	}
 	if v.wanted <= v.most {

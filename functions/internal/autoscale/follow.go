@@ -2,6 +2,7 @@ package autoscale
 
 import (
 	"maps"
+	"net/url"
 	"slices"
 
 	"github.com/sluice-operator/sluice/internal/model"
@@ -22,9 +23,9 @@ func follow(f Facts) (_ Plan, due bool) {
 	if len(come) == 0 || len(gone) == 0 {
 		return Plan{}, false
 	}
-	g, ids := newGraph(f), slices.Sorted(maps.Keys(gone))
+	g, ids, names := newGraph(f), slices.Sorted(maps.Keys(gone)), f.names()
 	for _, v := range come {
-		i := slices.IndexFunc(ids, func(id string) bool { return f.State.Names[id] == v.NameDigest || len(come) == 1 && len(gone) == 1 })
+		i := slices.IndexFunc(ids, func(id string) bool { return names.Get(id) == v.NameDigest || len(come) == 1 && len(gone) == 1 })
 		if i >= 0 && !slices.Contains(f.Policy.ExcludedVertices, v.ID) {
 			g.byID[v.ID].size = min(gone[ids[i]], v.MaxParallelism)
 			ids = slices.Delete(ids, i, i+1)
@@ -38,17 +39,28 @@ func follow(f Facts) (_ Plan, due bool) {
 	return plan, len(plan.Step.Changes) > 0
 }
 
-// NoteNames records the names of the vertices that have a size, if any is missing. Those of vertices that are gone stay with their sizes.
-func NoteNames(f Facts, sizes model.Vertices) {
-	names := map[string]string{}
-	for id := range sizes.Map() {
-		if name, known := f.State.Names[id]; known {
-			names[id] = name
-		} else if i := slices.IndexFunc(f.Load.Vertices, func(v model.VertexLoad) bool { return v.ID == id }); i >= 0 {
-			names[id] = f.Load.Vertices[i].NameDigest
-		}
+func (f Facts) names() url.Values {
+	names, _ := url.ParseQuery(string(f.State.Names)) // noteNames has encoded them.
+	return names
+}
+
+// noteNames records the names of the vertices that have a size. Those of vertices that are gone stay with their sizes.
+func noteNames(f Facts, sizes model.Vertices) {
+	names, sized := f.names(), sizes.Map()
+	for _, v := range f.Load.Vertices {
+		names.Set(v.ID, v.NameDigest)
 	}
-	if len(names) > 0 {
-		f.State.Names = names
+	maps.DeleteFunc(names, func(id string, _ []string) bool { return sized[id] == 0 })
+	f.State.Names = model.VertexNames(names.Encode())
+}
+
+// Adopted returns the sizes that the job has, at the first sight of a graph that another operator has sized.
+// That operator's overrides may be for vertices that are gone, and Flink may have ignored them.
+func Adopted(f Facts) model.Autoscaled {
+	if f.Running.Vertices == "" || f.State.Names != "" || len(f.Load.Vertices) == 0 {
+		return f.Running
 	}
+	actual := newGraph(f).advice("", "")
+	noteNames(f, actual.Sizes)
+	return model.Autoscaled{Vertices: actual.Sizes, Slots: actual.Slots, Memory: f.Running.Memory}
 }

@@ -38,9 +38,7 @@ func newGraph(f Facts) graph {
 	for _, load := range f.Load.Vertices {
 		v := &vertex{VertexLoad: load, size: load.Parallelism, sources: map[string]bool{}}
 		v.forward = &[]*vertex{v}
-		if g.bound(v); len(v.Inputs) == 0 {
-			v.sources[v.ID] = true
-		}
+		g.bound(v)
 		for _, edge := range v.Inputs {
 			sender := g.byID[edge.Sender]
 			if sender == nil {
@@ -49,6 +47,9 @@ func newGraph(f Facts) graph {
 			if maps.Copy(v.sources, sender.sources); edge.Strategy == model.ShipForward && g.movable(v) && g.movable(sender) && v.Parallelism == sender.Parallelism {
 				join(v, sender)
 			}
+		}
+		if len(v.sources) == 0 {
+			v.sources[v.ID] = true
 		}
 		g.vertices, g.byID[v.ID] = append(g.vertices, v), v
 	}

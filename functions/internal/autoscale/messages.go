@@ -30,7 +30,7 @@ func (v *vertex) explain() string {
 	case model.Excluded:
 		return fmt.Sprintf("%s is in job.autoscaler.vertex.exclude.ids", v)
 	case model.JobFailedAtSize:
-		return fmt.Sprintf("the job kept failing when %s was larger", v)
+		return fmt.Sprintf("the job failed, or did not start, when %s was larger", v)
 	case model.QuotaReached:
 		return fmt.Sprintf("%s needs more TaskManagers than the quota or the nodes have room for", v)
 	default:

@@ -50,9 +50,9 @@ func Review(f Facts) string {
 		}
 		switch step.Result = model.StepIneffective; f.Policy.OnIneffective {
 		case model.UndoIneffective:
-			f.limit(model.ScalingLimit{ID: v.ID, AtMost: change.From, Why: v.obstacle, Capacity: change.Capacity})
+			addLimit(f.State, model.ScalingLimit{ID: v.ID, AtMost: change.From, Why: v.obstacle, Capacity: change.Capacity}, f.Now, firstLimit)
 		case model.BlockIneffective:
-			f.limit(model.ScalingLimit{ID: v.ID, AtMost: change.To, Why: v.obstacle, Capacity: v.Capacity})
+			addLimit(f.State, model.ScalingLimit{ID: v.ID, AtMost: change.To, Why: v.obstacle, Capacity: v.Capacity}, f.Now, f.Policy.HistoryAge)
 		case model.ReportIneffective:
 		}
 		finding = fmt.Sprintf("growing from %d to %d subtasks has taken the capacity from %.0f to %.0f records a second: %s",
@@ -97,25 +97,29 @@ func (g graph) forgetLimits() {
 	}
 }
 
-func (f Facts) limit(limit model.ScalingLimit) {
-	if i := slices.IndexFunc(f.State.Limits, func(earlier model.ScalingLimit) bool { return earlier.ID == limit.ID }); i >= 0 {
-		limit.Repeats = f.State.Limits[i].Repeats + 1
-		f.State.Limits = slices.Delete(f.State.Limits, i, i+1)
+func addLimit(s *model.Autoscaler, limit model.ScalingLimit, now time.Time, first time.Duration) {
+	if i := slices.IndexFunc(s.Limits, func(earlier model.ScalingLimit) bool { return earlier.ID == limit.ID }); i >= 0 {
+		limit.Repeats = s.Limits[i].Repeats + 1
+		s.Limits = slices.Delete(s.Limits, i, i+1)
 	}
-	limit.Until = f.Now.Add(min(firstLimit<<min(limit.Repeats, 5), 24*time.Hour))
-	f.State.Limits = append(f.State.Limits, limit)
+	limit.Until = now.Add(max(min(first<<min(limit.Repeats, 5), 24*time.Hour), first))
+	s.Limits = append(s.Limits, limit)
 }
 
-// Blame records that the job keeps failing since the last step, so that the step is undone and not made again soon.
-func Blame(f Facts) {
-	step := f.State.LastStep()
-	step.Result = model.StepHarmful
-	for _, change := range step.Changes {
+// Blame records that the job fails since the last step, so that the step is undone and not made again soon.
+func Blame(s *model.Autoscaler, now time.Time) {
+	s.LastStep().Result = model.StepHarmful
+	Avoid(s, now, firstLimit)
+}
+
+// Avoid keeps each vertex of the last step from moving in that direction again, for at least the given time.
+func Avoid(s *model.Autoscaler, now time.Time, least time.Duration) {
+	for _, change := range s.LastStep().Changes {
+		limit := model.ScalingLimit{ID: change.ID, AtLeast: change.From, Why: model.JobFailedAtSize}
 		if change.To > change.From {
-			f.limit(model.ScalingLimit{ID: change.ID, AtMost: change.From, Why: model.JobFailedAtSize})
-		} else {
-			f.limit(model.ScalingLimit{ID: change.ID, AtLeast: change.From, Why: model.JobFailedAtSize})
+			limit.AtLeast, limit.AtMost = 0, change.From
 		}
+		addLimit(s, limit, now, least)
 	}
 }
 
@@ -125,7 +129,7 @@ func undo(f Facts) (_ Plan, due bool) {
 	verdict, reason := model.ScaleDown, "the last step has bought nothing, and is undone"
 	switch {
 	case last.Result == model.StepHarmful:
-		reason = "the job keeps failing since the last step, which is undone"
+		reason = "the job fails since the last step, which is undone"
 	case last.Result != model.StepIneffective || f.Policy.OnIneffective != model.UndoIneffective:
 		return Plan{}, false
 	}

@@ -28,7 +28,7 @@ func Begin(f Facts, plan Plan) {
 	}
 	plan.Step.Result = model.StepRescaling
 	s.Wanted, s.Steps, s.Count = &plan.Wanted, Recent(append(s.Steps, plan.Step), f.Policy, f.Now), s.Count+1
-	NoteNames(f, f.Running.Vertices.With(plan.Wanted.Vertices))
+	noteNames(f, f.Running.Vertices.With(plan.Wanted.Vertices))
 }
 
 // Recent returns the steps that the policy keeps: the last, and those that are among the latest of one of their vertices.

@@ -8,14 +8,16 @@ import (
 // Autoscaled returns what the next version is to have of the autoscaler. Sizes pass from one version to the next while it is on.
 func Autoscaled(c *engine.Context) model.Autoscaled {
 	s, policy := c.State, c.Spec().Autoscaler
-	if policy == nil || s.Current == nil {
+	next := c.Spec().InheritedSizes.Autoscaled
+	switch {
+	case policy == nil && !c.Spec().SessionClusterMissing:
 		return model.Autoscaled{}
-	}
-	next := s.Current.Autoscaled
-	if s.Autoscaler.Wanted != nil {
+	case s.Autoscaler.Wanted != nil:
 		next = *s.Autoscaler.Wanted
+	case s.Current != nil:
+		next = s.Current.Autoscaled
 	}
-	if next.Memory.From != policy.MemoryTuning.Manifest {
+	if policy != nil && next.Memory.From != policy.MemoryTuning.Manifest {
 		next.Memory = model.TunedMemory{}
 	}
 	return next
@@ -24,11 +26,11 @@ func Autoscaled(c *engine.Context) model.Autoscaled {
 // SetAutoscaled gives a version the autoscaler's sizes, and the TaskManagers that those take.
 func SetAutoscaled(c *engine.Context, v *model.Version) {
 	old, policy := c.State.Current, c.Spec().Autoscaler
-	if v.Autoscaled = Autoscaled(c); v.Autoscaled.Slots == 0 || policy.TaskManagers.AddedBy != model.BySluice || v.TaskManagers == 0 {
+	if v.Autoscaled = Autoscaled(c); v.Autoscaled.Slots == 0 || v.TaskManagers == 0 || policy.TaskManagers.AddedBy != model.BySluice {
 		return
 	}
 	// New code may have new vertices, which start at the manifest's size.
-	if v.TemplateHash != old.TemplateHash {
+	if old == nil || v.TemplateHash != old.TemplateHash {
 		v.Autoscaled.Slots = max(v.Autoscaled.Slots, v.TaskManagers*policy.TaskManagers.Slots)
 	}
 	v.TaskManagers = policy.TaskManagers.For(v.Autoscaled.Slots)

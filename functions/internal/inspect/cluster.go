@@ -101,6 +101,11 @@ func StaysMissing(c *engine.Context, v *model.Version) bool {
 // ExceedsQuota reports whether an error or a blocker is the refusal of a ResourceQuota.
 func ExceedsQuota(message string) bool { return strings.Contains(message, "exceeded quota") }
 
+// LacksRoom reports whether a message says that a pod fits into no quota, or onto no node.
+func LacksRoom(message string) bool {
+	return ExceedsQuota(message) || strings.Contains(message, "cannot be scheduled")
+}
+
 // UnmanagedJobs lists the active jobs on the version's cluster that Sluice has no record of.
 func UnmanagedJobs(c *engine.Context, v *model.Version) []string {
 	flink := Flink(c, v)

@@ -3,14 +3,15 @@ package rollout
 import (
 	"time"
 
+	"github.com/sluice-operator/sluice/functions/internal/autoscale"
 	"github.com/sluice-operator/sluice/functions/internal/engine"
 	"github.com/sluice-operator/sluice/functions/internal/inspect"
 	"github.com/sluice-operator/sluice/functions/internal/restore"
 	"github.com/sluice-operator/sluice/internal/model"
 )
 
-// A job that a quota has kept from growing stays within the room that it had for this long. Another try by an upgrade is an outage.
-const roomInPlace, roomByUpgrade = 30 * time.Minute, 6 * time.Hour
+// A job that has not got its new size is kept from that size for this long. Another try by an upgrade is another outage.
+const avoidInPlace, avoidByUpgrade = 30 * time.Minute, 6 * time.Hour
 
 // sizesChanged reports whether the current version's job is to run with other sizes of the autoscaler.
 // A job that has ended waits for its next deploy, unless a step has made it fail.
@@ -51,8 +52,12 @@ func WhyNoUpgrade(c *engine.Context) string {
 func GiveUpStep(c *engine.Context, cause string) string {
 	s := c.State
 	autoscaler := &s.Autoscaler
-	if target := s.Target; target != nil && inspect.ExceedsQuota(cause) {
-		NoteRoom(c, max(target.Counters.Slots, autoscaler.LastStep().FromSlots))
+	switch target, step := s.Target, autoscaler.LastStep(); {
+	case target == nil:
+	case step.ToSlots > step.FromSlots && inspect.LacksRoom(cause+c.Observed.Cluster(target.Cluster).Blocker):
+		NoteRoom(c, max(min(target.Counters.Slots, step.ToSlots-1), step.FromSlots))
+	case !inspect.Job(c, s.Current).Live():
+		autoscale.Avoid(autoscaler, c.Now, avoidByUpgrade)
 	}
 	if autoscaler.Stepping() {
 		autoscaler.LastStep().Result, autoscaler.Wanted = model.StepFailed, nil
@@ -65,9 +70,9 @@ func GiveUpStep(c *engine.Context, cause string) string {
 
 // NoteRoom records how many slots Kubernetes has had room for.
 func NoteRoom(c *engine.Context, slots int32) {
-	lasts := roomByUpgrade
+	lasts := avoidByUpgrade
 	if c.State.Target.Scaling != "" {
-		lasts = roomInPlace
+		lasts = avoidInPlace
 	}
 	c.State.Autoscaler.Room = model.SlotLimit{Slots: slots, Until: c.Now.Add(lasts)}
 }

@@ -12,12 +12,16 @@ func observeAutoscaler(c *engine.Context) model.Intent {
 	s, spec := c.State, c.Spec()
 	autoscaler, policy := &s.Autoscaler, spec.Autoscaler
 	switch {
+	case spec.SessionClusterMissing:
+		return spec
 	case policy == nil:
 		*autoscaler = model.Autoscaler{}
 		return spec
 	case s.Current == nil:
-		autoscaler.On, autoscaler.ResetNonce = true, policy.ResetNonce
+		autoscaler.On, autoscaler.ResetNonce, autoscaler.Names = true, policy.ResetNonce, spec.InheritedSizes.Names
 		return spec
+	case !autoscaler.On:
+		autoscaler.ResetNonce = policy.ResetNonce
 	case model.IsNewNonce(policy.ResetNonce, autoscaler.ResetNonce):
 		*autoscaler = model.Autoscaler{ResetNonce: policy.ResetNonce, Wanted: &model.Autoscaled{}}
 	}
@@ -36,6 +40,8 @@ func settleWanted(c *engine.Context) {
 	switch why := rollout.WhyNoUpgrade(c); {
 	case autoscaler.Stepping() && why != "":
 		rollout.GiveUpStep(c, "it takes an upgrade, and "+why)
+	case autoscaler.Stepping() && *autoscaler.Wanted == running && inspect.Job(c, c.State.Current).Live():
+		rollout.GiveUpStep(c, "the job was started with these sizes, and Flink has not applied them")
 	case autoscaler.Stepping() && *autoscaler.Wanted == running:
 		autoscaler.LastStep().Result, autoscaler.Wanted = model.StepDone, nil
 	case autoscaler.Wanted != nil && *autoscaler.Wanted == running:

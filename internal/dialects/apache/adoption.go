@@ -27,15 +27,15 @@ func (status BlueGreenStatus) RecordsDeploy() bool {
 
 // AdoptionCandidate implements [dialects.Adopter].
 func (d Deployment) AdoptionCandidate(r *kube.Resource, _ dialects.ExistingChildren) model.AdoptionCandidate {
-	return adoptionCandidate(d, r)
+	return adoptionCandidate(d, r, d.Translate)
 }
 
 // AdoptionCandidate implements [dialects.Adopter].
-func (d SessionJob) AdoptionCandidate(r *kube.Resource, _ dialects.ExistingChildren) model.AdoptionCandidate {
-	return adoptionCandidate(d, r)
+func (d SessionJob) AdoptionCandidate(r *kube.Resource, existing dialects.ExistingChildren) model.AdoptionCandidate {
+	return adoptionCandidate(d, r, func(r *kube.Resource) model.Spec { return d.TranslateOn(r, existing.SessionCluster) })
 }
 
-func adoptionCandidate(d dialects.Dialect, r *kube.Resource) model.AdoptionCandidate {
+func adoptionCandidate(d dialects.Dialect, r *kube.Resource, withInherited func(*kube.Resource) model.Spec) model.AdoptionCandidate {
 	status, intent := dialects.ReadStatus[CommonStatus](r.Status), d.Translate(r).Intent
 	specs, job := status.ReconciliationStatus, status.JobStatus
 	deployed := specs.LastReconciledSpec
@@ -45,7 +45,7 @@ func adoptionCandidate(d dialects.Dialect, r *kube.Resource) model.AdoptionCandi
 	case specs.State != LifecycleDeployed:
 		return model.AdoptionCandidate{JobID: job.JobID, Obstacle: "Apache's operator left it " + string(cmp.Or(specs.State, LifecycleUpgrading))}
 	}
-	spec, autoscaled := splitAutoscaled(d, r, dialects.Member(json.RawMessage(deployed), "spec"))
+	spec, autoscaled := splitAutoscaled(withInherited, r, dialects.Member(json.RawMessage(deployed), "spec"))
 	candidate := model.AdoptionCandidate{JobID: job.JobID, Autoscaled: autoscaled}
 	dialects.CompareWithDeployed(&candidate, d, r, spec)
 	if specs.State == LifecycleRolledBack || candidate.Deployed != nil && d.Translate(r.WithSpec(spec)).Intent.Vertices != intent.Vertices {

@@ -23,8 +23,8 @@ import (
 var _ = []dialects.AutoscalerAdopter{Deployment{}, SessionJob{}}
 
 // splitAutoscaled takes a deployed spec apart into what the manifest had, and what Apache's autoscaler has laid over that.
-func splitAutoscaled(d dialects.Dialect, r *kube.Resource, deployed json.RawMessage) (json.RawMessage, model.Autoscaled) {
-	now, then := d.Translate(r).Intent, d.Translate(r.WithSpec(deployed)).Intent
+func splitAutoscaled(translate func(*kube.Resource) model.Spec, r *kube.Resource, deployed json.RawMessage) (json.RawMessage, model.Autoscaled) {
+	now, then := translate(r).Intent, translate(r.WithSpec(deployed)).Intent
 	if now.Autoscaler == nil || then.Autoscaler == nil || then.Vertices == "" || then.Vertices == now.Vertices {
 		return deployed, model.Autoscaled{}
 	}

@@ -79,8 +79,10 @@ func (d SessionJob) TranslateOn(r, on *kube.Resource) model.Spec {
 	}
 	var f dialects.Findings
 	j := d.read(&f, r, d.readSessionCluster(on))
+	intent := j.intent(d.Timing)
+	intent.SessionClusterMissing = on == nil
 	return complete(r, &f, model.Spec{
-		Intent: j.intent(d.Timing),
+		Intent: intent,
 		Program: model.Program{
 			Jar: j.job.JarURI, EntryClass: j.job.EntryClass, Args: j.job.Args,
 			Headers: j.policy.headers, Settings: j.sentSettings(), SavepointFolder: j.savepointFolder(), Claims: j.settings.Changelog(),

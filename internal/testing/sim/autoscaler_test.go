@@ -27,6 +27,8 @@ func steady(rate float64) flink.Load {
 
 func (s story) parallelism() int { return s.ran()[len(s.ran())-1].Parallelism }
 
+func (s story) lag() float64 { return s.flink.Lag(s.state().Current.Job.ID) }
+
 func (s story) steps() int32 { return s.state().Autoscaler.Count }
 
 // growTo4 plays a load that takes four subtasks, with the lag that builds up until the job has them.
@@ -36,7 +38,7 @@ func (s story) growTo4() {
 	s.flink.SetLoad(steady(240))
 	s.runFor(6 * time.Minute)
 	s.rests(model.Running)
-	s.expect(s.parallelism() == 4 && s.steps() == 1 && s.flink.Lag() < 240, "after %d steps it has %d subtasks and a lag of %.0f", s.steps(), s.parallelism(), s.flink.Lag())
+	s.expect(s.parallelism() == 4 && s.steps() == 1 && s.lag() < 240, "after %d steps it has %d subtasks and a lag of %.0f", s.steps(), s.parallelism(), s.lag())
 }
 
 func TestEveryKindIsAutoscaledAndKeepsItsSize(t *testing.T) {
@@ -84,7 +86,7 @@ func TestAStepInLoadIsMetWithinTwoMinutes(t *testing.T) {
 		s.runFor(2 * time.Minute)
 		s.expect(s.parallelism() >= 4, "it has %d subtasks", s.parallelism())
 		s.runFor(4 * time.Minute)
-		s.expect(s.steps() == 1 && s.flink.Lag() < 300, "after %d steps it has a lag of %.0f", s.steps(), s.flink.Lag())
+		s.expect(s.steps() == 1 && s.lag() < 300, "after %d steps it has a lag of %.0f", s.steps(), s.lag())
 	})
 }
 
@@ -181,5 +183,45 @@ func TestWipingRedisOnlyDelaysTheAutoscaler(t *testing.T) {
 		s.expect(s.parallelism() == 4, "it has %d subtasks without a whole interval of samples", s.parallelism())
 		s.runFor(10 * time.Minute)
 		s.expect(s.parallelism() == 2, "it has %d subtasks", s.parallelism())
+	})
+}
+
+func TestTheNextBlueGreenChildKeepsTheSize(t *testing.T) {
+	tellFrom(t, manifest{apacheOptions: apacheOptions{kind: pairKind}}, autoscaling(adaptive), func(s story) {
+		s.flink.SetLoad(steady(240))
+		s.runFor(6 * time.Minute)
+		grown := s.jobs(1).Parallelism
+		s.upgrade(sound)
+		s.rests(model.Running)
+		s.expect(grown > 1 && s.jobs(2).Parallelism == grown, "%d subtasks have become %d", grown, s.parallelism())
+	})
+}
+
+func TestAJobThatAStepMakesFailRunsAgainAtItsOldSize(t *testing.T) {
+	for name, moment := range map[string]func(story) bool{
+		"during the step": func(s story) bool { return s.state().Phase == model.Rescaling && s.parallelism() > 1 },
+		"soon after it":   func(s story) bool { return new(s.state().Autoscaler).LastStep().Result == model.StepChecking },
+	} {
+		t.Run(name, func(t *testing.T) {
+			settings := autoscaling(adaptive)
+			maps.Copy(settings, noRestarts)
+			tellFrom(t, nativeDeployment, settings, func(s story) {
+				s.flink.SetLoad(steady(240))
+				s.lookEvery(100*time.Millisecond, "the larger job fails", func() bool { return moment(s) && s.throwInJob() })
+				s.runFor(30 * time.Minute)
+				s.rests(model.Running)
+				s.expect(s.resumed(2, flink.Checkpoint).Parallelism == 1 && strings.Contains(s.state().Autoscaler.Cause, "failed"), "it has %+v", s.state().Autoscaler)
+			})
+		})
+	}
+}
+
+func TestAStepThatWasRolledBackIsNotRepeatedSoon(t *testing.T) {
+	tellFrom(t, nativeDeployment, autoscaling(noRestarts), func(s story) {
+		s.flink.SetLoad(steady(240))
+		s.lookEvery(100*time.Millisecond, "the larger job fails", func() bool { return s.parallelism() > 1 && s.throwInJob() })
+		s.runFor(5 * time.Hour)
+		s.rests(model.Running)
+		s.expect(s.jobs(3).Parallelism == 1 && s.steps() == 1, "it has %+v", s.state().Autoscaler)
 	})
 }

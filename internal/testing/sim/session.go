@@ -39,6 +39,7 @@ func (u *user) openSession() {
 		checkpointFolderKey:     checkpointFolder,
 		"restart-strategy.type": "exponential-delay", operatorKey + "periodic.savepoint.interval": "", operatorKey + "periodic.checkpoint.interval": "",
 		operatorKey + "job.upgrade.last-state-fallback.enabled": true, operatorKey + "deployment.rollback.enabled": false,
+		autoscalerKey + "enabled": false,
 	}}))
 }
 

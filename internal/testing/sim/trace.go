@@ -60,7 +60,7 @@ func PlayTrace(trace Trace) (moments []Moment, cause string, _ error) {
 			paid, lastNeeded = needed, w.now
 		}
 		moments = append(moments, Moment{
-			At: w.now.Sub(began), Rate: load.Rate(w.now), Lag: w.flink.Lag(), Slots: paid * trace.SlotsPerTaskManager, Sizes: state.Current.Autoscaled.Vertices,
+			At: w.now.Sub(began), Rate: load.Rate(w.now), Lag: w.flink.Lag(state.Current.Job.ID), Slots: paid * trace.SlotsPerTaskManager, Sizes: state.Current.Autoscaled.Vertices,
 		})
 	}
 	if w.checkRuns(); w.violation != nil {

@@ -45,12 +45,12 @@ func (w *World) SetLoad(load Load) {
 	w.load = load
 }
 
-// Lag returns how many records wait for the job that was submitted last.
-func (w *World) Lag() float64 {
+// Lag returns how many records wait for a job.
+func (w *World) Lag(jobID string) float64 {
 	w.lock()
 	defer w.unlock()
 	for _, j := range slices.Backward(w.jobs) {
-		if len(j.run.Executions) > 0 {
+		if j.id == jobID {
 			j.work()
 			return j.meter.lag
 		}
