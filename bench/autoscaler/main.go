@@ -53,8 +53,8 @@ func run(ctx context.Context, args []string) error {
 			}
 		}
 	}
-	if real := slices.DeleteFunc(slices.Clone(chosen), func(r row) bool { return r.scaler == simulated }); len(real) > 0 {
-		err = o.measure(ctx, real, measured)
+	if onFlink := slices.DeleteFunc(slices.Clone(chosen), func(r row) bool { return r.scaler == simulated }); len(onFlink) > 0 {
+		err = o.measure(ctx, onFlink, measured)
 	}
 	// What was measured before a failure or an interruption is still printed.
 	return errors.Join(err, report(os.Stdout, chosen, measured))

@@ -75,8 +75,10 @@ func TestRollingBackJob(t *testing.T) {
 		},
 		{
 			Name: "a rollback that ends after a revert leaves no failure in the status", Scene: scenario.Vary(scenario.Steady, scenario.Edited, scenario.Declined),
-			Given: func(s *scenario.Scene) { s.Spec.Revision, s.Spec.InPlaceHash = s.Current().Revision, s.Current().InPlaceHash },
-			Next:  model.Running, Ready: true, Informs: []string{engine.ReasonRollbackSucceeded, engine.ReasonJobRunning}, Shows: scenario.Status{Declined: scenario.None},
+			Given: func(s *scenario.Scene) {
+				s.Spec.Revision, s.Spec.InPlaceHash = s.Current().Revision, s.Current().InPlaceHash
+			},
+			Next: model.Running, Ready: true, Informs: []string{engine.ReasonRollbackSucceeded, engine.ReasonJobRunning}, Shows: scenario.Status{Declined: scenario.None},
 		},
 		{
 			Name: "a blue/green rollback only removes the new version", Scene: failing(scenario.DualRunning), Given: cancelled(newer),
