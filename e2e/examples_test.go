@@ -58,10 +58,13 @@ func tryNativeExample(e example) {
 func tryAutoscalerExample(e example) {
 	e.start("autoscaled")
 	e.awaitEvent("ScalingReport")
-	e.eventually("the job has shrunk", func() bool {
-		output, _ := e.sluice("autoscale", "autoscaled")
-		return regexp.MustCompile(`ScaleDown .* Done .* 4 -> 2`).MatchString(output)
-	})
+	// The ledger job's source is always busy with its one split, so a second subtask finishes at once.
+	for _, shown := range []string{`Source: numbers.* HotKey`, `Done .* 4 -> [12]`} {
+		e.eventually("the command shows "+shown, func() bool {
+			output, _ := e.sluice("autoscale", "autoscaled")
+			return regexp.MustCompile(shown).MatchString(output)
+		})
+	}
 }
 
 func tryKafkaExample(e example) {

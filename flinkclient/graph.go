@@ -1,14 +1,18 @@
 package flinkclient
 
-import "context"
+import (
+	"context"
+	"net/url"
+)
 
 // GraphVertex is a vertex with its place in the job's graph.
 type GraphVertex struct {
 	Vertex
 	// SlotSharingGroup is empty before Flink 1.19.
 	SlotSharingGroup string `json:"slotSharingGroupId"`
-	// Status is FINISHED once all of its tasks are.
-	Status string `json:"status"`
+	Tasks            struct {
+		Finished int32 `json:"FINISHED"`
+	} `json:"tasks"`
 	Inputs []Input
 }
 
@@ -43,4 +47,24 @@ func (c *Client) Graph(ctx context.Context, jobID string) ([]GraphVertex, error)
 		reply.Vertices[i].Inputs = inputs[vertex.ID]
 	}
 	return reply.Vertices, err
+}
+
+type subtasksReply struct {
+	Subtasks []struct {
+		Index  int32  `json:"subtask"`
+		Status string `json:"status"`
+	} `json:"subtasks"`
+}
+
+func (r subtasksReply) fromFlink() bool { return r.Subtasks != nil }
+
+// RunningSubtasks lists the indexes of the vertex's subtasks that run, in ascending order. It is cached as Vertices is.
+func (c *Client) RunningSubtasks(ctx context.Context, jobID, vertexID string) (running []int32, err error) {
+	reply, err := get[subtasksReply](ctx, c, jobPath(jobID)+"/vertices/"+url.PathEscape(vertexID))
+	for _, subtask := range reply.Subtasks {
+		if subtask.Status == "RUNNING" {
+			running = append(running, subtask.Index)
+		}
+	}
+	return running, err
 }

@@ -74,11 +74,16 @@ func (c *Client) SubtaskMetricNames(ctx context.Context, jobID, vertexID string)
 	return slices.Sorted(maps.Keys(all)), err
 }
 
-// SubtaskMetrics aggregates metrics over the subtasks of a vertex. It lags as Restarts does.
+// SubtaskMetrics aggregates metrics over the given subtasks of a vertex, whose indexes ascend. It lags as Restarts does.
 // Flink returns none at all if no subtask has one of them.
-func (c *Client) SubtaskMetrics(ctx context.Context, jobID, vertexID string, parallelism int32, names []string) (map[string]Aggregate, error) {
-	// Flink may still hold the metrics of subtasks that a rescale has removed.
-	return c.aggregates(ctx, subtaskMetricsPath(jobID, vertexID), url.Values{"get": {strings.Join(names, ",")}, "subtasks": {fmt.Sprintf("0-%d", parallelism-1)}})
+func (c *Client) SubtaskMetrics(ctx context.Context, jobID, vertexID string, subtasks []int32, names []string) (map[string]Aggregate, error) {
+	var ranges []string
+	for first, i := 0, 0; i < len(subtasks); i++ {
+		if i+1 == len(subtasks) || subtasks[i+1] != subtasks[i]+1 {
+			ranges, first = append(ranges, fmt.Sprintf("%d-%d", subtasks[first], subtasks[i])), i+1
+		}
+	}
+	return c.aggregates(ctx, subtaskMetricsPath(jobID, vertexID), url.Values{"get": {strings.Join(names, ",")}, "subtasks": {strings.Join(ranges, ",")}})
 }
 
 // TaskManagerMetrics is like SubtaskMetrics, over all TaskManagers.

@@ -23,7 +23,8 @@ var planNode = regexp.MustCompile(`\[\d+\]`)
 func (o *Observer) ReadGraph(ctx context.Context, series *samples.Series, listed *model.ObservedJob) error {
 	ctx, cancel := context.WithTimeout(ctx, FlinkTimeout)
 	defer cancel()
-	vertices, err := o.JobManagers[o.State.Current.Cluster.Incarnation].Graph(ctx, listed.ID)
+	flink := o.JobManagers[o.State.Current.Cluster.Incarnation]
+	vertices, err := flink.Graph(ctx, listed.ID)
 	switch {
 	case err != nil:
 		return errors.New("the JobManager has not returned the job's graph")
@@ -32,8 +33,8 @@ func (o *Observer) ReadGraph(ctx context.Context, series *samples.Series, listed
 	}
 	o.LoadRevisionsInUse(ctx)
 	var graph []model.Vertex
-	var finished []string
-	var tasks int32
+	var tasks, finished int32
+	unfinished := map[string][]int32{}
 	for _, v := range vertices {
 		vertex := model.Vertex{
 			ID: v.ID, Name: fmt.Sprintf("%.60s", o.Redact(v.Name)), NameDigest: model.Digest(8, planNode.ReplaceAllString(v.Name, "")),
@@ -44,18 +45,21 @@ func (o *Observer) ReadGraph(ctx context.Context, series *samples.Series, listed
 				vertex.Inputs = append(vertex.Inputs, model.Edge{Sender: input.Sender, Strategy: strategyOf(input)})
 			}
 		}
-		if v.Status == string(model.JobFinished) {
-			finished = append(finished, v.ID)
-		}
 		if graph, tasks = append(graph, vertex), tasks+v.Parallelism; v.Parallelism < 1 || !dialects.VertexID.MatchString(v.ID) {
 			return errors.New("the job's graph has a vertex without an id or a parallelism")
 		}
+		if finished += v.Tasks.Finished; v.Tasks.Finished == 0 {
+			continue
+		}
+		if unfinished[v.ID], err = flink.RunningSubtasks(ctx, listed.ID, v.ID); err != nil {
+			return errors.New("the JobManager has not listed the subtasks that run")
+		}
 	}
-	if sizes, _ := SizesOf(plain(vertices)); tasks != listed.Tasks.Total || listed.Sizes.Required.Tasks() == tasks && listed.Sizes.Required != sizes {
-		return errors.New("the graph in Flink's cache is from before the last rescale")
+	if sizes, _ := SizesOf(plain(vertices)); tasks != listed.Tasks.Total || finished != listed.Tasks.Finished || listed.Sizes.Required.Tasks() == tasks && listed.Sizes.Required != sizes {
+		return errors.New("the graph in Flink's cache is out of date")
 	}
 	series.SetGraph(graph)
-	series.Finished = finished
+	series.Unfinished = unfinished
 	return nil
 }
 

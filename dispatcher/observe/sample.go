@@ -44,12 +44,12 @@ func (o *Observer) Sample(ctx context.Context, series *samples.Series, jobID str
 	sample := samples.Sample{At: now}
 	for i, vertex := range series.Graph {
 		counters, complete := samples.Counters{Age: now.Sub(series.Since).Seconds(), Unmeasured: true}, true
-		if !slices.Contains(series.Finished, vertex.ID) {
+		if running := series.Running(vertex); len(running) > 0 {
 			ctx, cancel := context.WithTimeout(ctx, policy.Timeout)
 			if len(vertex.Inputs) == 0 {
 				listSourceMetrics(ctx, client, series, jobID, i, now)
 			}
-			complete = readCounters(ctx, client, jobID, vertex, series.Sources[vertex.ID], &counters)
+			complete = readCounters(ctx, client, jobID, vertex, running, series.Sources[vertex.ID], &counters)
 			cancel()
 		}
 		if !complete {
@@ -107,10 +107,10 @@ func listSourceMetrics(ctx context.Context, client *flinkclient.Client, series *
 }
 
 // readCounters leaves the age as it is for tasks that report none.
-func readCounters(ctx context.Context, client *flinkclient.Client, jobID string, vertex model.Vertex, source samples.Source, counters *samples.Counters) (complete bool) {
+func readCounters(ctx context.Context, client *flinkclient.Client, jobID string, vertex model.Vertex, running []int32, source samples.Source, counters *samples.Counters) (complete bool) {
 	names := []string{busyTime, idleTime, backPressuredTime, busyLately, recordsIn, recordsOut, source.In, source.Out, source.Lag}
 	names = slices.DeleteFunc(names, func(name string) bool { return name == "" })
-	metrics, err := client.SubtaskMetrics(ctx, jobID, vertex.ID, vertex.Parallelism, names)
+	metrics, err := client.SubtaskMetrics(ctx, jobID, vertex.ID, running, names)
 	if err != nil || len(metrics) < len(names) || len(vertex.Inputs) == 0 && source.ListedAt.IsZero() {
 		return false
 	}
@@ -131,8 +131,12 @@ func readCounters(ctx context.Context, client *flinkclient.Client, jobID string,
 	if counters.Most, counters.Least = 1, 1; lately.Avg > 0 {
 		counters.Most, counters.Least = lately.Max/lately.Avg, lately.Min/lately.Avg
 	}
+	// A subtask that has finished, as one does that gets no split of a bounded source, counts as idle.
+	if share := float64(len(running)) / float64(vertex.Parallelism); share < 1 {
+		counters.Busy, counters.Most, counters.Least = counters.Busy*share, counters.Most/share, 0
+	}
 	// The sum over the average tells how many subtasks have reported.
-	return age > 0 && math.Round((busy.Sum+idle.Sum+backPressured.Sum)/age) == float64(vertex.Parallelism)
+	return age > 0 && math.Round((busy.Sum+idle.Sum+backPressured.Sum)/age) == float64(len(running))
 }
 
 func finite(values ...float64) bool {

@@ -55,8 +55,8 @@ type Series struct {
 	Graph []model.Vertex
 	// Sources holds what has been found out about the metrics of each source, by its id.
 	Sources map[string]Source
-	// Finished lists the vertices whose tasks all have.
-	Finished []string
+	// Unfinished has an entry for each vertex of which a subtask has finished, with the indexes of the others.
+	Unfinished map[string][]int32
 	// AskedAt is the time of the last try at a sample, and Problem says why that gave none.
 	AskedAt time.Time
 	Problem string
@@ -141,6 +141,15 @@ func (s *Series) SetGraph(graph []model.Vertex) {
 			s.Learnt[v.ID] = &learnt{}
 		}
 	}
+}
+
+// Running returns the indexes of the vertex's subtasks that run. Flink may still hold metrics of those that have finished, or that a rescale has removed.
+func (s *Series) Running(v model.Vertex) []int32 {
+	running, listed := s.Unfinished[v.ID]
+	for i := int32(0); !listed && i < v.Parallelism; i++ {
+		running = append(running, i)
+	}
+	return running
 }
 
 // Settings are what a series needs of the policy and the state.
