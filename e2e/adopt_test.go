@@ -73,7 +73,10 @@ func (r *resident) expectAdoption(jobID string, action func()) {
 func (s *site) podIdentities() map[types.UID]int32 {
 	restarts := map[types.UID]int32{}
 	for _, pod := range s.pods("") {
-		restarts[pod.UID] = pod.Status.ContainerStatuses[0].RestartCount
+		// A pod that has just been created has no status.
+		if restarts[pod.UID] = 0; len(pod.Status.ContainerStatuses) > 0 {
+			restarts[pod.UID] = pod.Status.ContainerStatuses[0].RestartCount
+		}
 	}
 	return restarts
 }
