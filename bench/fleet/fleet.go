@@ -138,8 +138,14 @@ func (f *fleet) create(ctx context.Context, name string) error {
 
 // upgradeTo returns an edit that gives an application that image.
 func (f *fleet) upgradeTo(image string) func(context.Context, string) error {
+	return f.merge(fmt.Sprintf(`{"image": %q}`, image))
+}
+
+// merge returns an edit that merges JSON into an application's spec.
+func (f *fleet) merge(spec string) func(context.Context, string) error {
+	patch := fmt.Appendf(nil, `{"spec": %s}`, spec)
 	return func(ctx context.Context, name string) error {
-		_, err := f.api.Namespace(f.namespaces[name]).Patch(ctx, name, types.MergePatchType, fmt.Appendf(nil, `{"spec": {"image": %q}}`, image), metav1.PatchOptions{})
+		_, err := f.api.Namespace(f.namespaces[name]).Patch(ctx, name, types.MergePatchType, patch, metav1.PatchOptions{})
 		return err
 	}
 }

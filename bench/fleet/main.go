@@ -26,6 +26,7 @@ type options struct {
 	// perNamespace is how many applications share a namespace.
 	perNamespace   int
 	rest, patience time.Duration
+	autoscaled     bool
 }
 
 func main() {
@@ -70,6 +71,7 @@ func parse(args []string) (o options, err error) {
 	flags.IntVar(&o.perNamespace, "per-namespace", 100, "how many applications share a namespace")
 	flags.DurationVar(&o.rest, "rest", 5*time.Minute, "how long the fleet is watched at rest")
 	flags.DurationVar(&o.patience, "patience", time.Hour, "how long any one stage may take")
+	flags.BoolVar(&o.autoscaled, "autoscaled", false, "only watch FlinkDeployments at rest, without and with Sluice's autoscaler")
 	if err := flags.Parse(args); err != nil {
 		return o, err
 	}
@@ -88,7 +90,7 @@ func parse(args []string) (o options, err error) {
 	}
 	o.operators, paths[sluiceNative] = map[operatorName]string{}, paths[sluice]
 	for name, path := range paths {
-		if *path == "" || !slices.Contains(chosen, name.kinds()[0].Kind) {
+		if *path == "" || o.autoscaled && name != sluiceNative || !slices.Contains(chosen, name.kinds()[0].Kind) {
 			continue
 		}
 		if _, err := os.Stat(*path); err != nil {

@@ -28,6 +28,8 @@ type result struct {
 	operator                operatorName
 	size                    int
 	created, upgraded, rest usage
+	// autoscaled is like rest, with every autoscaler on.
+	autoscaled usage
 	// quiet and amidHanging are the times from one edit to its submission.
 	quiet, amidHanging time.Duration
 	// restarted counts the jobs that were submitted again after a restart of the operator.
@@ -59,6 +61,9 @@ func measure(ctx context.Context, o options, name operatorName, size int) (r res
 			part{"upgrading one", func() (err error) { r.quiet, err = s.single(ctx, f, 0); return }},
 			part{"upgrading one while others hang", func() (err error) { r.amidHanging, err = s.single(ctx, f, min(mostHanging, size-singles)); return }},
 			part{"restarting", func() (err error) { r.restarted, err = s.restart(ctx, f); return }})
+	}
+	if o.autoscaled {
+		parts = []part{parts[0], parts[2], {"autoscaled, at rest", func() (err error) { r.autoscaled, err = s.autoscaledAtRest(ctx, f); return }}}
 	}
 	for _, part := range parts {
 		fmt.Fprintf(os.Stderr, "%s  %s, %d applications: %s\n", time.Now().Format(time.TimeOnly), name, size, part.title)

@@ -27,14 +27,17 @@ func figure(stage func(result) usage, format string, value func(u usage, size fl
 	}
 }
 
-func created(r result) usage  { return r.created }
-func upgraded(r result) usage { return r.upgraded }
-func resting(r result) usage  { return r.rest }
+func created(r result) usage    { return r.created }
+func upgraded(r result) usage   { return r.upgraded }
+func resting(r result) usage    { return r.rest }
+func autoscaled(r result) usage { return r.autoscaled }
 
-func operatorEach(u usage, size float64) float64  { return float64(u.operator.Milliseconds()) / size }
-func apiServerEach(u usage, size float64) float64 { return float64(u.apiServer.Milliseconds()) / size }
-func writesEach(u usage, size float64) float64    { return float64(u.writes) / size }
-func megabytes(u usage, _ float64) float64        { return float64(u.memory) / 1e6 }
+func operatorEach(u usage, size float64) float64     { return float64(u.operator.Milliseconds()) / size }
+func apiServerEach(u usage, size float64) float64    { return float64(u.apiServer.Milliseconds()) / size }
+func writesEach(u usage, size float64) float64       { return float64(u.writes) / size }
+func megabytes(u usage, _ float64) float64           { return float64(u.memory) / 1e6 }
+func operatorCores(u usage, _ float64) float64       { return u.operator.Seconds() / u.took.Seconds() }
+func writesEachMinute(u usage, size float64) float64 { return writesEach(u, size) / u.took.Minutes() }
 
 var lines = []struct {
 	title string
@@ -50,11 +53,14 @@ var lines = []struct {
 	{"  the API server's CPU for each", figure(upgraded, "%.0f ms", apiServerEach)},
 	{"  API writes for each", figure(upgraded, "%.1f", writesEach)},
 	{"  resident memory at the end", figure(upgraded, "%.0f MB", megabytes)},
-	{"at rest: the operator's cores", figure(resting, "%.3f", func(u usage, _ float64) float64 { return u.operator.Seconds() / u.took.Seconds() })},
+	{"at rest: the operator's cores", figure(resting, "%.3f", operatorCores)},
 	{"at rest: the API server's cores", figure(resting, "%.3f", func(u usage, _ float64) float64 { return u.apiServer.Seconds() / u.took.Seconds() })},
 	{"at rest: resident memory", figure(resting, "%.0f MB", megabytes)},
-	{"at rest: API writes for each, a minute", figure(resting, "%.2f", func(u usage, size float64) float64 { return writesEach(u, size) / u.took.Minutes() })},
+	{"at rest: API writes for each, a minute", figure(resting, "%.2f", writesEachMinute)},
 	{"at rest: messages added to the streams", figure(resting, "%.0f", func(u usage, _ float64) float64 { return float64(u.appended) })},
+	{"autoscaled, at rest: the operator's cores", figure(autoscaled, "%.3f", operatorCores)},
+	{"  resident memory", figure(autoscaled, "%.0f MB", megabytes)},
+	{"  API writes for each, a minute", figure(autoscaled, "%.2f", writesEachMinute)},
 	{"one upgrade, from edit to submission", func(r result) string { return seconds(r.quiet) }},
 	{"  while up to 200 other JobManagers hang", func(r result) string { return seconds(r.amidHanging) }},
 	{"jobs restarted by a restart of the operator", func(r result) string {
