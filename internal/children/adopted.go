@@ -11,7 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/sluice-operator/sluice/internal/kube"
-	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/internal/render"
 )
 
@@ -116,9 +115,15 @@ func (s *Set) readPodsOf(ctx context.Context, w workload, role string, selector 
 	return nil
 }
 
-// resizeAdopted is all that [Set.ApplyCluster] does to an adopted cluster.
-func (s *Set) resizeAdopted(ctx context.Context, c model.Cluster, serving string, taskManagers int32) error {
-	for _, w := range of(s.workloads, c, render.RoleTaskManager) {
+// applyAdopted is all that [Set.ApplyCluster] does to an adopted cluster: it restores the Service that TaskManagers register through, and resizes.
+func (s *Set) applyAdopted(ctx context.Context, c render.Cluster, serving string, taskManagers int32) error {
+	if jobManagers := of(s.workloads, c.Cluster, render.RoleJobManager); len(jobManagers) > 0 && len(of(s.services, c.Cluster, render.RoleService)) == 0 {
+		c.Layout.Service.Selector, c.Layout.SharedLabels = jobManagers[0].selector, false
+		if err := s.applyService(ctx, c, serving); err != nil {
+			return err
+		}
+	}
+	for _, w := range of(s.workloads, c.Cluster, render.RoleTaskManager) {
 		if err := w.resize(ctx, labels.Merge(w.GetLabels(), labels.Set{render.RevisionLabel: serving}), taskManagers); err != nil {
 			return err
 		}

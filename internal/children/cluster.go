@@ -19,7 +19,7 @@ import (
 // A workload is created with no replicas, so that a late creation starts nothing. The next step scales it up, if it is still wanted.
 func (s *Set) ApplyCluster(ctx context.Context, c render.Cluster, serving string, taskManagers int32) error {
 	if c.Adopted {
-		return s.resizeAdopted(ctx, c.Cluster, serving, taskManagers)
+		return s.applyAdopted(ctx, c, serving, taskManagers)
 	}
 	if c.HighAvailability && len(of(s.workloads, c.Cluster, render.RoleJobManager)) == 0 {
 		data, err := s.readHAData(ctx, c.Cluster)

@@ -43,7 +43,9 @@ func applied(c *engine.Context, v *model.Version) bool {
 		return w.Terminating || w.Exists && sized && w.Revision == v.Revision
 	}
 	if v.Cluster.Adopted {
-		return !observed.TaskManagers.Exists || observed.TaskManagers.Revision == v.Revision && observed.TaskManagers.Replicas == inspect.TaskManagers(v)
+		// Not every operator makes that Service, so it counts as missing only while a TaskManager does not register.
+		return (observed.Service || len(observed.Unregistered) == 0) &&
+			(!observed.TaskManagers.Exists || observed.TaskManagers.Revision == v.Revision && observed.TaskManagers.Replicas == inspect.TaskManagers(v))
 	}
 	return observed.Service && !observed.Unconfigured && fits(observed.JobManager, observed.JobManager.Replicas > 0) &&
 		(v.Cluster.Native || fits(observed.TaskManagers, observed.TaskManagers.Replicas == inspect.TaskManagers(v)))

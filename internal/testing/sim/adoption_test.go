@@ -61,6 +61,20 @@ func TestAnAdoptedJobIsResumedWhenItsJobManagerIsLost(t *testing.T) {
 	})
 }
 
+func TestAnAdoptedClusterGetsItsServiceBackForANewTaskManager(t *testing.T) {
+	for _, options := range []apacheOptions{{kind: lyftKind}, native, standalone} {
+		tellOf(t, options, nil, func(s story) {
+			s.disinherit()
+			s.reaches(model.Running)
+			s.rests(model.Running)
+			s.cluster.services.items = nil
+			s.expect(s.cluster.freezeTaskManager(), "no TaskManager runs")
+			s.until("the job is down", func() bool { return !s.jobs(1).Processing() })
+			s.until("the job runs again", func() bool { return s.jobs(1).Processing() })
+		})
+	}
+}
+
 func TestAJobThatWasAdoptedWhileSuspendedResumesFromItsSavepoint(t *testing.T) {
 	for _, options := range []apacheOptions{native, guest} {
 		tellOf(t, options, nil, func(s story) {

@@ -186,7 +186,7 @@ func (u *user) handOver() bool {
 	if state := u.state(); state.Phase != model.Running || state.Stall != "" || len(running) != 1 || !u.runsAsAsked(running[0]) || u.objection() != "" ||
 		(u.DeploymentMode == "BlueGreen") != (state.Current != nil && state.Current.Rollout == model.BlueGreen) ||
 		slices.ContainsFunc(state.Snapshots, func(snap model.Snapshot) bool { return !snap.Done() }) ||
-		// Sluice restores no object of an adopted cluster.
+		// Sluice restores no file of an adopted cluster.
 		slices.ContainsFunc(u.cluster.pods.items, u.cluster.lacksFiles) ||
 		u.refused() || u.overlap || u.past != remembered || u.resource().Annotations[model.RestoreAnnotation] != "" {
 		return false
