@@ -59,7 +59,7 @@ func tryAutoscalerExample(e example) {
 	e.start("autoscaled")
 	e.awaitEvent("ScalingReport")
 	// The ledger job's source is always busy with its one split, so a second subtask finishes at once.
-	for _, shown := range []string{`Source: numbers.* HotKey`, `Done .* 4 -> [12]`} {
+	for _, shown := range []string{`Source: numbers.* HotKey`, `Undo .* 2 -> 1`, `Done .* 4 -> [12]`} {
 		e.eventually("the command shows "+shown, func() bool {
 			output, _ := e.sluice("autoscale", "autoscaled")
 			return regexp.MustCompile(shown).MatchString(output)
@@ -72,6 +72,8 @@ func tryKafkaExample(e example) {
 	p := e.startPipelineOn(endpoints{input: "orders", output: "order-counts", bucket: "flink", files: "counts/output"})
 	e.start("counts")
 	p.expectExactlyOnce()
+	// A job that outlived its topics would have Kafka create them again.
+	e.kubectl("delete", "flinkdeployment", "counts")
 }
 
 func trySessionJobExample(e example) {

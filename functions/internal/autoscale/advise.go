@@ -76,8 +76,9 @@ func (g graph) direction() model.StepKind {
 	return ""
 }
 
+// mayShrink waits for the check of the last step, which another step would end.
 func (g graph) mayShrink() bool {
-	return g.Load.Covered >= g.State.ScaleDownDelay(g.Policy) && !g.hasBacklog(g.Policy.BacklogThreshold)
+	return g.State.LastStep().Result != model.StepChecking && g.Load.Covered >= g.State.ScaleDownDelay(g.Policy) && !g.hasBacklog(g.Policy.BacklogThreshold)
 }
 
 // tooLarge reports whether the sizes are worth a restart. Unless the manifest says when to shrink, they have to free something.

@@ -48,11 +48,14 @@ func (g graph) bound(v *vertex) {
 
 // keySkew returns the part of a vertex's skew that the uneven spread of its partitions or key groups does not explain.
 func keySkew(v model.VertexLoad) float64 {
-	shards := v.Shards()
-	if shards == 0 {
+	switch shards := v.Shards(); {
+	case shards > 0:
+		return v.Skew * float64(shards) / float64(busiest(shards, v.Parallelism)*v.Parallelism)
+	case len(v.Inputs) == 0:
+		return v.Skew // The source does not tell how many splits it has.
+	default:
 		return 1
 	}
-	return v.Skew * float64(shards) / float64(busiest(shards, v.Parallelism)*v.Parallelism)
 }
 
 // usefulSize returns the size beyond which a vertex with a hot key gains little. One subtask has that key, and its share of the rest.

@@ -63,6 +63,18 @@ func TestAStepThatBoughtNothingIsUndoneAndRemembered(t *testing.T) {
 	}
 }
 
+func TestNoOtherVertexShrinksWhileAStepIsChecked(t *testing.T) {
+	f := grown(t, 410)
+	f.Policy.ScaleDownInterval, f.Load.Covered = new(30*time.Second), time.Minute
+	f.Load.Vertices = append(f.Load.Vertices, loaded("b", 4, 10, 400, after("a", model.ShipOther)))
+	Review(f)
+	advises(t, f, model.Measuring, "a:16,b:4", "the last step")
+}
+
+func TestASourceWithOneSplitDoesNotGrow(t *testing.T) {
+	advises(t, factsOf(t, nil, loaded("a", 2, 100, 100, func(v *model.VertexLoad) { v.Skew = 2 })), model.Limited, "a:2", "hot partition")
+}
+
 func TestAHarmfulStepIsUndoneWithoutMetrics(t *testing.T) {
 	f := grown(t, 1600)
 	f.Load = &model.Load{Missing: "the job is restarting"}
