@@ -228,6 +228,15 @@ func TestH4ATaskManagerThatHangs(t *testing.T) {
 			Ready: true, Shows: shows("Degraded PodsNotReady"), Quotes: []string{"tm-1"}, Then: []scenario.Step{replaced},
 		},
 		{
+			Name: "one that keeps the job down is named before earlier restarts", Scene: registered,
+			Given: func(s *scenario.Scene) {
+				unregistered(time.Minute)(s)
+				s.Current().RestartSeries = model.RestartSeries{Count: 4, Faults: 4, First: scenario.Ago(time.Minute), Last: model.Failure{At: scenario.Now}, Gap: time.Second}
+				s.Job(s.Current()).Tasks.Running = 0
+			},
+			Shows: shows("Unhealthy TasksNotRunning"), Quotes: []string{"tm-1"},
+		},
+		{
 			Name: "one that registers again stays", Scene: registered, Given: unregistered(time.Minute), Ready: true,
 			Then: []scenario.Step{{After: 30 * time.Second, Given: func(s *scenario.Scene) { s.Cluster(s.Current()).Unregistered = nil }, Ready: true, Shows: shows("Healthy")}},
 		},

@@ -44,6 +44,8 @@ func Diagnose(c *engine.Context, v *model.Version) model.Diagnosis {
 		return Worst(diagnoseRestarts(c, v), model.Diagnosis{Health: model.Progressing})
 	case Listed(c, v) == nil:
 		return Worst(diagnoseRestarts(c, v), diagnoseJobManager(c, v))
+	case v.Registration.Missing != "" && !job.TasksRun():
+		return diagnoseTasks(c, v) // A TaskManager that hangs now says more than earlier restarts do.
 	}
 	found := []model.Diagnosis{diagnoseRestarts(c, v), diagnoseTasks(c, v), diagnoseCheckpoints(c, v), diagnoseSize(v.Job)}
 	if !v.Cluster.OnSessionCluster() {
