@@ -118,10 +118,14 @@ func (o takeover) switchOver(edit func()) *operator {
 // expectNoRestart checks that every pod of the site, and every job of the given resources, outlives the action.
 func (o takeover) expectNoRestart(jobs map[*resident]string, action func()) {
 	o.t.Helper()
-	pods := o.podIdentities()
+	pods, before := o.podIdentities(), map[*resident]int{}
+	for r, jobID := range jobs {
+		r.awaitRecords(jobID)
+		before[r] = len(r.ledger().HandOvers())
+	}
 	action()
 	for r, jobID := range jobs {
-		if r.awaitRecords(jobID); len(r.ledger().HandOvers()) > 0 {
+		if r.awaitRecords(jobID); len(r.ledger().HandOvers()) > before[r] {
 			o.t.Errorf("%s has restarted: %v", r.name, r.ledger().HandOvers())
 		}
 	}
