@@ -58,8 +58,8 @@ func forecastRollout(c *engine.Context) Forecast {
 	unchecked.PreflightPod = ""
 	checked := preflight.NeedsPod(c)
 	result := machines[s.Machine].Phase(model.Updating).Handle(c.WithSpec(unchecked))
-	if forecast.How = result.Reason; checked && s.Target != nil && !s.Target.Suspend && result.Next != model.Rescaling {
-		forecast.How = "checking the new version in a pod; then " + forecast.How
+	if forecast.How = result.Reason; s.Target != nil && !s.Target.Suspend && result.Next != model.Rescaling {
+		forecast.How = forecastSteps(c, result, checked)
 	}
 	switch {
 	case result.Stall != "":
@@ -89,6 +89,24 @@ func forecastRollout(c *engine.Context) Forecast {
 	return forecast
 }
 
+// forecastSteps puts the preflight pod and the hand-over around the rollout's first step.
+func forecastSteps(c *engine.Context, first engine.Result, checked bool) string {
+	old, how := c.State.Current, first.Reason
+	overlaps := c.State.Machine == model.ApplicationMachine && first.Next == model.ClusterStarting && c.State.Target.Rollout == model.Overlap && old != nil && old.Job.Live()
+	switch {
+	case overlaps && checked:
+		how = "checking the new version in a pod, and " + how + ", while the old job runs; then stopping the old job"
+	case overlaps:
+		how += ", while the old job runs; then stopping the old job"
+	case checked:
+		how = "checking the new version in a pod; then " + how
+	}
+	if checked && old.PreflightPod.Unchecked != "" {
+		how += ". The last upgrade went on without the whole check: " + old.PreflightPod.Unchecked
+	}
+	return how
+}
+
 // forecastHandOver names the kind of state that a running job would hand over, and how long the last such upgrade kept the job down.
 func forecastHandOver(c *engine.Context, d restore.Decision, forecast *Forecast) {
 	old, target := c.State.Current, c.State.Target
@@ -99,8 +117,10 @@ func forecastHandOver(c *engine.Context, d restore.Decision, forecast *Forecast)
 	case d.Basis != model.Resumed:
 	case d.Next == restore.Savepoint && (c.Spec().Snapshots.Native || inspect.MayHandOverNatively(c, old, target)):
 		forecast.From += ", in the native format"
+	case d.Next == restore.Savepoint:
+		forecast.From += ", in the canonical format"
 	case d.Next == restore.Cancel && snapshots.CanTakeLastCheckpoint(old.Job):
-		forecast.From = "a new checkpoint of job " + old.Job.ID
+		forecast.From = "a new checkpoint of job " + old.Job.ID + "; the records after it are repeated"
 	}
 	if old.Downtime > 0 && old.Rollout == target.Rollout && !target.Suspend {
 		forecast.Downtime = fmt.Sprintf("about %s, if it goes like the last upgrade", old.Downtime.Round(100*time.Millisecond))

@@ -56,6 +56,22 @@ func TestForecast(t *testing.T) {
 	}
 }
 
+func TestForecastOfTheWay(t *testing.T) {
+	for want, change := range map[string]func(*scenario.Scene){
+		"while the old job runs; then stopping the old job": func(*scenario.Scene) {},
+		"in the canonical format":                           func(*scenario.Scene) {},
+		"the records after it are repeated":                 func(s *scenario.Scene) { s.Spec.Restore.Mode = model.UpgradeByLastState },
+		"went on without the whole check: no room": func(s *scenario.Scene) {
+			s.Spec.PreflightPod, s.Spec.Rollout, s.Current().PreflightPod.Unchecked = model.PreflightPod, model.Replace, "no room"
+		},
+	} {
+		s := scenario.Vary(scenario.Steady, scenario.Edited, change)(model.Running)
+		if got := functions.ForecastOf(s.Spec, s.State, nil); !strings.Contains(got.How+got.From, want) {
+			t.Errorf("%+v does not say %q", got, want)
+		}
+	}
+}
+
 func TestForecastOfWhatAnEndedJobHasLeft(t *testing.T) {
 	finished := scenario.Steady(model.Finished)
 	job := finished.Current().Job

@@ -44,7 +44,7 @@ func watch(c *engine.Context) engine.Result {
 	case inspect.StaysMissing(c, current):
 		return rollout.StallOnMissingJobManager(c)
 	case inspect.Lost(c, current):
-		return engine.Move(model.Recovering, engine.ReasonRecovering, "job %s is recovered, as %s", job.ID, inspect.WhyLost(c, current)).AsWarning()
+		return engine.Move(model.Recovering, engine.ReasonRecovering, "recovering job %s, as %s", job.ID, inspect.WhyLost(c, current)).AsWarning()
 	case lifecycle.Interrupted() && job.End == model.EndFailed:
 		// Flink's cache holds back the cause for as long as the statistics, which the restart needs anyway.
 		if pending := gate.AwaitFinalStatistics(c, current); pending != nil && job.Counters.Failures == 0 {

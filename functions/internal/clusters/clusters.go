@@ -124,7 +124,7 @@ func WhyNotReady(c *engine.Context, v *model.Version) string {
 	switch {
 	// A submitter connects through the stable Service, which may still lead to a predecessor.
 	case len(Predecessors(c, v)) > 0 && (!observed.JobManager.Exists || v.Cluster.Launch == model.LaunchBySubmitter):
-		return fmt.Sprintf("cluster %s has to be removed first", Predecessors(c, v)[0].ID)
+		return fmt.Sprintf("the objects of the earlier cluster %s have to be removed first", Predecessors(c, v)[0].ID)
 	case v.Cluster.Launch == model.LaunchAsApplication:
 		if inspect.ApplicationProcess(c, v) != "" {
 			return ""

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/sluice-operator/sluice/functions/internal/engine"
@@ -22,9 +23,10 @@ func AwaitTimers(c *engine.Context, v *model.Version) *engine.Result {
 	if pending != nil && !c.Elapsed(search.At, timerSearchTimeout) {
 		return pending
 	}
+	why := cmp.Or(result.Problem, "there was no answer within "+timerSearchTimeout.String())
 	if v.Timers, *search = result.Timers, (model.Try{}); v.Timers == "" {
 		search.Failures++
-		c.Inform(engine.ReasonSavepointing, "no checkpoint of job %s could be read in time, so its savepoint is a canonical one", job.ID)
+		c.Inform(engine.ReasonSavepointing, "the savepoint of job %s is a canonical one, as no checkpoint has shown where its timers are: %s", job.ID, why)
 	}
 	return nil
 }

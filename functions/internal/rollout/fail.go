@@ -93,6 +93,9 @@ func FailJob(c *engine.Context, job *model.Job) engine.Result {
 
 // Decline records a failed deploy, so that it is not tried again, and returns the full message.
 func Decline(c *engine.Context, revision, key, cause string) string {
+	if target := c.State.Target; target != nil && target.PreflightPod.Unchecked != "" {
+		cause += ". The preflight had not fully checked it: " + target.PreflightPod.Unchecked
+	}
 	if inspect.RestoreRequested(c) && c.State.Ran {
 		cause += ". Choose other state, or withdraw the restore request by removing the annotation " + model.RestoreAnnotation
 	}
