@@ -53,6 +53,9 @@ func (s *scene) serveStandIns(resources ...runtime.Object) (address string, chan
 		reported := time.Now().Add(-time.Minute)
 		summary := view.Summary{Health: model.Stalled, Reason: markup, ReportedAt: reported, CheckpointAt: reported.Add(-4 * time.Second)}
 		return view.Detail{Summary: summary, Warnings: []string{markup}}, nil
+	}, DescribeAutoscaler: func(context.Context, model.Ref) (*view.Autoscaler, error) {
+		vertex := view.Vertex{VertexLoad: model.VertexLoad{Vertex: model.Vertex{ID: "v", Name: markup, Parallelism: 1}}, Recommended: 1}
+		return &view.Autoscaler{Verdict: model.Limited, Reason: markup, Vertices: []view.Vertex{vertex}}, nil
 	}}.Handler())
 	s.Cleanup(server.Close)
 	return server.URL, changes
@@ -85,7 +88,7 @@ func TestTheDashboardFiltersALargeFleetAndKeepsTextAsText(t *testing.T) {
 
 	b.press("/")
 	b.press("Enter")
-	for _, place := range []string{"#summary", "#summary .wide", ".bars", ".marks .error"} {
+	for _, place := range []string{"#summary", "#summary .wide", ".bars", ".marks .error", "#advice .verdict", "#advice .graph"} {
 		b.awaitText(place, markup)
 	}
 	b.awaitCount("main img, main i", 0)
