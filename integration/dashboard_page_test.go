@@ -88,9 +88,10 @@ func TestTheDashboardFiltersALargeFleetAndKeepsTextAsText(t *testing.T) {
 
 	b.press("/")
 	b.press("Enter")
-	for _, place := range []string{"#summary", "#summary .wide", ".bars", ".marks .error", "#advice .verdict", "#advice .graph"} {
+	for _, place := range []string{"#summary", "#summary .wide", ".bars", ".marks .error", "#advice .verdict"} {
 		b.awaitText(place, markup)
 	}
+	b.awaitText("#advice .graph", "<img src=x") // A box has room for only the start of a name.
 	b.awaitCount("main img, main i", 0)
 }
 
