@@ -29,12 +29,35 @@ func (c redisConfig) open() (client redis.UniversalClient, closeAll func(), err 
 	embedded.ClockTTL(true)
 	client = redis.NewClient(&redis.Options{
 		ContextTimeoutEnabled: true,
-		Dialer:                func(context.Context, string, string) (net.Conn, error) { return embedded.Dial() },
+		Dialer: func(context.Context, string, string) (net.Conn, error) {
+			conn, err := embedded.Dial()
+			return &pipeliningConn{Conn: conn}, err
+		},
 	})
 	return client, func() {
 		_ = client.Close()
 		embedded.Close()
 	}, nil
+}
+
+// pipeliningConn sends commands while their replies are read. The embedded server's pipe has no buffer,
+// so it would block on its first reply while the client is still writing a long pipeline.
+type pipeliningConn struct {
+	net.Conn
+	unsent []byte
+}
+
+func (c *pipeliningConn) Write(commands []byte) (int, error) {
+	c.unsent = append(c.unsent, commands...)
+	return len(commands), nil
+}
+
+func (c *pipeliningConn) Read(replies []byte) (int, error) {
+	if unsent := c.unsent; len(unsent) > 0 {
+		c.unsent = nil
+		go func() { _, _ = c.Conn.Write(unsent) }() // A failure also fails the read.
+	}
+	return c.Conn.Read(replies)
 }
 
 func (c redisConfig) connect() (redis.UniversalClient, error) {
