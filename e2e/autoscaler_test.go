@@ -33,7 +33,7 @@ func TestKafkaAutoscaler(t *testing.T) {
 			// One subtask takes 20 records a second.
 			k.spec.Job.Parallelism, k.spec.Job.Args = 1, k.args("--cost-micros", "50000")
 			k.input.SetRate(5)
-			k.operate(true)
+			k.operate(false)
 			k.step("the job starts", startKafkaJob)
 			k.step("it grows with its load", func(k kafkaDeployment) {
 				first := k.jobID()
