@@ -66,7 +66,7 @@ func quotaRefusal(c *engine.Context) string {
 		return ""
 	}
 	for _, message := range []string{c.Observed.Cluster(target.Cluster).Blocker, c.Outcome(inspect.ApplyCluster(target)).Error} {
-		if inspect.ExceedsQuota(message) {
+		if model.ExceedsQuota(message) {
 			return message
 		}
 	}

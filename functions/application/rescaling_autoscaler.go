@@ -29,7 +29,7 @@ func cutToRoom(c *engine.Context) *engine.Result {
 	if registered.TaskManagers == 0 || registered.Slots >= target.Autoscaled.Slots || inspect.Flink(c, old) == nil {
 		return nil
 	}
-	refused := inspect.ExceedsQuota(observed.Blocker) && registered.TaskManagers >= observed.TaskManagers.Pods && c.Elapsed(resize.Since, quotaGrace)
+	refused := model.ExceedsQuota(observed.Blocker) && registered.TaskManagers >= observed.TaskManagers.Pods && c.Elapsed(resize.Since, quotaGrace)
 	if !refused && !c.Elapsed(resize.Since, c.Spec().Timing.Progress) {
 		return nil
 	}

@@ -26,9 +26,7 @@ func running(c *engine.Context) engine.Result {
 	if rollout.Due(c) {
 		return rollout.Begin(c)
 	}
-	if !inspect.Declined(c) {
-		c.State.Declined = nil
-	}
+	rollout.ForgetFailure(c)
 	return watch(c)
 }
 

@@ -61,6 +61,14 @@ func TestSubmittingJob(t *testing.T) {
 			Next:  model.RollingBackJob, Warns: []string{engine.ReasonRollingBack}, Quotes: []string{"cannot map state"},
 		},
 		{
+			Name: "the failure of a version says why the preflight had not checked it", Scene: scenario.HandedOver,
+			Given: func(s *scenario.Scene) {
+				sent(s)
+				s.Target().Job.Refusal, s.Target().PreflightPod.Unchecked = "no such class", "exceeded quota: pods"
+			},
+			Next: model.RollingBackJob, Warns: []string{engine.ReasonRollingBack}, Quotes: []string{"no such class", "had not fully checked it: exceeded quota: pods"},
+		},
+		{
 			Name: "one unmanaged job that is already there is adopted", Scene: scenario.HandedOver, Given: unmanaged("theirs"),
 			Warns: []string{engine.ReasonJobAdopted}, Shows: scenario.Status{Job: "theirs"},
 		},

@@ -46,9 +46,7 @@ func running(c *engine.Context) engine.Result {
 	if rolloutDue(c) {
 		return rollout.Begin(c)
 	}
-	if !inspect.Declined(c) {
-		s.Declined = nil
-	}
+	rollout.ForgetFailure(c)
 	if active == nil {
 		return engine.Stay("%s", s.Declined.Cause)
 	}

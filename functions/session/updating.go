@@ -68,5 +68,8 @@ func settle(c *engine.Context) engine.Result {
 	}
 	result := engine.Move(model.Running, engine.ReasonClusterRunning, "revision %s is deployed", s.Current.Revision)
 	result.Unsettled = rolloutDue(c) || clusters.SessionLost(c, s.Current)
-	return rollout.ForgetFailure(c, result)
+	if !result.Unsettled {
+		rollout.ForgetFailure(c)
+	}
+	return result
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -44,7 +43,7 @@ func (s *Set) Search(ctx context.Context, c render.Cluster, id string, request s
 
 func (s *Set) createStoragePod(ctx context.Context, c render.Cluster, wanted *corev1.Pod, secret *corev1.Secret) error {
 	pod, err := s.api.Pods.Create(ctx, wanted)
-	if apierrors.IsForbidden(err) && !strings.Contains(err.Error(), "exceeded quota") {
+	if apierrors.IsForbidden(err) && !model.ExceedsQuota(err.Error()) {
 		// A LimitRange may refuse the pod's small requests, but it has admitted the JobManager's.
 		wanted.Spec.Containers[0].Resources = c.Layout.SearchPod.Template.Spec.Containers[0].Resources
 		pod, err = s.api.Pods.Create(ctx, wanted)

@@ -26,7 +26,7 @@ func Autoscaled(c *engine.Context) model.Autoscaled {
 // SetAutoscaled gives a version the autoscaler's sizes, and the TaskManagers that those take.
 func SetAutoscaled(c *engine.Context, v *model.Version) {
 	old, policy := c.State.Current, c.Spec().Autoscaler
-	if v.Autoscaled = Autoscaled(c); v.Autoscaled.Slots == 0 || v.TaskManagers == 0 || policy.TaskManagers.AddedBy != model.BySluice {
+	if v.Autoscaled = Autoscaled(c); policy == nil || v.Autoscaled.Slots == 0 || v.TaskManagers == 0 || policy.TaskManagers.AddedBy != model.BySluice {
 		return
 	}
 	// New code may have new vertices, which start at the manifest's size.

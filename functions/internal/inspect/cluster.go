@@ -2,7 +2,6 @@ package inspect
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/sluice-operator/sluice/functions/internal/engine"
 	"github.com/sluice-operator/sluice/internal/model"
@@ -96,14 +95,6 @@ func StaysMissing(c *engine.Context, v *model.Version) bool {
 	s, workload := c.State, c.Observed.Cluster(v.Cluster).JobManager
 	return c.Spec().Recovery.LeaveMissing && (s.Phase == model.Running || s.Phase == model.DeployFailed) && (v.Job == nil || v.Job.Live()) &&
 		!v.Cluster.Retired && !v.Cluster.OnSessionCluster() && (!workload.Exists || workload.Terminating)
-}
-
-// ExceedsQuota reports whether an error or a blocker is the refusal of a ResourceQuota.
-func ExceedsQuota(message string) bool { return strings.Contains(message, "exceeded quota") }
-
-// LacksRoom reports whether a message says that a pod fits into no quota, or onto no node.
-func LacksRoom(message string) bool {
-	return ExceedsQuota(message) || strings.Contains(message, "cannot be scheduled")
 }
 
 // UnmanagedJobs lists the active jobs on the version's cluster that Sluice has no record of.

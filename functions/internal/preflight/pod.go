@@ -129,7 +129,7 @@ func run(c *engine.Context, v *model.Version, kind model.PreflightKind) (model.O
 	}
 	switch outcome, limit := c.KeepOutcome(start), c.Spec().Timing.Progress; {
 	case seen.Verdict != "":
-	case inspect.ExceedsQuota(outcome.Error), seen.NoRoom && c.WaitOut(check.At, roomWait):
+	case model.ExceedsQuota(outcome.Error), seen.NoRoom && c.WaitOut(check.At, roomWait):
 		seen.Verdict, seen.Cause = model.PreflightSkipped, "there is no room for its pod: "+cmp.Or(outcome.Error, strings.TrimPrefix(seen.Cause, "its pod "))
 	case engine.FailedForGood(outcome):
 		seen.Verdict, seen.Cause = model.PreflightInDoubt, "its pod cannot be created: "+outcome.Error

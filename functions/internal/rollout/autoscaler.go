@@ -54,7 +54,7 @@ func GiveUpStep(c *engine.Context, cause string) string {
 	autoscaler := &s.Autoscaler
 	switch target, step := s.Target, autoscaler.LastStep(); {
 	case target == nil:
-	case step.ToSlots > step.FromSlots && inspect.LacksRoom(cause+c.Observed.Cluster(target.Cluster).Blocker):
+	case step.ToSlots > step.FromSlots && model.LacksRoom(cause+c.Observed.Cluster(target.Cluster).Blocker):
 		NoteRoom(c, max(min(target.Counters.Slots, step.ToSlots-1), step.FromSlots))
 	case !inspect.Job(c, s.Current).Live():
 		autoscale.Avoid(autoscaler, c.Now, avoidByUpgrade)

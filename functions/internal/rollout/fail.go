@@ -16,7 +16,7 @@ func StallIfLate(c *engine.Context, pending *engine.Result) *engine.Result {
 	target, limit := c.State.Target, c.Spec().Timing.Ready
 	since, starting := target.Since, inspect.TookOver(c, target) && !target.HasRun()
 	// Kubernetes takes a moment to notice that the old pods have freed their quota.
-	if blocker := c.Observed.Cluster(target.Cluster).Blocker; starting && (target.OverQuota || target.Autoscaling) && inspect.ExceedsQuota(blocker) && len(c.State.Retired) == 0 && c.Elapsed(since, time.Minute) {
+	if blocker := c.Observed.Cluster(target.Cluster).Blocker; starting && (target.OverQuota || target.Autoscaling) && model.ExceedsQuota(blocker) && len(c.State.Retired) == 0 && c.Elapsed(since, time.Minute) {
 		return engine.Stall(model.StallClusterNotReady, "it does not fit even without the old cluster: "+blocker, "")
 	}
 	if target.Cluster.OnSessionCluster() {

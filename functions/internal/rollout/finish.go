@@ -37,16 +37,17 @@ func Settle(c *engine.Context) engine.Result {
 	}
 	result := engine.Move(model.Running, engine.ReasonJobRunning, "revision %s is deployed", s.Current.Revision)
 	// The resource is not Ready while the Running phase still has a job or a rollout to deal with.
-	result.Unsettled = !s.Current.Started() || Asked(c)
-	return ForgetFailure(c, result)
-}
-
-// ForgetFailure keeps a status that the result makes Ready from naming the failure of a manifest that is gone.
-func ForgetFailure(c *engine.Context, result engine.Result) engine.Result {
-	if !result.Unsettled && !inspect.Declined(c) {
-		c.State.Declined = nil
+	if result.Unsettled = !s.Current.Started() || Asked(c); !result.Unsettled {
+		ForgetFailure(c)
 	}
 	return result
+}
+
+// ForgetFailure keeps the status from naming the failure of a manifest that is gone.
+func ForgetFailure(c *engine.Context) {
+	if !inspect.Declined(c) {
+		c.State.Declined = nil
+	}
 }
 
 // Resize gives a running version the revision and the size of another version that differs only in size.
