@@ -10,6 +10,8 @@ import (
 	"github.com/google/go-containerregistry/pkg/name"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/sluice-operator/sluice/internal/model"
 )
 
 const knativeServices = "knative/functions.yaml"
@@ -33,6 +35,20 @@ func TestKnativeServing(t *testing.T) {
 		s.scalingFromZero(func() { s.upgradeOnRequest("knative") })
 	})
 	s.run("only the relay is served", func() { s.expectOnlyTheRelayIsServed("http://" + serviceHost(rolloutFunction, s.home)) })
+	s.run("one function samples the job, and the other rescales it", s.autoscale)
+}
+
+// autoscale relies on the ledger job's source, which is always busy.
+func (s *serverlessRelease) autoscale() {
+	s.spec.FlinkConfig["jobmanager.scheduler"], s.spec.FlinkConfig[autoscalerKey+"enabled"] = "adaptive", "true"
+	s.expect(1, fromCheckpoint, func() {
+		s.request("deploy", "-f", s.writeManifest())
+		grown := s.awaitStatus("the job has grown", func(status model.Status) bool { return status.Sluice.Autoscaler.LastStep().Took > 0 })
+		if size := grown.Current.Autoscaled; size.Slots != 2 || len(s.pods(taskManagers)) != 2 {
+			s.t.Errorf("the job has %+v on %d TaskManagers, want two slots on two", size, len(s.pods(taskManagers)))
+		}
+		s.awaitRecords(grown.Current.Job.ID)
+	})
 }
 
 func (s *serverlessRelease) installServing() {

@@ -41,7 +41,8 @@ func (g graph) bound(v *vertex) {
 	}
 	atMost(v.MaxParallelism, model.TooFewKeyGroups)
 	atMost(g.Policy.MaxParallelism, model.AtMaxParallelism)
-	if step := g.State.LastStep(); step.Result == model.StepChecking && changeOf(step, v.ID).To > changeOf(step, v.ID).From {
+	if g.State.LastStep().Result == model.StepChecking {
+		// Another step would end the check, and the job is as slow as the vertex in doubt anyway.
 		atMost(v.Parallelism, "")
 	}
 }

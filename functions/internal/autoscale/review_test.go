@@ -63,12 +63,14 @@ func TestAStepThatBoughtNothingIsUndoneAndRemembered(t *testing.T) {
 	}
 }
 
-func TestNoOtherVertexShrinksWhileAStepIsChecked(t *testing.T) {
-	f := grown(t, 410)
-	f.Policy.ScaleDownInterval, f.Load.Covered = new(30*time.Second), time.Minute
-	f.Load.Vertices = append(f.Load.Vertices, loaded("b", 4, 10, 400, after("a", model.ShipOther)))
-	Review(f)
-	advises(t, f, model.Measuring, "a:16,b:4", "the last step")
+func TestNoOtherVertexMovesWhileAStepIsChecked(t *testing.T) {
+	for _, demand := range []float64{10, 2000} {
+		f := grown(t, 410)
+		f.Policy.ScaleDownInterval, f.Load.Covered = new(30*time.Second), time.Minute
+		f.Load.Vertices = append(f.Load.Vertices, loaded("b", 4, demand, 400, after("a", model.ShipOther)))
+		Review(f)
+		advises(t, f, model.Measuring, "a:16,b:4", "the last step")
+	}
 }
 
 func TestASourceWithOneSplitDoesNotGrow(t *testing.T) {

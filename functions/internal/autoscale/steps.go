@@ -24,7 +24,7 @@ func Begin(f Facts, plan Plan) {
 		s.Reversals, s.ReversedAt = 0, time.Time{}
 	}
 	if last.Result == model.StepChecking {
-		s.LastStep().Result = model.StepDone
+		s.LastStep().Result = model.StepDone // Only a step that follows a vertex's new id gets here.
 	}
 	plan.Step.Result = model.StepRescaling
 	s.Wanted, s.Steps, s.Count = &plan.Wanted, Recent(append(s.Steps, plan.Step), f.Policy, f.Now), s.Count+1
