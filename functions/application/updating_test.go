@@ -35,6 +35,13 @@ func TestUpdating(t *testing.T) {
 			Next: model.ClusterStarting, Does: "ApplyCluster new, ApplyService new", Informs: []string{engine.ReasonCreatingCluster},
 		},
 		{
+			Name: "what a cluster has left from before the status was lost is removed first", Scene: scenario.Blank,
+			Given: func(s *scenario.Scene) {
+				s.Observed.Clusters = []model.ObservedCluster{{ID: "new", Incarnation: 1, ConfigMaps: 1}}
+			},
+			Next: model.ClusterStarting, Does: "DeleteCluster new, ApplyService new", Informs: []string{engine.ReasonCreatingCluster},
+		},
+		{
 			Name: "an upgrade leaves the old job alone", Scene: scenario.Steady, Given: scenario.Edited,
 			Next: model.ClusterStarting, Does: "ApplyCluster new", Informs: []string{engine.ReasonCreatingCluster},
 		},

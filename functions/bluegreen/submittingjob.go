@@ -5,7 +5,9 @@ import (
 	"time"
 
 	"github.com/sluice-operator/sluice/functions/internal/engine"
+	"github.com/sluice-operator/sluice/functions/internal/gate"
 	"github.com/sluice-operator/sluice/functions/internal/inspect"
+	"github.com/sluice-operator/sluice/functions/internal/restore"
 	"github.com/sluice-operator/sluice/functions/internal/rollout"
 	"github.com/sluice-operator/sluice/internal/model"
 )
@@ -37,6 +39,10 @@ func submittingJob(c *engine.Context) engine.Result {
 		return rollout.Begin(c)
 	case bg.Active != nil && next.From == "" && c.Before.Policy.Restore.Mode == model.UpgradeStateless && c.Spec().Restore.Mode != model.UpgradeStateless:
 		// The consent to an empty start was withdrawn while the active child still has the state.
+		bg.Next = nil
+		return rollout.Begin(c)
+	case bg.Active == nil && !c.State.Ran && (observed == nil || observed.Job.ID == "") && restore.Choose(gate.Facts(c, restore.Deploy)).Next == restore.Stall:
+		// The consent to give up an earlier resource's state was withdrawn before the first job has started.
 		bg.Next = nil
 		return rollout.Begin(c)
 	case observed == nil && next.UID != "":

@@ -27,6 +27,13 @@ func TestSwitchingChildren(t *testing.T) {
 			Next: model.Updating, Does: "DeleteChild green",
 		},
 		{
+			Name: "the first child goes if the manifest no longer gives up an earlier resource's state", Scene: scenario.BlueStarting,
+			Given: func(s *scenario.Scene) {
+				s.State.Predecessor, s.Child(model.Blue).Job.ID = &model.LastState{Ran: true}, ""
+			},
+			Next: model.Updating, Does: "DeleteChild blue",
+		},
+		{
 			Name: "once the new child is ready, the Ingress moves and the old child goes", Scene: ready,
 			Next: model.Running, Does: switched, Informs: []string{engine.ReasonJobRunning},
 			Shows: scenario.Status{ActiveChild: model.Green, NextChild: scenario.None},

@@ -42,14 +42,10 @@ func (s *Set) Cluster(c model.Cluster, now time.Time) model.ObservedCluster {
 		ID: c.ID, Incarnation: c.Incarnation,
 		JobManager: s.workload(c, render.RoleJobManager), TaskManagers: s.workload(c, render.RoleTaskManager),
 		Service: len(of(s.services, c, render.RoleService)) > 0,
-		HAData:  len(s.haData[c.Incarnation]) > 0, ConfigMaps: len(configs), Submitter: s.submitter(c, now),
+		HAData:  len(s.haData[c.Incarnation]) > 0, ConfigMaps: len(configs), Unconfigured: s.unconfigured(c), Submitter: s.submitter(c, now),
 	}
 	seen.Blocker, seen.Broken = s.blocker(c, now)
 	seen.Eviction, seen.Requests = s.eviction(c, now), s.requests(c)
-	for _, workload := range of(s.workloads, c, render.RoleJobManager) {
-		needed, _ := strconv.Atoi(workload.GetAnnotations()[render.ConfigMapsAnnotation]) // A workload that needs none has no annotation.
-		seen.Unconfigured = len(configs) < needed
-	}
 	for _, pod := range of(s.pods, c, render.RoleJobManager) {
 		seen.EndedProcesses = append(seen.EndedProcesses, endedProcesses(pod)...)
 		if cause := crash(new(FlinkContainer(pod)), now); cause != "" {
@@ -67,6 +63,14 @@ func (s *Set) Cluster(c model.Cluster, now time.Time) model.ObservedCluster {
 		seen.PendingProcesses = append(seen.PendingProcesses, process.ID)
 	}
 	return seen
+}
+
+// unconfigured reports whether a ConfigMap that the cluster's pods mount is missing.
+func (s *Set) unconfigured(c model.Cluster) bool {
+	return slices.ContainsFunc(of(s.workloads, c, render.RoleJobManager), func(w workload) bool {
+		needed, _ := strconv.Atoi(w.GetAnnotations()[render.ConfigMapsAnnotation]) // A workload that needs none has no annotation.
+		return len(of(s.configs, c, render.RoleConfig)) < needed
+	})
 }
 
 // outsideClusters are the roles of the objects that have a cluster's labels, but are no part of it.

@@ -5,11 +5,13 @@ import (
 	"errors"
 	"slices"
 	"testing"
+	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/resource"
-	"k8s.io/utils/ptr"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/sluice-operator/sluice/internal/kube"
 	"github.com/sluice-operator/sluice/internal/render"
@@ -38,13 +40,44 @@ func TestOnlyAPodThatHasEndedLosesItsGracePeriod(t *testing.T) {
 		pod.Status.Phase, pod.DeletionGracePeriodSeconds = phase, grace
 		return pod
 	}
-	ended := pod("ended", corev1.PodFailed, ptr.To[int64](30))
+	ended := pod("ended", corev1.PodFailed, new(int64(30)))
 	writes := &podWrites{}
 	set := Set{api: kube.API{Pods: writes}, pods: []*corev1.Pod{
-		ended, pod("ending", corev1.PodRunning, ptr.To[int64](30)), pod("not deleted", corev1.PodFailed, nil), pod("held by a finalizer", corev1.PodFailed, ptr.To[int64](0)),
+		ended, pod("ending", corev1.PodRunning, new(int64(30))), pod("not deleted", corev1.PodFailed, nil), pod("held by a finalizer", corev1.PodFailed, new(int64(0))),
 	}}
 	if err := set.removeEndedPods(t.Context(), firstCluster); err != nil || !slices.Equal(writes.deleted, []*corev1.Pod{ended}) {
 		t.Errorf("deleted %v: %v", writes.deleted, err)
+	}
+}
+
+type secretWrites []*corev1.Secret
+
+func (w *secretWrites) Create(_ context.Context, secret *corev1.Secret) (*corev1.Secret, error) {
+	*w = append(*w, secret)
+	return secret, nil
+}
+
+func TestAStoragePodThatExistsGetsItsSecret(t *testing.T) {
+	pod, secrets := runningPod(render.RoleSearch, "search", ""), secretWrites{}
+	pod.UID = "first"
+	set := Set{api: kube.API{Secrets: &secrets}, pods: []*corev1.Pod{pod}}
+	err := set.createStoragePod(t.Context(), render.Cluster{}, runningPod(render.RoleSearch, "search", ""), &corev1.Secret{})
+	if err != nil || len(secrets) != 1 || secrets[0].OwnerReferences[0].UID != pod.UID {
+		t.Errorf("created %v: %v", secrets, err)
+	}
+}
+
+func TestAMissingConfigMapIsNotTakenForAMissingSecret(t *testing.T) {
+	pod := runningPod(render.RoleJobManager, "jm", "")
+	pod.Annotations[render.SecretAnnotation], pod.Annotations[render.ConfigMapsAnnotation] = "settings", "1"
+	pod.Status.ContainerStatuses[0].State = corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ContainerCreating"}}
+	set := Set{pods: []*corev1.Pod{pod}}
+	if !set.AwaitsSecret(firstCluster, time.Unix(1000, 0)) {
+		t.Error("the pod's wait is not put down to its Secret")
+	}
+	set.workloads = []workload{deployment(nil, &appsv1.Deployment{ObjectMeta: pod.ObjectMeta, Spec: appsv1.DeploymentSpec{Replicas: new(int32(1)), Selector: &metav1.LabelSelector{}}})}
+	if set.AwaitsSecret(firstCluster, time.Unix(1000, 0)) {
+		t.Error("the pod's wait is put down to its Secret, though its ConfigMap is missing")
 	}
 }
 

@@ -21,6 +21,7 @@ func observePreflight(pod *corev1.Pod, now time.Time) model.ObservedPreflight {
 	if seen.Verdict, seen.Cause = preflightVerdict(pod); seen.Verdict != "" {
 		return seen
 	}
+	seen.Pending = FlinkContainer(pod).State.Running == nil
 	if seen.Cause, seen.Broken = podBlocker(pod, now); seen.Cause != "" {
 		seen.Cause, seen.NoRoom = "its pod "+seen.Cause, pod.Spec.NodeName == "" && occupied.MatchString(seen.Cause)
 	}

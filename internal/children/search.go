@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -30,6 +31,7 @@ func observeSearch(pod *corev1.Pod, now time.Time) model.ObservedSearch {
 		seen.Done, seen.Problem = true, "the pod to search with did not run: "+pod.Status.Reason
 	default:
 		seen.Problem, _ = podBlocker(pod, now)
+		seen.Pending = FlinkContainer(pod).State.Running == nil
 	}
 	seen.ID = pod.Labels[render.SearchLabel]
 	return seen
@@ -41,7 +43,11 @@ func (s *Set) Search(ctx context.Context, c render.Cluster, id string, request s
 	return kube.IgnoreAlreadyExists(s.createStoragePod(ctx, c, wanted, secret))
 }
 
+// createStoragePod gives a pod that exists already its Secret, which a crash or a lost reply may have left it without.
 func (s *Set) createStoragePod(ctx context.Context, c render.Cluster, wanted *corev1.Pod, secret *corev1.Secret) error {
+	if i := slices.IndexFunc(s.pods, func(pod *corev1.Pod) bool { return pod.Name == wanted.Name }); i >= 0 {
+		return s.createSecret(ctx, secret, "Pod", s.pods[i])
+	}
 	pod, err := s.api.Pods.Create(ctx, wanted)
 	if apierrors.IsForbidden(err) && !model.ExceedsQuota(err.Error()) {
 		// A LimitRange may refuse the pod's small requests, but it has admitted the JobManager's.

@@ -51,8 +51,9 @@ func (s *Set) createSecret(ctx context.Context, secret *corev1.Secret, ownerKind
 const slowMount = 30 * time.Second
 
 // AwaitsSecret reports whether a pod of the cluster may be waiting for a Secret that was deleted.
+// A missing ConfigMap is a likelier cause.
 func (s *Set) AwaitsSecret(c model.Cluster, now time.Time) bool {
-	return slices.ContainsFunc(of(s.pods, c, render.RoleJobManager, render.RoleTaskManager, render.RoleSubmitter), func(pod *corev1.Pod) bool {
+	return !s.unconfigured(c) && slices.ContainsFunc(of(s.pods, c, render.RoleJobManager, render.RoleTaskManager, render.RoleSubmitter), func(pod *corev1.Pod) bool {
 		return !lacksSecret(pod) && slices.ContainsFunc(slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses), func(container corev1.ContainerStatus) bool {
 			waiting := container.State.Waiting
 			return waiting != nil && (waiting.Reason == "CreateContainerConfigError" ||

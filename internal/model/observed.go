@@ -169,6 +169,8 @@ type ObservedAuxiliaryObjects struct {
 type ObservedSearch struct {
 	ID   string `json:"id"`
 	Done bool   `json:"done,omitempty"`
+	// Pending is set until Flink's container has started.
+	Pending bool `json:"pending,omitempty"`
 	// Problem says why the search failed or, until it is Done, what blocks its pod.
 	Problem string   `json:"problem,omitempty"`
 	Folders []string `json:"folders,omitempty"`

@@ -54,6 +54,8 @@ type ObservedPreflight struct {
 	Verdict PreflightVerdict `json:"verdict,omitempty"`
 	// Cause says why the verdict is not [PreflightPassed] or, until there is one, what blocks the pod.
 	Cause string `json:"cause,omitempty"`
+	// Pending is set until Flink's container has started.
+	Pending bool `json:"pending,omitempty"`
 	// Broken is set if the pod is blocked by what would block a JobManager too, such as its image.
 	Broken bool `json:"broken,omitempty"`
 	// NoRoom is set if the pod cannot be scheduled beside the pods that run.

@@ -95,6 +95,10 @@ func (c *Context) KeepOutcome(effect model.Effect) model.Outcome {
 
 // NextAttempt returns a number that this resource has never used.
 func (c *Context) NextAttempt() int {
+	// A status that was lost has taken the count with it, and a new cluster must not take an earlier one's objects for its own.
+	for _, cluster := range c.Observed.Clusters {
+		c.State.Attempt = max(c.State.Attempt, cluster.Incarnation)
+	}
 	c.State.Attempt++
 	return c.State.Attempt
 }

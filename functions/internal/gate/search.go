@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/sluice-operator/sluice/functions/internal/clusters"
 	"github.com/sluice-operator/sluice/functions/internal/engine"
@@ -134,7 +135,15 @@ func runSearch(c *engine.Context, try *model.Try, purpose string, effect model.E
 	case result.Problem != "":
 		searching.Reason += ": " + result.Problem
 	}
+	if MayLackSecret(c, *try, result.Pending) {
+		c.Do(effect)
+	}
 	return result, searching
+}
+
+// MayLackSecret reports whether the effect that has created a pod is to be repeated, since its Secret takes a second call.
+func MayLackSecret(c *engine.Context, try model.Try, pending bool) bool {
+	return pending && c.Elapsed(try.At, 10*time.Second)
 }
 
 // searchRevision returns the revision whose pod template the search uses. If a job in application mode never came up, the same

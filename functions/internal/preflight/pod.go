@@ -138,7 +138,7 @@ func run(c *engine.Context, v *model.Version, kind model.PreflightKind) (model.O
 	case c.Elapsed(check.At, limit):
 		seen.Verdict, seen.Cause = model.PreflightInDoubt, cmp.Or(seen.Cause, fmt.Sprintf("its preflight did not end within %s", limit))
 	default:
-		if seen.ID == "" {
+		if seen.ID == "" || gate.MayLackSecret(c, check.Try, seen.Pending) {
 			c.Do(start)
 		}
 		checking.Reason = strings.TrimSuffix(checking.Reason+": "+cmp.Or(seen.Cause, outcome.Error), ": ")

@@ -190,8 +190,11 @@ func (f Facts) firstStart() Decision {
 // giveUp starts from other than the newest state, and says which state is lost.
 func (f Facts) giveUp(basis model.Basis, from model.RestorePoint, why string) Decision {
 	d, jobs := Decision{Next: Start, Basis: basis, From: from}, f.Jobs
-	if f.Predecessor != nil {
+	// Nobody asks for empty state without a reason, though Sluice may have no record of that reason.
+	if f.Predecessor != nil || basis == model.Requested && from.Path == "" && len(jobs) == 0 {
 		d.Loss = fmt.Sprintf("any state of an earlier resource of this name is given up for %s, %s", from, why)
+	}
+	if f.Predecessor != nil {
 		jobs = append(jobs[:len(jobs):len(jobs)], f.Predecessor.Jobs...)
 	}
 	for _, job := range jobs {

@@ -110,6 +110,7 @@ func TestAPendingRestoreRequestIsConsent(t *testing.T) {
 		{"a request replaces the newest state", Facts{Request: &early, Jobs: jobs(stopped)}, loses(early)},
 		{"a request replaces state that cannot be found", Facts{Request: &early, Jobs: jobs(job(notFound))}, loses(early)},
 		{"a request for a first deploy loses nothing", Facts{Request: &early}, resumes(early)},
+		{"a request for empty state may lose what Sluice has no record of", Facts{Request: &empty}, loses(empty)},
 		{"the path is checked before a healthy job stops", Facts{Request: &early, Jobs: jobs(job()), Live: healthy}, first(Check).toLose(early)},
 		{"a healthy job is stopped with a savepoint first", Facts{Request: &early, Checked: true, Jobs: jobs(job()), Live: healthy}, first(Savepoint).toLose(early)},
 		{"a healthy job keeps running if it cannot take a savepoint", Facts{Request: &early, Checked: true, Jobs: jobs(job()), Live: noSavepoint}, stalls(model.StallSavepointFailed)},

@@ -13,8 +13,13 @@ import (
 func (w *world) checkQuiet() {
 	const watched = 2 * time.Minute
 	// Its health clears a minute after its last failure, and a job that is to finish does so before that.
-	w.runFor(time.Minute + timing.Poll)
+	// The pod of a search whose answer nobody reads is kept for longer.
+	w.runFor(max(time.Minute, 2*timing.Progress) + timing.Poll)
 	if w.user.autoscaled() {
+		// A job shrinks only once it has worked off its lag.
+		w.runUntil(30*time.Minute, func() bool {
+			return !slices.ContainsFunc(w.flink.Runs(), func(run flink.Run) bool { return run.Outcome == "" && w.flink.Lag(run.JobID) >= 1 })
+		})
 		w.runFor(5 * time.Minute)
 	}
 	// Restarts that lay further apart count for longer, and so does the crash of a container.
