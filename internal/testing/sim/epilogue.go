@@ -35,12 +35,15 @@ func (w *world) checkQuiet() {
 		return
 	}
 	writes, actions, published := w.cluster.statusWrites, w.cluster.actions, w.bus.published
-	stalledBefore := w.stalled()
+	stalledBefore, trialsBefore := w.stalled(), w.passedTrials()
 	// A job's first checkpoint goes into the record of the last state, and a deleted ConfigMap is restored when it is noticed.
 	firstCheckpoints := len(slices.DeleteFunc(w.flink.Runs(), func(run flink.Run) bool {
 		return run.Outcome != "" || slices.ContainsFunc(run.Snapshots, func(s flink.Snapshot) bool { return s.Kind == flink.Checkpoint && w.now.Sub(s.Time) > timing.Poll })
 	}))
-	w.runFor(watched)
+	if w.runFor(watched); w.passedTrials() > trialsBefore {
+		w.checkQuiet() // The one trial search of a deploy has fallen into that time.
+		return
+	}
 	writes, actions, published = w.cluster.statusWrites-writes, w.cluster.actions-actions, w.bus.published-published
 
 	// Some stalls try again from time to time, so that they end by themselves when their cause does. An embedded job takes a new cluster for that.
@@ -63,6 +66,15 @@ func (w *world) checkQuiet() {
 		w.violate("%d messages wait for an application at rest", len(w.bus.unacked))
 	}
 	w.coverage[Item{groupCheck, "at rest, only counters are written"}]++
+}
+
+func (w *world) passedTrials() (count int) {
+	for _, r := range w.cluster.resources.items {
+		if v := w.stateOf(r).Current; v != nil && v.SearchTrial.Passed {
+			count++
+		}
+	}
+	return count
 }
 
 func awaitedEdit(write *statusWrite) bool {
