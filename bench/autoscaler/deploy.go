@@ -29,7 +29,7 @@ func (o options) deploy(ctx context.Context, site *testbed.Site, r row) (*unstru
 	// At these low rates, Flink's and Kafka's buffers would otherwise hide minutes of lag. In a real job they hold seconds.
 	args := []string{
 		"--brokers", lab.KafkaAddress, "--input", site.Namespace + "-in", "--output", site.Namespace + "-out",
-		"--cost-micros", fmt.Sprint(cost.Microseconds()), "--pad-bytes", "2000", "--fetch-bytes", "1024",
+		"--cost-micros", fmt.Sprint(cost.Microseconds()), "--pad-bytes", "10000", "--fetch-bytes", "256",
 	}
 	if r.sinkRate > 0 {
 		args = append(args, "--sink-rate", strconv.Itoa(r.sinkRate))

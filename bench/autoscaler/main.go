@@ -104,7 +104,7 @@ func parse(args []string) (o options, chosen []row, err error) {
 	flags.StringVar(&o.apache, "apache", "", "the path of a program that runs Apache's operator; without it, its rows are left out")
 	flags.StringVar(&o.flink, "flink", lab.Flink1, "the version of Flink")
 	flags.StringVar(&o.logs, "logs", "", "a folder in which to keep the logs of operators and pods, and each row's figures over time")
-	flags.IntVar(&o.atOnce, "at-once", 3, "how many rows run side by side")
+	flags.IntVar(&o.atOnce, "at-once", 2, "how many rows run side by side")
 	if err := flags.Parse(args); err != nil {
 		return o, nil, err
 	}

@@ -8,9 +8,10 @@ import (
 )
 
 const (
-	// cost lets a subtask take 100 records a second, so that baseRate loads the job's first four subtasks to three quarters.
-	cost        = 10 * time.Millisecond
-	baseRate    = 300
+	// cost lets a subtask take 20 records a second, so that baseRate loads the job's first four subtasks to three quarters.
+	// At higher rates, Kafka and the TaskManagers would run out of two cores.
+	cost        = 50 * time.Millisecond
+	baseRate    = 60
 	parallelism = 4
 	slotsEach   = 4
 )
@@ -42,7 +43,7 @@ var (
 	oneWave   = load{name: "wave", length: 30 * time.Minute, factor: wave(4, 30*time.Minute)}
 	noise     = load{name: "noise", length: 20 * time.Minute, factor: sim.WithNoise(constant(1), 0.2, 20*time.Second, 1)}
 	hotKey    = load{name: "hot-key", length: 10 * time.Minute, factor: constant(1), hotKey: 0.4}
-	throttled = load{name: "throttled", length: 10 * time.Minute, factor: constant(1), sinkRate: 250}
+	throttled = load{name: "throttled", length: 10 * time.Minute, factor: constant(1), sinkRate: 50}
 	week      = load{name: "week", length: 7 * 24 * time.Hour, factor: sim.WithNoise(wave(8, 24*time.Hour), 0.1, time.Minute, 1)}
 )
 

@@ -143,10 +143,22 @@ func observedCapacity(policy model.ObservedRate, stretch []interval, vertex int,
 	if len(lagging) < max(int(policy.MinObservations), 1) {
 		return capacity
 	}
-	if a := averageOf(lagging, vertex); a.in > 0 && a.backPressured < 1 {
+	if a := averageOf(lagging, vertex); a.in > 0 && a.backPressured < 1 && !heldBackUnevenly(lagging, a) {
 		if observed := a.in / (1 - a.backPressured); capacity > (1+policy.SwitchThreshold)*observed {
 			return observed
 		}
 	}
 	return capacity
+}
+
+// heldBackUnevenly reports back pressure from a hot key. It blocks the source's subtask that has that key and leaves the others idle,
+// so the average would make the source look slow.
+func heldBackUnevenly(stretch []interval, source average) bool {
+	const backPressured, busy, skew = 0.05, 0.5, 1.5
+	for vertex := range stretch[0].Vertices {
+		if a := averageOf(stretch, vertex); source.backPressured > backPressured && a.busy > busy && a.skew >= skew {
+			return true
+		}
+	}
+	return false
 }

@@ -157,3 +157,15 @@ func TestARiseIsExpectedOnlyAfterTwoDaysHaveShownIt(t *testing.T) {
 		j.play(11*time.Hour, 10)
 	}
 }
+
+func TestASourceThatLagsWhileIdleIsSlowUnlessAHotKeyHoldsItBack(t *testing.T) {
+	j := newJob(t)
+	for receiver, want := range map[rates]float64{
+		{Seconds: 15, In: 240, Busy: 0.3, Scaling: 1.1, Skew: 1.1}:  320,
+		{Seconds: 15, In: 240, Busy: 0.35, Scaling: 2.5, Skew: 2.5}: 2400,
+	} {
+		source := rates{Seconds: 15, In: 240, Busy: 0.1, Scaling: 1, Skew: 1, BackPressured: 0.25, Lag: 20_000}
+		stretch := []interval{{Vertices: []rates{source, receiver}}, {Vertices: []rates{source, receiver}}}
+		j.near("the source's capacity", want, observedCapacity(j.settings.Policy.ObservedRate, stretch, 0, 2400))
+	}
+}
