@@ -142,5 +142,17 @@ func undo(f Facts) (_ Plan, due bool) {
 		step.Changes = append(step.Changes, model.VertexChange{ID: change.ID, From: change.To, To: change.From})
 	}
 	wanted := model.Autoscaled{Vertices: model.VerticesOf(sizes), Slots: last.FromSlots, Memory: last.FromMemory}
-	return Plan{Advice: model.Advice{Verdict: verdict, Reason: reason, Sizes: wanted.Vertices, Slots: wanted.Slots}, Step: step, Wanted: wanted}, true
+	return Plan{Advice: model.Advice{Verdict: verdict, Reason: reason, Sizes: wanted.Vertices, Slots: wanted.Slots}, Step: step, Wanted: wanted, Cause: whyIneffective(f)}, true
+}
+
+// whyIneffective names the cause while the step is undone, which back pressure can stretch to minutes.
+func whyIneffective(f Facts) string {
+	last := f.State.LastStep()
+	for _, limit := range f.State.Limits {
+		i := slices.IndexFunc(f.Load.Vertices, func(v model.VertexLoad) bool { return v.ID == limit.ID })
+		if last.Result == model.StepIneffective && i >= 0 && limit.AtMost > 0 && limit.AtMost == changeOf(last, limit.ID).From {
+			return (&vertex{VertexLoad: f.Load.Vertices[i], obstacle: limit.Why}).explain()
+		}
+	}
+	return ""
 }

@@ -49,7 +49,10 @@ func TestAStepThatBoughtNothingIsUndoneAndRemembered(t *testing.T) {
 		if finding := Review(f); !strings.Contains(finding, cause) {
 			t.Errorf("%q does not say %q", finding, cause)
 		}
-		Begin(f, advises(t, f, model.ScaleDown, "a:4", "bought nothing"))
+		undo := advises(t, f, model.ScaleDown, "a:4", "bought nothing")
+		if Begin(f, undo); !strings.Contains(undo.Cause, cause) {
+			t.Errorf("while the step is undone, the cause is %q, not %q", undo.Cause, cause)
+		}
 		f.State.LastStep().Result, f.Load.Vertices[0] = model.StepDone, loaded("a", 4, 1200, 400)
 		Review(f)
 		advises(t, f, model.Limited, "a:4", cause)
