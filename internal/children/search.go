@@ -43,7 +43,7 @@ func (s *Set) Search(ctx context.Context, c render.Cluster, id string, request s
 	return kube.IgnoreAlreadyExists(s.createStoragePod(ctx, c, wanted, secret))
 }
 
-// createStoragePod gives a pod that exists already its Secret, which a crash or a lost reply may have left it without.
+// createStoragePod creates a pod and its Secret. It can be repeated, since a crash or a lost reply may leave the pod without the Secret.
 func (s *Set) createStoragePod(ctx context.Context, c render.Cluster, wanted *corev1.Pod, secret *corev1.Secret) error {
 	if i := slices.IndexFunc(s.pods, func(pod *corev1.Pod) bool { return pod.Name == wanted.Name }); i >= 0 {
 		return s.createSecret(ctx, secret, "Pod", s.pods[i])

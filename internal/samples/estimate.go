@@ -155,8 +155,11 @@ func observedCapacity(policy model.ObservedRate, stretch []interval, vertex int,
 // so the average would make the source look slow.
 func heldBackUnevenly(stretch []interval, source average) bool {
 	const backPressured, busy, skew = 0.05, 0.5, 1.5
+	if source.backPressured <= backPressured {
+		return false
+	}
 	for vertex := range stretch[0].Vertices {
-		if a := averageOf(stretch, vertex); source.backPressured > backPressured && a.busy > busy && a.skew >= skew {
+		if a := averageOf(stretch, vertex); a.busy > busy && a.skew >= skew {
 			return true
 		}
 	}

@@ -148,9 +148,12 @@ func undo(f Facts) (_ Plan, due bool) {
 // whyIneffective names the cause while the step is undone, which back pressure can stretch to minutes.
 func whyIneffective(f Facts) string {
 	last := f.State.LastStep()
+	if last.Result != model.StepIneffective {
+		return ""
+	}
 	for _, limit := range f.State.Limits {
 		i := slices.IndexFunc(f.Load.Vertices, func(v model.VertexLoad) bool { return v.ID == limit.ID })
-		if last.Result == model.StepIneffective && i >= 0 && limit.AtMost > 0 && limit.AtMost == changeOf(last, limit.ID).From {
+		if i >= 0 && limit.AtMost > 0 && limit.AtMost == changeOf(last, limit.ID).From {
 			return (&vertex{VertexLoad: f.Load.Vertices[i], obstacle: limit.Why}).explain()
 		}
 	}
