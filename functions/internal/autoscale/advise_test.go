@@ -18,7 +18,8 @@ func TestDefaultAdvice(t *testing.T) {
 		words   string
 	}{
 		"inside the band":      {nil, job{loaded("a", 4, 340, 400)}, model.Balanced, "a:4", "85%"},
-		"above the band":       {nil, job{loaded("a", 4, 1200, 400)}, model.ScaleUp, "a:16", "300%"},
+		"above the band":       {nil, job{loaded("a", 4, 600, 400)}, model.ScaleUp, "a:8", "150%"},
+		"falling far behind":   {nil, job{loaded("a", 4, 1200, 400)}, model.ScaleUp, "a:17", "300%"},
 		"below the band":       {nil, job{loaded("a", 8, 300, 800)}, model.ScaleDown, "a:4", "38%"},
 		"far below the band":   {nil, job{loaded("a", 20, 10, 2000)}, model.ScaleDown, "a:8", ""},
 		"within the noise":     {nil, job{loaded("a", 4, 380, 400, func(v *model.VertexLoad) { v.Margin = 0.1 })}, model.Measuring, "a:4", "noise"},
@@ -27,9 +28,9 @@ func TestDefaultAdvice(t *testing.T) {
 		"a backlog":            {nil, job{loaded("a", 8, 100, 800, lagging(60_000))}, model.Balanced, "a:8", "work off its lag"},
 		"a backlog that stays": {nil, job{loaded("a", 4, 300, 400, lagging(1e6))}, model.ScaleUp, "a:10", "lag of 1000000"},
 
-		"only the busy end of a shuffle": {nil, job{loaded("a", 2, 600, 800), loaded("b", 2, 600, 200, after("a", model.ShipOther))}, model.ScaleUp, "a:2,b:8", "(b)"},
-		"both ends of a forward edge":    {nil, job{loaded("a", 2, 600, 800), loaded("b", 2, 600, 200, after("a", model.ShipForward))}, model.ScaleUp, "a:8,b:8", "(b)"},
-		"a legacy source stays":          {nil, job{{Vertex: model.Vertex{ID: "a", Parallelism: 2}}, loaded("b", 2, 600, 200, after("a", model.ShipForward))}, model.ScaleUp, "a:2,b:8", ""},
+		"only the busy end of a shuffle": {nil, job{loaded("a", 2, 600, 800), loaded("b", 2, 600, 200, after("a", model.ShipOther))}, model.ScaleUp, "a:2,b:9", "(b)"},
+		"both ends of a forward edge":    {nil, job{loaded("a", 2, 600, 800), loaded("b", 2, 600, 200, after("a", model.ShipForward))}, model.ScaleUp, "a:9,b:9", "(b)"},
+		"a legacy source stays":          {nil, job{{Vertex: model.Vertex{ID: "a", Parallelism: 2}}, loaded("b", 2, 600, 200, after("a", model.ShipForward))}, model.ScaleUp, "a:2,b:9", ""},
 
 		"the lowest size that relieves the busiest subtask": {nil, job{loaded("a", 4, 500, 400, partitions(12))}, model.ScaleUp, "a:12", ""},
 		"no alignment beyond the limit of a step down":      {keys{"scale-down.max-factor": "0.2"}, job{loaded("a", 10, 100, 1000, partitions(12))}, model.ScaleDown, "a:8", ""},
@@ -72,7 +73,7 @@ func TestSlots(t *testing.T) {
 		advises(t, onFourSlots(quota, loaded("a", 12, 2400, 1200)), model.Limited, "a:12", "quota")
 	}
 
-	f := onFourSlots(nil, loaded("a", 4, 1200, 400), loaded("b", 2, 300, 200, func(v *model.VertexLoad) { v.SlotSharingGroup = "other" }))
+	f := onFourSlots(nil, loaded("a", 4, 1140, 400), loaded("b", 2, 300, 200, func(v *model.VertexLoad) { v.SlotSharingGroup = "other" }))
 	equal(t, "the slots of two groups", 20, advises(t, f, model.ScaleUp, "a:16,b:4", "").Slots)
 	f.Policy.TaskManagers.AddedBy, f.Load.FreeSlots = model.ByNobody, 6
 	advises(t, f, model.ScaleUp, "a:8,b:4", "")

@@ -59,7 +59,7 @@ func TestAStepThatBoughtNothingIsUndoneAndRemembered(t *testing.T) {
 
 		later := f
 		later.Now = f.Now.Add(time.Hour)
-		advises(t, later, model.ScaleUp, "a:16", "")
+		advises(t, later, model.ScaleUp, "a:17", "")
 		f.Load.Vertices[0] = loaded("a", 4, 1200, 600)
 		Review(f)
 		advises(t, f, model.ScaleUp, "a:11", "")

@@ -62,6 +62,8 @@ func (f Facts) need(now, lag, ahead float64) float64 {
 	case catchUp != nil:
 		return factor
 	default:
+		// A vertex that cannot keep up goes on falling behind until its new subtasks run.
+		lag += max(now-1, 0) * f.State.RestartTime(f.Policy).Seconds()
 		extra := max(min(lag/fastestCatchUp.Seconds(), now), lag/slowestCatchUp.Seconds())
 		return max(factor, (now+extra+restart/restartCatchUp.Seconds())/fullLoad)
 	}
