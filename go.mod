@@ -52,6 +52,8 @@ require (
 
 require github.com/distribution/reference v0.6.0
 
+require k8s.io/component-helpers v0.37.2
+
 require (
 	github.com/Azure/go-ansiterm v0.0.0-20250102033503-faa5f7b0171c // indirect
 	github.com/antithesishq/antithesis-sdk-go v0.9.0-default-no-op // indirect

@@ -3,6 +3,7 @@ package dispatcher
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"go.uber.org/zap"
 
@@ -57,7 +58,15 @@ func (s *step) observeLoad(ctx context.Context, input *model.Input) (done bool) 
 			series.Add(settings, sample)
 		}
 	}
-	input.Observed.Load = series.Evaluate(settings, input.Now)
+	load := series.Evaluate(settings, input.Now)
+	input.Observed.Load = load
+	// A step by upgrade would otherwise meet a quota only after the job has stopped.
+	busy := func(v model.VertexLoad) bool {
+		return max(v.Utilization, v.Soon, v.Busy) > spec.Autoscaler.Utilization.Max
+	}
+	if s.Object != nil && slices.ContainsFunc(load.Vertices, busy) {
+		load.MostTaskManagers = s.observer.Children.MostTaskManagers(ctx, state.Current.Cluster)
+	}
 	return true
 }
 

@@ -59,6 +59,25 @@ func TestKafkaAutoscaler(t *testing.T) {
 	}
 }
 
+func TestKafkaAutoscalerUnderAQuota(t *testing.T) {
+	t.Parallel()
+	k := newKafkaDeployment(t, lab.Flink1)
+	maps.Copy(k.spec.FlinkConfiguration, apache.Configuration{autoscalerKey + "enabled": true, "taskmanager.numberOfTaskSlots": 1})
+	k.spec.Job.Parallelism, k.spec.Job.Args = 1, k.args("--cost-micros", "200000")
+	k.input.SetRate(1)
+	k.kubectl("create", "quota", "two-taskmanagers", "--hard=pods=3")
+	k.operate(true)
+	k.step("the job starts", startKafkaJob)
+	k.step("a step by upgrade is cut down before the job stops", func(k kafkaDeployment) {
+		k.input.SetRate(14)
+		step := k.awaitEdit("a step is made", func(s model.Status) bool { return s.Sluice.Autoscaler.LastStep().Took > 0 }).Autoscaler.Steps[0]
+		if k.input.SetRate(1); step.ToSlots != 2 {
+			t.Errorf("the first step is %+v", step)
+		}
+		k.expectWidth(2)
+	})
+}
+
 // expectWidth waits until the highest parallelism in the job is the given one.
 func (k kafkaDeployment) expectWidth(want int) {
 	k.t.Helper()

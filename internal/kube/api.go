@@ -29,7 +29,8 @@ type API struct {
 	ConfigMaps   Objects[*corev1.ConfigMap]
 	Revisions    Objects[*appsv1.ControllerRevision]
 	Secrets      Creator[*corev1.Secret]
-	// PodDetails may be nil.
+	// Quotas and PodDetails may be nil.
+	Quotas     Objects[*corev1.ResourceQuota]
 	PodDetails PodDetails
 }
 

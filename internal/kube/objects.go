@@ -32,6 +32,7 @@ func Connect(client kubernetes.Interface) API {
 		Ingresses:    objectsOf(client.NetworkingV1().Ingresses, metav1.DeletePropagationBackground),
 		ConfigMaps:   objectsOf(core.ConfigMaps, metav1.DeletePropagationBackground),
 		Secrets:      objectsOf(core.Secrets, metav1.DeletePropagationBackground),
+		Quotas:       objectsOf(core.ResourceQuotas, metav1.DeletePropagationBackground),
 		PodDetails:   podDetails{core},
 		Revisions:    objectsOf(apps.ControllerRevisions, metav1.DeletePropagationBackground),
 	}

@@ -12,8 +12,10 @@ type Load struct {
 	// Vertices have each vertex after its inputs.
 	Vertices []VertexLoad `json:"vertices,omitempty"`
 	// FreeSlots have been free in every recent sample. They are read only if nobody adds TaskManagers.
-	FreeSlots int32     `json:"freeSlots,omitempty"`
-	Memory    MemoryUse `json:"memory,omitzero"`
+	FreeSlots int32 `json:"freeSlots,omitempty"`
+	// MostTaskManagers is how many the namespace's ResourceQuotas admit, or zero. It is read only for a job that may have to grow.
+	MostTaskManagers int32     `json:"mostTaskManagers,omitempty"`
+	Memory           MemoryUse `json:"memory,omitzero"`
 }
 
 // Vertex is one vertex of a job's graph.

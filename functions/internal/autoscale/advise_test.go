@@ -73,7 +73,13 @@ func TestSlots(t *testing.T) {
 		advises(t, onFourSlots(quota, loaded("a", 12, 2400, 1200)), model.Limited, "a:12", "quota")
 	}
 
-	f := onFourSlots(nil, loaded("a", 4, 1140, 400), loaded("b", 2, 300, 200, func(v *model.VertexLoad) { v.SlotSharingGroup = "other" }))
+	f := onFourSlots(nil, loaded("a", 4, 1200, 400))
+	f.Load.MostTaskManagers = 3
+	advises(t, f, model.ScaleUp, "a:12", "")
+	f.Load.MostTaskManagers = 1
+	advises(t, f, model.Limited, "a:4", "quota")
+
+	f = onFourSlots(nil, loaded("a", 4, 1140, 400), loaded("b", 2, 300, 200, func(v *model.VertexLoad) { v.SlotSharingGroup = "other" }))
 	equal(t, "the slots of two groups", 20, advises(t, f, model.ScaleUp, "a:16,b:4", "").Slots)
 	f.Policy.TaskManagers.AddedBy, f.Load.FreeSlots = model.ByNobody, 6
 	advises(t, f, model.ScaleUp, "a:8,b:4", "")

@@ -32,6 +32,9 @@ func (g graph) slotLimit() (limit int32, obstacle model.Obstacle) {
 			limit = int32(min(int64(limit), min(total/each, math.MaxInt32)*int64(pool.Slots)))
 		}
 	}
+	if most := g.Load.MostTaskManagers; most > 0 {
+		limit = min(limit, most*pool.Slots)
+	}
 	if room := g.State.Room; g.Now.Before(room.Until) {
 		limit = min(limit, room.Slots)
 	}

@@ -62,6 +62,10 @@
 - apiGroups: [""]
   resources: [pods, services]
   verbs: [list, watch, create, patch, delete]
+{{- /* The autoscaler cuts a step down to what a quota admits. */}}
+- apiGroups: [""]
+  resources: [resourcequotas]
+  verbs: [list]
 {{- /* A pod's log and its Events say why it does not run. */}}
 - apiGroups: [""]
   resources: [pods/log]
