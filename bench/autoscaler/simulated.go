@@ -7,10 +7,13 @@ import (
 	"github.com/sluice-operator/sluice/internal/testing/sim/flink"
 )
 
+// taskManagerStart is what it takes in the lab, where five start at once on two cores.
+const taskManagerStart = 35 * time.Second
+
 func simulate(l load) (result, error) {
 	moments, cause, err := sim.PlayTrace(sim.Trace{
 		Rate: func(at time.Duration) float64 { return baseRate * l.factor(at) }, Settling: simulated.settling(), SettlingRate: baseRate, Length: l.length,
-		Cost: cost, HotKey: l.hotKey, Parallelism: parallelism, SlotsPerTaskManager: slotsEach,
+		Cost: cost, HotKey: l.hotKey, Parallelism: parallelism, SlotsPerTaskManager: slotsEach, TaskManagerStart: taskManagerStart,
 	})
 	if err != nil {
 		return result{}, err

@@ -46,6 +46,8 @@ type cluster struct {
 	podsRefused bool
 	// tightQuota has no room for a resource's second JobManager Deployment.
 	tightQuota bool
+	// taskManagerDelay is how much longer a TaskManager takes to start than other containers do.
+	taskManagerDelay time.Duration
 
 	kubelet
 	// statusWrites and actions count what Sluice has changed, or tried to.

@@ -83,7 +83,11 @@ func (c *cluster) startContainer(ct *container) {
 		return
 	}
 	c.report(ct, corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: metav1.NewTime(c.now)}})
-	c.after(c.between(300*time.Millisecond, 1200*time.Millisecond), func() {
+	delay := c.between(300*time.Millisecond, 1200*time.Millisecond)
+	if ct.role() == taskManagerRole {
+		delay += c.taskManagerDelay
+	}
+	c.after(delay, func() {
 		switch {
 		case ct.ended:
 		case ct.role() == jobManagerRole || ct.role() == taskManagerRole:

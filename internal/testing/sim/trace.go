@@ -26,6 +26,8 @@ type Trace struct {
 	Cost                             time.Duration
 	HotKey                           float64
 	Parallelism, SlotsPerTaskManager int32
+	// TaskManagerStart is how long a new TaskManager takes.
+	TaskManagerStart time.Duration
 }
 
 // Moment is an autoscaled job at one time of a trace.
@@ -50,6 +52,7 @@ func PlayTrace(trace Trace) (moments []Moment, cause string, _ error) {
 	w.settle()
 	load := flink.Load{Rate: func(time.Time) float64 { return trace.SettlingRate }, Cost: trace.Cost}
 	w.flink.SetLoad(load)
+	w.cluster.taskManagerDelay = trace.TaskManagerStart
 	w.runFor(trace.Settling)
 	began, lastNeeded, paid := w.now, w.now, int32(0)
 	load.Rate, load.HotKey = func(at time.Time) float64 { return trace.Rate(at.Sub(began)) }, trace.HotKey
