@@ -62,7 +62,7 @@ func TestFlinkApplicationKeepsLyftsIdentity(t *testing.T) {
 	want := []string{
 		"flinkapplications.flink.k8s.io Namespaced flinkapplication [flinkapp] unapproved",
 		"v1beta1 served=true stored=true status=true",
-		"required=[entryClass image jarName parallelism] open=true",
+		"required=[image parallelism] open=true",
 		"Phase: string .status.phase 0",
 		"Cluster Health: string .status.clusterStatus.health 0",
 		"Job Health: string .status.jobStatus.health 0",

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"fmt"
 	"io/fs"
 	"net/http"
 	"net/http/httptest"
@@ -27,6 +28,8 @@ func TestExamples(t *testing.T) {
 		"apache/application.yaml":   tryNativeExample,
 		"apache/autoscaler.yaml":    tryAutoscalerExample,
 		"apache/kafka.yaml":         tryKafkaExample,
+		"apache/python.yaml":        tryPythonExample,
+		"apache/sql.yaml":           trySQLExample,
 		"apache/savepoint.yaml":     nil, // It needs the job of application.yaml.
 		"apache/session.yaml":       trySessionJobExample,
 		"stateful.yaml":             func(e example) { e.startAndUpgrade("state-machine") },
@@ -65,6 +68,35 @@ func tryAutoscalerExample(e example) {
 			return regexp.MustCompile(shown).MatchString(output)
 		})
 	}
+}
+
+func trySQLExample(e example) {
+	e.start("totals")
+	for customer := range 5 {
+		e.awaitOutput(fmt.Sprint("+U[", customer+1))
+	}
+	e.start("totals", "FROM orders", "FROM orders WHERE amount > 10")
+	e.awaitOutput("+U[")
+	if log := e.kubectl("logs", "--selector", apacheTaskManagers, "--tail=-1"); strings.Contains(log, "+I[") {
+		e.t.Errorf("the totals have begun anew:\n%s", log)
+	}
+	e.apply("SUM(", "MAX(")
+	if output, err := e.sluice("wait", "totals"); err == nil || !strings.Contains(output, "SUM(amount)") {
+		e.t.Errorf("sluice wait: %v\n%s", err, output)
+	}
+}
+
+func tryPythonExample(e example) {
+	must(e.t, theLab.LoadPythonImage(e.t.Context(), node, lab.Flink1))
+	e.start("words")
+	e.awaitOutput("!]")
+}
+
+func (e example) awaitOutput(words string) {
+	e.t.Helper()
+	e.eventually("a TaskManager prints "+words, func() bool {
+		return strings.Contains(e.kubectl("logs", "--selector", apacheTaskManagers, "--tail=50"), words)
+	})
 }
 
 func tryKafkaExample(e example) {

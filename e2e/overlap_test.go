@@ -121,12 +121,22 @@ func serveJarToPods(t *testing.T, flinkVersion string) string {
 	t.Helper()
 	jar, err := theLab.LedgerJar(t.Context(), flinkVersion)
 	must(t, err)
+	address, _ := serveToPods(t, map[string]string{"/shop.jar": jar})
+	return address + "/shop.jar"
+}
+
+// serveToPods serves files, by their paths in a URL, until it is told to stop.
+func serveToPods(t *testing.T, files map[string]string) (address string, stop func()) {
+	t.Helper()
 	listener, err := node.Listen(t.Context())
 	must(t, err)
-	files := http.NewServeMux()
-	files.HandleFunc("/shop.jar", func(w http.ResponseWriter, r *http.Request) { http.ServeFile(w, r, jar) })
-	repository := &http.Server{Handler: files}
-	go func() { _ = repository.Serve(listener) }() // It reports that it was closed.
-	t.Cleanup(func() { must(t, repository.Close()) })
-	return "http://" + listener.Addr().String() + "/shop.jar"
+	routes := http.NewServeMux()
+	for route, file := range files {
+		routes.HandleFunc(route, func(w http.ResponseWriter, r *http.Request) { http.ServeFile(w, r, file) })
+	}
+	server := &http.Server{Handler: routes}
+	go func() { _ = server.Serve(listener) }() // It reports that it was closed.
+	stop = func() { must(t, server.Close()) }
+	t.Cleanup(stop)
+	return "http://" + listener.Addr().String(), stop
 }

@@ -1,6 +1,7 @@
 package flinkclient
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -10,20 +11,45 @@ import (
 const maxCauseBytes = 1024
 
 // A trace holds the first line of each exception in a Java stack trace,
-// outermost first.
+// outermost first. A Python error comes after the exception that quotes it.
 type trace []string
 
 func parseTrace(text string) trace {
 	var t trace
+	var python traceback
 	for line := range strings.Lines(text) {
 		// The causes of suppressed exceptions are indented, and so left out.
 		if cause, ok := strings.CutPrefix(line, "Caused by: "); ok {
-			t = append(t, strings.TrimSpace(cause))
-		} else if line = strings.TrimSpace(line); len(t) == 0 && !isPreamble(line) {
-			t = append(t, line)
+			t, python = append(t, strings.TrimSpace(cause)), traceback{}
+		} else if len(t) == 0 && !isPreamble(strings.TrimSpace(line)) {
+			t = append(t, strings.TrimSpace(line))
+		} else if cause := python.read(line); cause != "" && len(t) > 0 {
+			t = append(t, cause)
 		}
 	}
 	return t
+}
+
+// traceback follows that of a Python function, which a TaskManager reports as the message of a Java exception.
+type traceback struct {
+	// place is the last frame in the user's code.
+	place    string
+	inFrames bool
+}
+
+var libraryFrame = regexp.MustCompile(`pyflink/|-packages/|apache_beam/|"<`)
+
+// read returns the error, with its place, at the line that ends the traceback.
+func (t *traceback) read(line string) (cause string) {
+	switch {
+	case strings.HasPrefix(line, `  File "`):
+		if t.inFrames = true; !libraryFrame.MatchString(line) {
+			t.place = strings.TrimSpace(line) + ": "
+		}
+	case t.inFrames && !strings.HasPrefix(line, " "):
+		cause, *t = t.place+strings.TrimSpace(line), traceback{}
+	}
+	return cause
 }
 
 // isPreamble matches what Flink puts before a trace that it did not expect.

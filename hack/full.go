@@ -18,12 +18,13 @@ const (
 	chaosStories      = "^TestChaos"
 	kafkaStories      = "^TestKafka"
 	versionStories    = "^TestVersions"
+	scriptStories     = "^TestScripts"
 	installStories    = "^TestInstalled"
 	serverlessStories = "^Test(Knative|OpenFaaS|Trigger)"
 )
 
 // namedStories have a target or a part of their own. The part "stories" skips only these, so no story is left out.
-var namedStories = []string{coreStories, stateStories, chaosStories, kafkaStories, versionStories, installStories, serverlessStories}
+var namedStories = []string{coreStories, stateStories, chaosStories, kafkaStories, versionStories, scriptStories, installStories, serverlessStories}
 
 // part is one of test-full.
 type part struct {
@@ -41,6 +42,7 @@ func parts() []part {
 		{"stories", storiesOf("-skip", strings.Join(namedStories, "|"))},
 		{"kafka", storiesOf("-run", kafkaStories)},
 		{"versions", storiesOf("-run", versionStories)},
+		{"scripts", storiesOf("-run", scriptStories)},
 		{"install", project.testInstallation},
 		{"serverless", project.testServerless},
 		{"chaos", storiesOf("-run", chaosStories)},

@@ -133,8 +133,6 @@ func TestValidateRefusesWhatTheSchemaDoes(t *testing.T) {
 		{"spec", `null`},
 		{"spec.image", `{"image": null}`},
 		{"spec.image", `{"image": ""}`},
-		{"spec.jarName", `{"jarName": null}`},
-		{"spec.entryClass", `{"entryClass": null}`},
 		{"spec.parallelism", `{"parallelism": null}`},
 		{"spec.parallelism", `{"parallelism": -1}`},
 		{"spec.parallelism", `{"parallelism": "two"}`},

@@ -66,6 +66,11 @@ func (b *bench) visit(ctx context.Context, r row, rounds int, measured results) 
 			return err
 		}
 	}
+	if r.sql {
+		if err := s.provideTables(ctx); err != nil {
+			return err
+		}
+	}
 	if err := u.deploy(ctx); err != nil {
 		return err
 	}

@@ -40,6 +40,15 @@ func (r row) program(version int) flinkclient.Program {
 	return program
 }
 
+const tablesJar = "ledger-tables.jar"
+
+// script is the job in SQL. Versions differ in their filter.
+const script = `SET 'execution.buffer-timeout' = '5 ms';
+CREATE TABLE numbers (n BIGINT) WITH ('connector' = 'numbers');
+CREATE TABLE counts (id BIGINT, total BIGINT, PRIMARY KEY (id) NOT ENFORCED) WITH ('connector' = 'blackhole');
+CREATE TEMPORARY FUNCTION append_to AS '` + ledger.TablesClass + `$Append';
+INSERT INTO counts SELECT SIGN(n), append_to('/data/` + ledgerFile + `', COUNT(*)) FROM numbers WHERE n > -%d GROUP BY SIGN(n);`
+
 func (r row) settings() map[string]string {
 	settings := map[string]string{
 		"execution.checkpointing.interval":      "5s",
@@ -78,6 +87,9 @@ func (r row) settings() map[string]string {
 func (r row) manifest(version int, folder string, more map[string]string) ([]byte, error) {
 	settings := r.settings()
 	maps.Copy(settings, more)
+	if r.sql {
+		settings["sluice.sql"], settings["sluice.jars"] = fmt.Sprintf(script, version), "local:///data/"+tablesJar
+	}
 	image, plugins := lab.Image(r.flink), ""
 	if r.onS3 {
 		image, plugins = lab.KafkaJobImage(r.flink), "flink-s3-fs-hadoop-"+r.flink+".jar"
@@ -87,7 +99,7 @@ func (r row) manifest(version int, folder string, more map[string]string) ([]byt
 		Image, Plugins, Flink, Data string
 		Program                     flinkclient.Program
 		Settings                    map[string]string
-		Submitter, LastState        bool
-	}{image, plugins, r.flink, folder, r.program(version), settings, r.way == spotifyDefaults, r.handOver == byCheckpoint})
+		Submitter, LastState, SQL   bool
+	}{image, plugins, r.flink, folder, r.program(version), settings, r.way == spotifyDefaults, r.handOver == byCheckpoint, r.sql})
 	return text.Bytes(), err
 }

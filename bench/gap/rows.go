@@ -43,7 +43,9 @@ type row struct {
 	restore bool
 	// overlap turns on only the overlap.
 	overlap bool
-	change  change
+	// sql has a script do the job's work.
+	sql    bool
+	change change
 	// ballastMiB of state are kept in RocksDB or in ForSt, if there are any.
 	ballastMiB int
 	forSt      bool
@@ -82,6 +84,7 @@ func allRows() []row {
 		{name: "floor", way: bareWarm, kind: application, flink: lab.Flink1},
 		{name: "application", way: sluiceRun, kind: application, flink: lab.Flink1, restore: true},
 		{name: "deployment", way: sluiceRun, kind: deployment, flink: lab.Flink1, overlap: true},
+		{name: "sql", way: sluiceRun, kind: deployment, flink: lab.Flink1, overlap: true, sql: true},
 		{name: "cluster", way: sluiceRun, kind: cluster, flink: lab.Flink1, restore: true},
 		{name: "cold", way: bareCold, kind: application, flink: lab.Flink1},
 		{name: "defaults", way: sluiceRun, kind: application, flink: lab.Flink1},

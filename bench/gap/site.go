@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"os"
 	"path/filepath"
 	"time"
 
@@ -30,6 +31,19 @@ func (b *bench) newSite(ctx context.Context, r row) (*site, error) {
 	}
 	own, err := b.NewSite(ctx, logs)
 	return &site{Site: own, options: b.options, row: r}, err
+}
+
+// provideTables puts the jar that the SQL job names into the folder.
+func (s *site) provideTables(ctx context.Context) error {
+	jar, err := s.Lab.LedgerTablesJar(ctx, s.row.flink)
+	if err != nil {
+		return err
+	}
+	content, err := os.ReadFile(jar)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(s.Path(tablesJar), content, 0o644)
 }
 
 func (s *site) vacate(ctx context.Context) error {

@@ -45,7 +45,7 @@ func (r results) targets() []target {
 	}
 	return append(all,
 		r.atMost("time to first record", waitOf, "defaults", 1.3, "cold"),
-		r.atMost("gap", gapOf, "deployment", 1.5, "floor"), r.shorter("deployment", 20, "apache"),
+		r.atMost("gap", gapOf, "deployment", 1.5, "floor"), r.shorter("deployment", 20, "apache"), r.atMost("gap", gapOf, "sql", 1.5, "deployment"),
 		r.besideStart("native", 1.15), r.besideStart("native-lost", 1.5),
 		r.atMost("gap", gapOf, "deployment-1gib", 1.25, "floor-1gib"), r.shorter("deployment-1gib", 5, "apache-1gib"),
 		r.atMost("gap", gapOf, "deployment-s3", 1.25, "floor-s3"), r.shorter("deployment-s3", 5, "apache-s3"),

@@ -23,13 +23,13 @@ func (p *Performer) addFinalizer(ctx context.Context) error {
 	}
 	if finalizer == "" {
 		// This kind has nothing to do on deletion, and only a rollback request needs its revisions.
-		return p.Revisions().Save(ctx, p.Object, intent.Revision, inUse, p.Spec.History)
+		return p.Revisions().Save(ctx, p.Manifest(), intent.Revision, inUse, p.Spec.History)
 	}
 	if intent.Invalid == "" && intent.Machine != model.SnapshotMachine {
 		// The anchor owns the revision too. Even in a foreground deletion, a workload may have to be restored for the final savepoint.
 		anchor, err := p.Children.Anchor(ctx)
 		if err == nil {
-			err = p.Revisions().Save(ctx, p.Object, intent.Revision, inUse, p.Spec.History, anchor)
+			err = p.Revisions().Save(ctx, p.Manifest(), intent.Revision, inUse, p.Spec.History, anchor)
 		}
 		if err != nil {
 			return err

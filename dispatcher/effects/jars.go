@@ -1,6 +1,7 @@
 package effects
 
 import (
+	"bytes"
 	"context"
 	"io"
 	"slices"
@@ -37,7 +38,9 @@ func (p *Performer) uploadJar(ctx context.Context, flink *flinkclient.Client, re
 	}
 
 	content := io.NopCloser(artifact.EmptyJar())
-	if program.Jar != "" {
+	if program.Runner != nil {
+		content = io.NopCloser(bytes.NewReader(program.Runner()))
+	} else if program.Jar != "" {
 		if content, err = p.Jars.Open(ctx, program.Jar, program.Headers); err != nil {
 			return "", err
 		}

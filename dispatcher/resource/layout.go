@@ -7,6 +7,7 @@ import (
 
 	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/internal/render"
+	"github.com/sluice-operator/sluice/internal/runner"
 )
 
 // Layout returns a cluster with the layout of the named revision.
@@ -45,9 +46,11 @@ func (r *Resource) sessionClusterLayout(ctx context.Context, c model.Cluster, pr
 	search := &layout.SearchPod
 	search.Settings = maps.Clone(search.Settings)
 	maps.Copy(search.Settings, program.Settings)
-	layout.Preflight = func() (model.Pod, *model.PreflightJob) {
+	layout.Runner, layout.Preflight = program.Runner, func() (model.Pod, *model.PreflightJob) {
 		pod := *search
-		pod.Arguments = program.Args
+		if pod.Arguments = program.Args; program.Runner != nil {
+			return pod, &model.PreflightJob{Jar: runner.Path, EntryClass: runner.Class}
+		}
 		return pod, &model.PreflightJob{Jar: program.Jar, EntryClass: program.EntryClass, Source: model.JarFromSluice, Headers: program.Headers}
 	}
 	return layout, nil

@@ -128,7 +128,12 @@ func (r *Resource) AssumeSpec(ctx context.Context, spec json.RawMessage) error {
 func (r *Resource) translateUnder(ctx context.Context, object *kube.Resource, defaults flinkconf.Defaults) (err error) {
 	own := *object
 	own.Defaults, r.Object = defaults, &own
-	if r.Spec, err = r.translate(ctx, r.Object); err == nil {
+	if r.Spec, err = r.translate(ctx, r.Object); err == nil && r.Spec.ScriptSource.ConfigMap != "" && own.Script == nil {
+		if own.Script, err = r.ReadScript(ctx, own.Namespace, r.Spec.ScriptSource); err == nil {
+			r.Spec, err = r.translate(ctx, r.Object)
+		}
+	}
+	if err == nil {
 		readAnnotations(&r.Spec, object.Annotations)
 	}
 	return err

@@ -37,7 +37,7 @@ func (r *Resource) Write(ctx context.Context, state model.State) error {
 		}
 	}
 	own := *written
-	own.Spec, own.Defaults = r.Object.Spec, r.Object.Defaults
+	own.Spec, own.Defaults, own.Script = r.Object.Spec, r.Object.Defaults, r.Object.Script
 	r.Object, r.State = &own, state
 	return nil
 }

@@ -76,9 +76,17 @@ func (f flink) withEntropicPlugin(t *testing.T) flink {
 	classes, plugins := t.TempDir(), t.TempDir()
 	write(t, filepath.Join(classes, "META-INF/services/org.apache.flink.core.fs.FileSystemFactory"), []byte("EntropicStorage"))
 	must(t, os.Mkdir(filepath.Join(plugins, "entropic"), 0o755))
+	f.compile(t, "testdata/EntropicStorage.java", classes, filepath.Join(plugins, "entropic/entropic.jar"))
+	f.env = append(slices.Clone(f.env), "FLINK_PLUGINS_DIR="+plugins)
+	return f
+}
+
+// compile adds the classes of a source file to a folder, and packs that.
+func (f flink) compile(t *testing.T, source, classes, jar string) {
+	t.Helper()
 	for _, args := range [][]string{
-		{"javac", "-proc:none", "-classpath", filepath.Join(f.home, "lib/*"), "-d", classes, "testdata/EntropicStorage.java"},
-		{"jar", "--create", "--file", filepath.Join(plugins, "entropic/entropic.jar"), "-C", classes, "."},
+		{"javac", "-proc:none", "-classpath", filepath.Join(f.home, "lib/*"), "-d", classes, source},
+		{"jar", "--create", "--file", jar, "-C", classes, "."},
 	} {
 		program, err := f.lab.Program(t.Context(), args[0])
 		must(t, err)
@@ -88,8 +96,6 @@ func (f flink) withEntropicPlugin(t *testing.T) flink {
 			t.Fatalf("%s: %v\n%s", args[0], err, output)
 		}
 	}
-	f.env = append(slices.Clone(f.env), "FLINK_PLUGINS_DIR="+plugins)
-	return f
 }
 
 // search runs the command, with settings as overrides, and checks what holds for every answer.

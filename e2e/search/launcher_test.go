@@ -4,10 +4,7 @@ package search_test
 
 import (
 	"encoding/base64"
-	"fmt"
-	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,15 +14,13 @@ import (
 	"github.com/sluice-operator/sluice/internal/launcher"
 	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/internal/testing/lab"
-	"github.com/sluice-operator/sluice/internal/testing/lab/servers"
 	"github.com/sluice-operator/sluice/internal/testing/ledger"
 )
 
 // held is a standalone application cluster whose job the launcher holds back.
 type held struct {
-	*flinkclient.Client
-	jobManager *servers.Process
-	file       string
+	application
+	file string
 }
 
 // hold starts a cluster that has the job's jar in one of Flink's folders, lib or usrlib.
@@ -48,33 +43,10 @@ func (f flink) hold(t *testing.T, jarFolder string, hold launcher.Hold, args ...
 		link(library, "lib")
 	}
 	link(jar, jarFolder)
-	ports, err := servers.FreePorts(2)
-	must(t, err)
-	var common []string
-	for _, setting := range []string{
-		fmt.Sprint("rest.port=", ports[0]), fmt.Sprint("jobmanager.rpc.port=", ports[1]), "cluster.registration.error-delay=200", "io.tmp.dirs=" + folder,
-		"state.backend=rocksdb", "execution.checkpointing.interval=1s", "state.checkpoints.dir=file://" + folder, "resourcemanager.taskmanager-timeout=3000",
-	} {
-		common = append(common, "-D", setting)
-	}
-	start := func(script string, args ...string) *servers.Process {
-		cmd := exec.Command(filepath.Join(f.home, "bin", script), slices.Concat([]string{"start-foreground"}, common, args)...)
-		cmd.Dir, cmd.Env = folder, append(slices.Clone(f.env), "YARN_CONF_DIR="+filepath.Join(folder, "classes"), "FLINK_LIB_DIR="+folder+"/lib/")
-		process, err := servers.Start(cmd, filepath.Join(folder, script+".log"))
-		must(t, err)
-		t.Cleanup(func() {
-			if process.Kill(); t.Failed() {
-				t.Logf("%s:\n%s", script, process.Output())
-			}
-		})
-		return process
-	}
+	f.env = append(slices.Clone(f.env), "YARN_CONF_DIR="+filepath.Join(folder, "classes"), "FLINK_LIB_DIR="+folder+"/lib/")
 	hold.WarmUpJob, hold.Slots, hold.File = model.WarmUpJob, 1, filepath.Join(folder, "release")
-	start("taskmanager.sh")
-	return held{
-		Client: flinkclient.New("http://"+servers.Address(ports[0]), http.DefaultClient), file: hold.File,
-		jobManager: start("standalone-job.sh", slices.Concat([]string{"--job-id", jobID, "--job-classname", launcher.Class}, hold.Options(), []string{"--"}, args)...),
-	}
+	settings := []string{"state.backend=rocksdb", "state.checkpoints.dir=file://" + folder, "resourcemanager.taskmanager-timeout=3000"}
+	return held{f.startApplication(t, folder, settings, slices.Concat([]string{"--job-classname", launcher.Class}, hold.Options(), []string{"--"}, args)...), hold.File}
 }
 
 // awaitWarmUps also checks that no other job is listed.

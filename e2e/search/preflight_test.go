@@ -26,16 +26,17 @@ func (p preflight) Command(overrides []string) ([]string, map[string]string) {
 	return append(append(args, "--"), p.args...), env
 }
 
-func (f flink) expectVerdict(t *testing.T, p preflight, want model.PreflightVerdict, words string) {
+func (f flink) expectVerdict(t *testing.T, p preflight, want model.PreflightVerdict, words string) (log string) {
 	t.Helper()
 	answerFile := filepath.Join(t.TempDir(), "termination-log")
-	log := f.run(t, p, answerFile, p.settings)
+	log = f.run(t, p, answerFile, p.settings)
 	message, err := os.ReadFile(answerFile)
 	must(t, err)
 	if verdict, cause, _ := search.ParsePreflight(string(message)); verdict != want || !strings.Contains(cause, words) {
 		t.Errorf("got %s, want %s with %q\n%s", message, want, words, log)
 	}
 	t.Logf("%s", message)
+	return log
 }
 
 func TestPreflightOfARealJob(t *testing.T) {

@@ -147,6 +147,7 @@ func (a *clusterClient) diff(ctx context.Context, sent *kube.Resource) (diffResu
 		return e, err
 	}
 	applied := run.applied
+	applied.Script = sent.Script
 	preview, uncertain, err := a.direct.Preview(ctx, applied)
 	if err != nil {
 		return e, view.WithRemedy(err)
@@ -177,7 +178,10 @@ func (a *clusterClient) diff(ctx context.Context, sent *kube.Resource) (diffResu
 		return e, nil
 	}
 
-	live.Defaults, applied.Defaults = preview.Object.Defaults, preview.Object.Defaults
+	live.Defaults, applied = preview.Object.Defaults, preview.Manifest()
+	if live, err = a.withScript(ctx, live); err != nil {
+		return e, view.WithRemedy(err)
+	}
 	e.Fields = a.changedFields(live, applied)
 	// The spec may be ahead of what runs, as after a deploy that failed.
 	if v := preview.State.Current; v != nil && (e.Action == "upgrade" || e.Action == "rescale") {
@@ -260,7 +264,8 @@ func (s screen) diffResults(all items[diffResult]) {
 			if f.Cause && e.Action != "nothing" {
 				label = "because"
 			}
-			detail(label, fmt.Sprintf("%s: %.200s → %.200s", f.Path, cmp.Or(f.Old, "not set"), cmp.Or(f.New, "not set")))
+			place, old, now := changedLines(f.Old, f.New)
+			detail(label, fmt.Sprintf("%s%s: %.200s → %.200s", f.Path, place, cmp.Or(old, "not set"), cmp.Or(now, "not set")))
 		}
 		if len(e.ChangedDefaults) > 0 {
 			detail("changes", "the defaults for "+strings.Join(e.ChangedDefaults, ", "))

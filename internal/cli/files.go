@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sluice-operator/sluice/internal/flinkconf"
 	"github.com/sluice-operator/sluice/internal/kube"
@@ -49,6 +50,7 @@ type checker struct {
 	strict bool
 
 	valid            []located
+	configMaps       []corev1.ConfigMap
 	problems, others int
 }
 
@@ -82,6 +84,7 @@ func (c *checker) checkPaths(paths []string) ([]located, error) {
 	for _, path := range paths {
 		c.checkPath(path)
 	}
+	c.checkScripts()
 	switch {
 	case c.problems == 1:
 		return c.valid, errors.New("1 problem")
@@ -132,6 +135,9 @@ func (c *checker) checkFile(name string, file io.Reader) {
 		}
 		checked := object.Check(c.Rules)
 		if checked == nil {
+			if config, isOne := object.ConfigMap(); isOne {
+				c.configMaps = append(c.configMaps, config)
+			}
 			c.others++
 			continue
 		}

@@ -1,6 +1,7 @@
 package dialects
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -19,7 +20,7 @@ const longestBake = 12 * time.Hour
 // The keys that ask something of Sluice. They do not reach Flink. Their comments go into docs/keys.md.
 const (
 	// PreflightKey sets the check that a new revision must pass before the old job stops: `none`, `pod`, `plan` or `restore`.
-	// The default is `plan` where the new cluster starts before the old job stops, and otherwise `pod`.
+	// The default is `restore` for a SQL job. For other jobs it is `plan` where the new cluster starts before the old job stops, and otherwise `pod`.
 	PreflightKey = "sluice.preflight"
 	// RolloutKey sets how an upgrade changes clusters. `overlap` has the new cluster ready before the old job stops,
 	// and `replace` removes the old cluster first. The default depends on the kind.
@@ -35,6 +36,19 @@ const (
 	// ConcurrentSinksKey lets both jobs of a blue/green rollout run at once although they have a sink that may use transactions, if the value is `true`.
 	// Set it only if the sink is not exactly-once, or if the two jobs use different transactional ids.
 	ConcurrentSinksKey = "sluice.concurrent-sinks"
+
+	// SQLKey holds a [script of Flink SQL](sql.md), which the job runs in place of a jar.
+	SQLKey = "sluice.sql"
+	// SQLConfigMapKey takes that script from a ConfigMap of the resource's namespace, as `NAME/KEY`.
+	SQLConfigMapKey = "sluice.sql.config-map"
+	// PythonKey holds a [PyFlink script](python.md), which the job runs in place of a jar.
+	PythonKey = "sluice.python"
+	// PythonConfigMapKey takes that script from a ConfigMap of the resource's namespace, as `NAME/KEY`.
+	PythonConfigMapKey = "sluice.python.config-map"
+	// JarsKey lists the [connectors and functions](sql.md#connectors-and-functions) of a SQL or Python job, by Maven coordinates or by URL.
+	JarsKey = "sluice.jars"
+	// MavenRepositoryKey sets the URL of the repository for those coordinates. The default is Maven Central.
+	MavenRepositoryKey = "sluice.maven-repository"
 
 	// The remaining keys are for a kind that has no field for the same purpose.
 
@@ -55,6 +69,8 @@ type Directives struct {
 	Recreate        model.RecreatePolicy
 	BakeTime        time.Duration
 	ConcurrentSinks bool
+	// ScriptKeys are for a [ScriptReader].
+	ScriptKeys flinkconf.Settings
 
 	Rollback, AllowEmpty bool
 	// AbandonJobs is the opposite of [AwaitJobsKey], which is true by default.
@@ -70,11 +86,12 @@ func (d Directives) PreflightPod(hasJob bool) model.PreflightKind {
 }
 
 // SplitSettings checks the settings, which stand at the given field, and separates Flink's from Sluice's.
-// Every kind takes [PreflightKey], [RolloutKey], [RecreateKey], [BakeTimeKey], [ConcurrentSinksKey] and [SuspendKey], and more lists the others that this one does.
+// Every kind takes [PreflightKey], [RolloutKey], [RecreateKey], [BakeTimeKey], [ConcurrentSinksKey], [SuspendKey] and the keys of a script, and more lists the others that this one does.
 func SplitSettings(f *Findings, field string, s flinkconf.Settings, more ...string) (flinkconf.Settings, Directives) {
 	flink, switches := flinkconf.Settings{}, append([]string{SuspendKey, ConcurrentSinksKey}, more...)
 	var preflight model.PreflightKind
 	var bakeTime time.Duration
+	script := flinkconf.Settings{}
 	for _, key := range slices.Sorted(maps.Keys(s)) {
 		value := s[key]
 		switch path := field + Step(key); {
@@ -94,18 +111,20 @@ func SplitSettings(f *Findings, field string, s flinkconf.Settings, more ...stri
 			if bakeTime, valid = flinkconf.ParseDuration(value); !valid || bakeTime > longestBake {
 				f.Refuse(path, "must be a duration with a unit, such as 10 min, of at most %.0f hours", longestBake.Hours())
 			}
+		case slices.Contains(scriptKeys, key):
+			script[key] = value
 		case slices.Contains(switches, key):
 			OneOf(f, path, value, "true", "false")
 		case strings.HasPrefix(key, directivePrefix) && f.IsDefault(path): // It is for another kind.
 		case strings.HasPrefix(key, directivePrefix):
-			f.Refuse(path, "is not a key of Sluice's, which are %s and %s", strings.Join(append([]string{PreflightKey, RolloutKey, RecreateKey, BakeTimeKey, ConcurrentSinksKey}, more...), ", "), SuspendKey)
+			f.Refuse(path, "is not a key of Sluice's, which are %s and %s", strings.Join(slices.Concat([]string{PreflightKey, RolloutKey, RecreateKey, BakeTimeKey, ConcurrentSinksKey}, scriptKeys, more), ", "), SuspendKey)
 		default:
 			flink[key] = value
 		}
 	}
 	is := func(key, value string) bool { return slices.Contains(switches, key) && s[key] == value }
 	return flink, Directives{
-		Preflight: preflight, BakeTime: bakeTime, Rollout: model.Rollout(s[RolloutKey]), Suspend: is(SuspendKey, "true"), Recreate: model.RecreatePolicy(s[RecreateKey]),
+		ScriptKeys: script, Preflight: cmp.Or(preflight, defaultPreflight(script)), BakeTime: bakeTime, Rollout: model.Rollout(s[RolloutKey]), Suspend: is(SuspendKey, "true"), Recreate: model.RecreatePolicy(s[RecreateKey]),
 		ConcurrentSinks: is(ConcurrentSinksKey, "true"), Rollback: is(RollbackKey, "true"), AllowEmpty: is(AllowEmptyKey, "true"), AbandonJobs: is(AwaitJobsKey, "false"),
 	}
 }

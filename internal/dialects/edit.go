@@ -96,7 +96,8 @@ func (p EditPaths) Revert(now, then json.RawMessage) json.RawMessage {
 	present, all := Members(Member(now, p.Settings)), Members(Member(then, p.Settings))
 	maps.Copy(all, present)
 	for key := range all {
-		if slices.ContainsFunc(append([]string{directivePrefix}, p.PolicyKeys...), func(start string) bool { return strings.HasPrefix(key, start) }) {
+		begins := func(start string) bool { return strings.HasPrefix(key, start) }
+		if begins(directivePrefix) && !slices.Contains(scriptKeys, key) || slices.ContainsFunc(p.PolicyKeys, begins) {
 			then = replace(then, append(strings.Split(p.Settings, "."), key), present[key])
 		}
 	}

@@ -107,6 +107,8 @@ func CheckDefaults(defaults flinkconf.Defaults) error {
 		case flinkconf.RestorePath.Is(one.Key), flinkconf.IgnoreUnclaimed.Is(one.Key) && strings.EqualFold(one.Value, "true"),
 			one.Key == SuspendKey, one.Key == AllowEmptyKey, one.Key == RecreateKey && one.Value == string(model.RecreateEmpty):
 			f.Refuse("", "stops a job or discards its state, so only the job's own manifest can ask for it")
+		case inlineKeys[one.Key] != "":
+			f.Refuse("", "says what a job runs, so only the job's own manifest can set it")
 		default:
 			SplitSettings(&f, "", flinkconf.Settings{one.Key: one.Value}, RollbackKey, AwaitJobsKey)
 			f.checkKey("", one.Key, Encode(one.Value), maxKeyDepth)

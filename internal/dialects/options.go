@@ -22,7 +22,7 @@ type Options struct {
 	ContainerNameFormat string
 	SchedulerName       string
 	Timing              model.Timing
-	// Jars says where a session job's jar may come from.
+	// Jars says where a session job's jar, and the jars of a script, may come from.
 	Jars artifact.Policy
 }
 

@@ -17,7 +17,9 @@ const MaxSettingsBytes = 120 << 10
 func CheckSettingsSize(f *Findings, field string, s flinkconf.Settings) {
 	size := 0
 	for key, value := range s {
-		size += len(key) + len(": \n") + len(value)
+		if inlineKeys[key] == "" {
+			size += len(key) + len(": \n") + len(value)
+		}
 	}
 	if size > MaxSettingsBytes {
 		f.Refuse(field, "is larger than %d KiB, which is the most that Sluice can pass to a pod", MaxSettingsBytes>>10)

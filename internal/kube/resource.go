@@ -39,6 +39,13 @@ type Resource struct {
 	Status            json.RawMessage `json:"status,omitempty"`
 	// Defaults are the fleet's defaults under which the spec is read. They are no part of the stored object.
 	Defaults flinkconf.Defaults `json:"-"`
+	// Script is nil unless the spec names a ConfigMap with its script, and that has been read.
+	Script *Script `json:"-"`
+}
+
+// Script is the value of a ConfigMap's key, or the reason why there is none.
+type Script struct {
+	Text, Problem string
 }
 
 // Ref names the resource.

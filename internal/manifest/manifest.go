@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 )
@@ -40,6 +41,12 @@ type Object struct {
 	Metadata, Spec json.RawMessage
 	// unknownFields are the top-level fields that no custom resource has.
 	unknownFields map[string]json.RawMessage
+}
+
+// ConfigMap returns the object if it is one, which may hold a job's script.
+func (o Object) ConfigMap() (config corev1.ConfigMap, isOne bool) {
+	isOne = o.APIVersion == "v1" && o.Kind == "ConfigMap" && json.Unmarshal(o.Metadata, &config.ObjectMeta) == nil && json.Unmarshal(o.unknownFields["data"], &config.Data) == nil
+	return config, isOne
 }
 
 // Read returns the objects in YAML or JSON text, in UTF-8 or, with a byte order mark, UTF-16.

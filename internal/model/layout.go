@@ -30,6 +30,8 @@ type Layout struct {
 	// Preflight returns a pod like SearchPod that has the job's classes and arguments, and where in it those classes are.
 	// The job is nil for a session cluster, and for a job that Java cannot check.
 	Preflight func() (Pod, *PreflightJob) `json:"-"`
+	// Runner is [Program.Runner]. The render package mounts that jar in the pods that run main().
+	Runner func() []byte `json:"-"`
 	// Launcher is set if a cluster in application mode may start beside the old job. The JobManager's Args then must not name EntryClass.
 	Launcher   bool
 	EntryClass string

@@ -37,6 +37,8 @@ type PreflightVerdict string
 const (
 	// PreflightPassed means that every check has passed.
 	PreflightPassed PreflightVerdict = "passed"
+	// PreflightDropsState means the same, and that some state fits no operator, which the manifest allows.
+	PreflightDropsState PreflightVerdict = "dropsState"
 	// PreflightSkipped means that a check could not be made, and that the others have passed.
 	PreflightSkipped PreflightVerdict = "skipped"
 	// PreflightInDoubt is a failure that may come from how the pod differs from a JobManager's, as when a network policy passes it over.

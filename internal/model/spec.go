@@ -18,6 +18,10 @@ type Spec struct {
 	// AdoptedUnderDefaults is set if the kind's original operator applies such defaults too, so that the clusters which it has left have them.
 	AdoptedUnderDefaults bool
 
+	// ScriptSource is set if the job's script is in a ConfigMap. Once that has been read, Inlined returns a spec that has the script itself.
+	ScriptSource ScriptSource
+	Inlined      func() json.RawMessage
+
 	// FirstFormatRevision returns the name under which revision format 1 would have stored the manifest. It is nil if that is always the present name.
 	FirstFormatRevision func() string
 
@@ -39,6 +43,11 @@ type Spec struct {
 	HAIdentity func(Cluster) string
 
 	Relations
+}
+
+// ScriptSource is a key of a ConfigMap.
+type ScriptSource struct {
+	ConfigMap, Key string
 }
 
 // Default is a setting that a manifest leaves to the fleet's defaults.
@@ -104,6 +113,8 @@ type Program struct {
 	// Jar is a file in the JobManager's upload folder or, for a session job, a URL. A session job without one gets an empty jar.
 	Jar, EntryClass string
 	Args            []string
+	// Runner returns the jar of a SQL or Python job. It is nil for any other job.
+	Runner func() []byte `json:"-"`
 	// SavepointFolder goes with each request for a savepoint. It is empty for that of the cluster.
 	SavepointFolder string
 

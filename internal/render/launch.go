@@ -11,6 +11,7 @@ import (
 	"github.com/sluice-operator/sluice/internal/flinkconf"
 	"github.com/sluice-operator/sluice/internal/launcher"
 	"github.com/sluice-operator/sluice/internal/model"
+	"github.com/sluice-operator/sluice/internal/runner"
 )
 
 // In application mode a JobManager runs its job as it starts, so one that Kubernetes restarts
@@ -92,6 +93,10 @@ func (c Cluster) awaitLaunchOptions(template *corev1.PodTemplateSpec) {
 		files = append(files, annotationFile(releaseFile, ReleaseAnnotation)...)
 		flink.Env = append(flink.Env, corev1.EnvVar{Name: "SLUICE_LAUNCHER_CLASS", Value: launcher.EncodedClass()},
 			corev1.EnvVar{Name: launcher.PodNameVariable, ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: "metadata.name"}}})
+	}
+	if c.Layout.Runner != nil && !c.Native {
+		// A standalone JobManager looks for its main class on the class path. See launch.sh for the variable.
+		flink.Env = append(flink.Env, corev1.EnvVar{Name: "YARN_CONF_DIR", Value: runner.Path})
 	}
 	template.Spec.Volumes = append(template.Spec.Volumes,
 		corev1.Volume{Name: optionsVolume, VolumeSource: corev1.VolumeSource{Projected: &corev1.ProjectedVolumeSource{Sources: []corev1.VolumeProjection{

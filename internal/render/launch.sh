@@ -13,8 +13,8 @@ done
 mapfile -t options </sluice/orders/$order
 if [ -n "$SLUICE_LAUNCHER_CLASS" ]; then
   # Flink's scripts put this variable on the class path, and it has no other use on Kubernetes.
-  export YARN_CONF_DIR=/sluice/used/classes
-  mkdir -p $YARN_CONF_DIR && printf %s "$SLUICE_LAUNCHER_CLASS" | base64 -d >$YARN_CONF_DIR/SluiceLauncher.class
+  export YARN_CONF_DIR=/sluice/used/classes${YARN_CONF_DIR:+:$YARN_CONF_DIR}
+  mkdir -p /sluice/used/classes && printf %s "$SLUICE_LAUNCHER_CLASS" | base64 -d >/sluice/used/classes/SluiceLauncher.class
   unset SLUICE_LAUNCHER_CLASS
 fi
 before=$1

@@ -30,6 +30,9 @@ func (c Cluster) storagePod(role, id string, pod model.Pod, program search.Progr
 	if pod.SettingsFile != "" {
 		mountAt(&template, path.Dir(pod.SettingsFile), corev1.VolumeSource{Projected: &corev1.ProjectedVolumeSource{Sources: []corev1.VolumeProjection{b.file(pod)}}})
 	}
+	if role == RolePreflight {
+		c.mountRunner(b, &template)
+	}
 	template.Labels[SearchLabel] = id
 	template.Spec.RestartPolicy = corev1.RestartPolicyNever
 	template.Spec.TerminationGracePeriodSeconds = new(int64(1))

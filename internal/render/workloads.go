@@ -88,6 +88,9 @@ func (c Cluster) pod(b *secretBuilder, pod model.Pod, role string, launch []stri
 	flink.Args = append(flink.Args, arguments(pod)...)
 	c.labelPod(&template, role)
 	c.mountSettings(b, &template)
+	if role == RoleSubmitter || role == RoleJobManager && c.Launch != model.LaunchBySubmitter {
+		c.mountRunner(b, &template)
+	}
 	b.moveCredentials(&template)
 	return template
 }

@@ -3,6 +3,7 @@ import java.io.DataInputStream;
 import java.io.File;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.lang.reflect.InvocationTargetException;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -13,6 +14,10 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NoSuchElementException;
+import java.util.Scanner;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
@@ -48,9 +53,11 @@ import org.apache.flink.runtime.util.bash.BashJavaUtils;
  */
 public final class Preflight {
     /** The verdicts of model.PreflightVerdict. A later one overrules an earlier one. */
-    private static final List<String> VERDICTS = Arrays.asList("passed", "skipped", "inDoubt", "errored", "failed");
+    private static final List<String> VERDICTS = Arrays.asList("passed", "dropsState", "skipped", "inDoubt", "errored", "failed");
 
     private static final String KEY = "sluice.preflight.";
+    /** The main class of a SQL or Python job. */
+    private static final String RUNNER = "sluice.Runner";
     /** A network policy may drop this pod's packets, and storage clients then try for many minutes. */
     private static final int STORAGE_TIMEOUT_SECONDS = 45;
     /** Flink deletes a checkpoint when the next one completes. */
@@ -71,8 +78,10 @@ public final class Preflight {
         preflight.check("Flink does not take the settings", "failed", () -> preflight.run(args));
         // The query of a jar's URL may be a signature.
         String unsigned = args[1].contains("?") ? preflight.cause.replace(args[1].substring(args[1].indexOf('?')), "") : preflight.cause;
-        String cause = StateSearch.shorten(StateSearch.redact(unsigned, Collections.singleton(args[1])), 600);
-        String answer = "{\"verdict\":\"" + preflight.verdict + "\",\"cause\":" + StateSearch.quote(cause) + "}";
+        String cause = StateSearch.redact(unsigned, Collections.singleton(args[1]));
+        // Kubernetes keeps 4 KiB of the answer, in which a character can take six bytes.
+        String quoted = StateSearch.quote(StateSearch.shorten(cause, 1200));
+        String answer = "{\"verdict\":\"" + preflight.verdict + "\",\"cause\":" + (quoted.length() < 4000 ? quoted : StateSearch.quote(StateSearch.shorten(cause, 600))) + "}";
         Files.write(Paths.get(System.getenv("SLUICE_SEARCH_ANSWER")), answer.getBytes(StandardCharsets.US_ASCII));
         Runtime.getRuntime().halt(0);
     }
@@ -105,7 +114,9 @@ public final class Preflight {
                 && check("its jar is missing", withoutJar, this::requireJar)
                 && check("its main class cannot be loaded", "failed", () -> loadProgram(arguments))
                 && check("its state backend cannot be loaded", "failed", this::loadStateBackend);
-        if (loaded && !kind.equals("pod") && check("its main() fails", "failed", this::plan) && graph != null && !option("from").isEmpty()
+        if (loaded && kind.equals("pod") && option("class").equals(RUNNER)) {
+            check("its script cannot be checked", "skipped", () -> checkScript(arguments));
+        } else if (loaded && !kind.equals("pod") && check("its main() fails", "failed", this::plan) && graph != null && !option("from").isEmpty()
                 && check("the state cannot be read", "skipped", () -> withTimeout(this::loadState))) {
             check("the state does not fit", "failed", this::mapState);
         }
@@ -238,7 +249,9 @@ public final class Preflight {
             graph = PackagedProgramUtils.createJobGraph(program, settings, Integer.parseInt(option("parallelism")), false);
         } catch (Exception failure) {
             // Flink ends a plan with an Error, which some programs catch.
-            if (String.valueOf(failure.getMessage()).contains("The program plan could not be fetched")) {
+            if (isOfScript(failure.getCause())) {
+                concludeFrom(failure.getCause());
+            } else if (String.valueOf(failure.getMessage()).contains("The program plan could not be fetched")) {
                 conclude("skipped", "main() returned without a plan, as it does if it catches Throwable");
             } else if (failure.getCause() instanceof OutOfMemoryError) {
                 conclude("skipped", "main() ran out of the pod's memory");
@@ -248,6 +261,26 @@ public final class Preflight {
             }
         }
         return null;
+    }
+
+    private Void checkScript(String[] arguments) throws Exception {
+        try {
+            program.getUserCodeClassLoader().loadClass(RUNNER).getMethod("check", Configuration.class, String[].class).invoke(null, settings, arguments);
+        } catch (InvocationTargetException failure) {
+            if (!isOfScript(failure.getCause())) {
+                throw failure;
+            }
+            concludeFrom(failure.getCause());
+        }
+        return null;
+    }
+
+    private static boolean isOfScript(Throwable failure) {
+        return failure != null && failure.getClass().getName().equals("sluice.ScriptException");
+    }
+
+    private void concludeFrom(Throwable ofScript) throws ReflectiveOperationException {
+        conclude((String) ofScript.getClass().getField("verdict").get(ofScript), ofScript.getMessage());
     }
 
     private Void loadState() throws IOException {
@@ -290,14 +323,14 @@ public final class Preflight {
             }
         }
         Map<String, String> overrides = settings.get(ConfigOptions.key("pipeline.jobvertex-parallelism-overrides").mapType().defaultValue(Collections.emptyMap()));
+        Set<String> unclaimed = new TreeSet<>();
         for (OperatorState operator : state.getOperatorStates()) {
             if (operator.getCoordinatorState() == null && operator.getStates().stream().noneMatch(OperatorSubtaskState::hasState)) {
                 continue;
             }
             JobVertex vertex = vertices.get(operator.getOperatorID());
-            if (vertex == null && option("allow-non-restored-state").isEmpty()) {
-                throw new IOException("operator " + operator.getOperatorID() + " has state, and the new job has no operator with that id. To drop that state, set allowNonRestoredState");
-            } else if (vertex == null) {
+            if (vertex == null) {
+                unclaimed.add(describe(operator.getOperatorID()));
                 continue;
             }
             int limit = operator.getMaxParallelism();
@@ -308,6 +341,26 @@ public final class Preflight {
                 throw new IOException("the parallelism of " + vertex.getName() + " is " + parallelism + ", above its state's maximum parallelism of " + limit);
             }
         }
+        if (!unclaimed.isEmpty() && option("allow-non-restored-state").isEmpty()) {
+            throw new IOException("the new job has no operator for the state of " + String.join("; ", unclaimed)
+                    + ". To drop just that state, set allowNonRestoredState for this deploy. To start over, run `sluice restore --empty`");
+        } else if (!unclaimed.isEmpty()) {
+            conclude("dropsState", "that of " + String.join("; ", unclaimed));
+        }
         return null;
+    }
+
+    /** A SQL job has left a description of each of its operators beside its checkpoints. */
+    private String describe(OperatorID id) {
+        search.addCheckpointFolders(settings, option("from").replaceFirst("/[0-9a-f]{32}/chk-\\d+(/.*)?$", ""));
+        for (String folder : search.checkpointFolders) {
+            Path file = new Path(folder, "sluice/operators/" + id.toHexString());
+            try (Scanner text = new Scanner(file.getFileSystem().open(file), "UTF-8")) {
+                return text.nextLine();
+            } catch (IOException | NoSuchElementException none) {
+                continue;
+            }
+        }
+        return "operator " + id;
     }
 }

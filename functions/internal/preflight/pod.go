@@ -36,7 +36,8 @@ func NeedsPod(c *engine.Context) bool {
 // beyondJobManager reports a check that the new JobManager of an overlapping rollout cannot make.
 func beyondJobManager(spec model.Intent) bool {
 	// A launcher reads no storage, and the adaptive scheduler restores nothing on a JobManager without TaskManagers.
-	return spec.Launch == model.LaunchAsApplication || spec.Preflight == model.PreflightPod || spec.Preflight == model.PreflightRestore && spec.AdaptiveScheduler
+	return spec.Launch == model.LaunchAsApplication || spec.Preflight == model.PreflightPod ||
+		spec.PreflightPod == model.PreflightRestore && (spec.AdaptiveScheduler || spec.Preflight != model.PreflightRestore)
 }
 
 // Begin moves to the phase Preflight, for a pod that checks the target.
@@ -70,6 +71,10 @@ func AwaitPod(c *engine.Context) (problem string, pending *engine.Result) {
 		return "", pending
 	case result.Verdict == model.PreflightPassed && lacksState(c, *check):
 		conclude(c, target, "the old job has no checkpoint in the storage")
+		return "", nil
+	case result.Verdict == model.PreflightDropsState:
+		c.Warn(engine.ReasonPreflight, "revision %s drops state, as its manifest allows: %s", target.Revision, result.Cause)
+		conclude(c, target, "")
 		return "", nil
 	case result.Verdict == model.PreflightPassed, result.Verdict == model.PreflightSkipped:
 		conclude(c, target, result.Cause)

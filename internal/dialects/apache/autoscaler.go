@@ -19,7 +19,7 @@ func (c *cluster) provisioner() model.Provisioner {
 
 // readAutoscaler also checks the keys of a session cluster, which its jobs inherit.
 func (c *cluster) readAutoscaler() {
-	keys := dialects.Autoscaler{Keys: c.config.autoscaler, Field: c.config.field, Timing: c.timing, Flink: c.version}
+	keys := dialects.Autoscaler{Keys: c.config.autoscaler, Field: c.config.field, Timing: c.options.Timing, Flink: c.version}
 	if c.job == nil {
 		keys.Read(c.f)
 		return

@@ -47,7 +47,7 @@ func (d BlueGreen) Translate(r *kube.Resource) model.Spec {
 	spec, policy := readBlueGreen(&f, r)
 	ingress := readIngress(&f, "spec.ingress", spec.Ingress, r)
 
-	child := &kube.Resource{Spec: spec.Template.Spec, Defaults: r.Defaults}
+	child := &kube.Resource{Spec: spec.Template.Spec, Defaults: r.Defaults, Script: r.Script}
 	child.Namespace, child.Name, child.Labels = r.Namespace, childName(r.Name, model.Green), map[string]string{colourLabel: upper(model.Green)}
 	c := readCluster(&f, root, child, d.Options)
 	if c.job == nil {
@@ -62,8 +62,12 @@ func (d BlueGreen) Translate(r *kube.Resource) model.Spec {
 	if mode == model.UpgradeByLastState {
 		mode = model.UpgradeBySavepoint // The old child runs on, and so deletes its checkpoints.
 	}
-	template, _ := dialects.Fingerprint(spec.Template.Spec) // It has been decoded once.
-	return complete(r, &f, model.Spec{
+	// A child must not follow the ConfigMap by itself.
+	if c.script.IsFromConfigMap() {
+		child.Spec = inlineIn(child.Spec)(c.script)
+	}
+	template, _ := dialects.Fingerprint(child.Spec) // It has been decoded once.
+	return complete(r, &f, c.script.AddTo(model.Spec{
 		Intent: model.Intent{
 			Machine:  model.BlueGreenMachine,
 			Revision: childIntent.Revision, InPlaceHash: childIntent.InPlaceHash, TemplateHash: childIntent.TemplateHash, Nonces: childIntent.Nonces, Suspend: childIntent.Suspend,
@@ -85,7 +89,7 @@ func (d BlueGreen) Translate(r *kube.Resource) model.Spec {
 				}
 			},
 		},
-	})
+	}, func(*dialects.Script) json.RawMessage { return dialects.With(r.Spec, templatePath, child.Spec) }))
 }
 
 // childSpec returns the spec as it was written, but for what the blue/green deployment decides in the user's place.

@@ -19,9 +19,10 @@ type cluster struct {
 	DeploymentSpec
 	f *dialects.Findings
 	// root is the field that holds the spec.
-	root   string
-	owner  *kube.Resource
-	timing model.Timing
+	root  string
+	owner *kube.Resource
+	// options has the operator's flags.
+	options dialects.Options
 
 	version    flinkconf.Version
 	config     *config
@@ -32,7 +33,9 @@ type cluster struct {
 	// overREST runs the job of such a revision on a standalone session cluster of its own. Mode is then Standalone.
 	overREST bool
 	// job is nil for a session cluster.
-	job                     *job
+	job *job
+	// script is nil unless Sluice's runner takes the place of the job's jar.
+	script                  *dialects.Script
 	jar                     jar
 	slots                   int32
 	ports                   ports
@@ -44,7 +47,7 @@ type cluster struct {
 // readCluster reads the owner's spec, and reports its problems as those of the given field.
 func readCluster(f *dialects.Findings, root string, owner *kube.Resource, options dialects.Options) *cluster {
 	return dialects.ReadWithDefaultRollout(f, root+".flinkConfiguration", func() *cluster {
-		return (&cluster{f: f, root: root, owner: owner, timing: options.Timing}).read()
+		return (&cluster{f: f, root: root, owner: owner, options: options}).read()
 	})
 }
 
@@ -110,6 +113,7 @@ func (c *cluster) readJob() {
 		if c.config.directives.Suspend {
 			c.config.warn(dialects.SuspendKey, needsJob)
 		}
+		c.readScript(nil)
 		return
 	}
 
@@ -125,7 +129,11 @@ func (c *cluster) readJob() {
 	}
 	c.job.validateSnapshots(c.config, &c.policy, c.config.flink, c.version)
 	dialects.CheckClaimMode(c.f, c.config.field, c.config.flink, c.claimObstacle())
-	c.readJar()
+	if c.readScript(c.jobFields()); c.script == nil {
+		c.readJar()
+	} else if c.overREST {
+		c.refuseArtifacts()
+	}
 }
 
 func (c *cluster) checkAgainstFlink() {

@@ -49,11 +49,11 @@ func (d Deployment) Translate(r *kube.Resource) model.Spec {
 	} else {
 		spec.SnapshotKind, spec.SnapshotManifest = SnapshotKind, snapshotMaker(JobReference{DeploymentKind, r.Name}, c.policy.disposeOnDelete)
 	}
-	return complete(r, &f, spec)
+	return complete(r, &f, c.script.AddTo(spec, inlineIn(r.Spec)))
 }
 
 func (c *cluster) intent() model.Intent {
-	intent := c.policy.intent(c.root, c.timing, c.config.flink, c.RestartNonce)
+	intent := c.policy.intent(c.root, c.options.Timing, c.config.flink, c.RestartNonce)
 	intent.Rollout, intent.Flink, intent.TaskManagers = model.Replace, c.FlinkVersion, c.taskManagers()
 	intent.HighAvailability, intent.AdaptiveScheduler = c.config.flink.HighAvailability(), c.config.flink.AdaptiveScheduler()
 	intent.PreflightPod = c.config.directives.PreflightPod(c.job != nil)

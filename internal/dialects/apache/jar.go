@@ -3,7 +3,6 @@ package apache
 import (
 	"net/url"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/sluice-operator/sluice/internal/dialects"
@@ -32,7 +31,7 @@ func (c *cluster) readJar() {
 	field, uri := c.job.field("jarURI"), c.job.JarURI
 	dialects.CheckSlashes(c.f, field, uri)
 	if c.overlaps && c.job.isPython() {
-		c.f.RefuseOverlap(c.field("job"), "as it is a Python job")
+		c.f.RefuseOverlap(c.field("job"), "as a Python job needs Flink 1.18 for that")
 	}
 	parsed, err := url.Parse(uri)
 	switch {
@@ -78,6 +77,5 @@ func (c *cluster) downloads() bool {
 }
 
 func (j *job) isPython() bool {
-	return strings.HasPrefix(j.EntryClass, "org.apache.flink.client.python.") ||
-		slices.ContainsFunc(j.Args, func(arg string) bool { return slices.Contains([]string{"-py", "--python", "-pym", "--pyModule"}, arg) })
+	return strings.HasPrefix(j.EntryClass, "org.apache.flink.client.python.") || dialects.AsksForPython(j.EntryClass, j.Args)
 }

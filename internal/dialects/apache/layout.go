@@ -22,6 +22,7 @@ func (c *cluster) layout(instance model.Cluster) model.Layout {
 	if instance.NamedByID && instance.Launch == model.LaunchByREST {
 		c = c.onSessionCluster()
 	}
+	c = c.withRunner()
 	settings, file := c.settings(instance), c.version.SettingsFile()
 	layout := model.Layout{
 		JobManager:    c.workload(c.jobManager, c.nameOf(instance), c.jobManagers(), c.jobManagerPod(instance)),

@@ -54,7 +54,7 @@ func (c *cluster) onSessionCluster() *cluster {
 	if !c.overlaps || c.overREST {
 		return c
 	}
-	return (&cluster{f: &dialects.Findings{}, root: c.root, owner: c.owner, timing: c.timing, overREST: true}).read()
+	return (&cluster{f: &dialects.Findings{}, root: c.root, owner: c.owner, options: c.options, overREST: true}).read()
 }
 
 func (c *config) refuseOverlap(reason string) {
@@ -84,10 +84,14 @@ func (c *cluster) linkJar(uri *url.URL) {
 	case c.job.JarURI == "" && c.config.flink.First(jarsKey) != "":
 		c.f.RefuseOverlap(c.config.path(jarsKey), "unless "+c.job.field("jarURI")+" names the jar")
 	}
+	c.refuseArtifacts()
+	c.jar.link = link
+}
+
+func (c *cluster) refuseArtifacts() {
 	if c.config.flink.First(artifactsKey) != "" {
 		c.f.RefuseOverlap(c.config.path(artifactsKey), "as only application mode downloads jars; have an init container fetch them into "+dialects.UserLibFolder)
 	}
-	c.jar.link = link
 }
 
 // slotsNeeded counts on one slot sharing group.

@@ -87,7 +87,7 @@ func TestWhatCannotOverlapIsToldWhy(t *testing.T) {
 		session:                                 keyField(dialects.RolloutKey),
 		flinkKeys(`sluice.rollout: blue-green`): keyField(dialects.RolloutKey),
 		`flinkVersion: v1_18, job: {jarURI: "s3://b/shop.jar"}`: "spec.job.jarURI",
-		`job: {args: [-py, shop.py]}`:                           "spec.job",
+		`flinkVersion: v1_17, job: {args: [-py, shop.py]}`:      "spec.job",
 		flinkKeys(hostNetworkKey + `: true`):                    keyField(hostNetworkKey),
 		`podTemplate: {spec: {hostNetwork: true}}`:              "spec.podTemplate.spec.hostNetwork",
 		`taskManager: ` + hostPort:                              "spec.taskManager.podTemplate.spec.containers[0].ports[0].hostPort",

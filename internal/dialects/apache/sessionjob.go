@@ -36,6 +36,7 @@ type sessionJob struct {
 	name    string
 	config  *config
 	job     *job
+	script  *dialects.Script
 	session sessionCluster
 	policy  policy
 	// settings are all that the job runs with, as far as the two manifests say.
@@ -81,7 +82,7 @@ func (d SessionJob) TranslateOn(r, on *kube.Resource) model.Spec {
 	j := d.read(&f, r, d.readSessionCluster(on))
 	intent := j.intent(d.Timing)
 	intent.SessionClusterMissing = on == nil
-	return complete(r, &f, model.Spec{
+	return complete(r, &f, j.script.AddTo(model.Spec{
 		Intent: intent,
 		Program: model.Program{
 			Jar: j.job.JarURI, EntryClass: j.job.EntryClass, Args: j.job.Args,
@@ -97,7 +98,7 @@ func (d SessionJob) TranslateOn(r, on *kube.Resource) model.Spec {
 				return validLabels(labels.Set{sessionClusterLabel: j.DeploymentName})
 			},
 		},
-	})
+	}, inlineIn(r.Spec)))
 }
 
 func (d SessionJob) read(f *dialects.Findings, r *kube.Resource, session sessionCluster) *sessionJob {
@@ -137,6 +138,7 @@ func (d SessionJob) read(f *dialects.Findings, r *kube.Resource, session session
 	dialects.CheckOptions(f, j.config.field, j.config.flink, session.version)
 	dialects.CheckMaxParallelism(f, j.config.field, j.settings, j.job.Parallelism)
 	j.job.checkUpgradeMode(f, j.settings)
+	j.readScript(r, d.Jars)
 	if session.known {
 		j.validateOnSessionCluster()
 	}

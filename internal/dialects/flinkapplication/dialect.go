@@ -7,6 +7,7 @@ package flinkapplication
 
 import (
 	"cmp"
+	"encoding/json"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -40,6 +41,8 @@ type application struct {
 	labels, annotations  map[string]string
 	args                 []string
 	autoscalerKeys       flinkconf.Settings
+	// script is nil unless Sluice's runner takes the place of the job's jar.
+	script *dialects.Script
 	// version is zero if the manifest names none.
 	version flinkconf.Version
 	// processMemory is set for a Flink that is told its process size rather than its heap size.
@@ -66,6 +69,7 @@ func (d Dialect) read(f *dialects.Findings, r *kube.Resource) *application {
 	if a.args, err = splitArgs(a.ProgramArgs); err != nil {
 		f.Refuse("spec.programArgs", "%v", err)
 	}
+	a.readScript(f, r)
 	a.validate(f)
 	a.readRollout(f)
 	dialects.CheckClaimMode(f, "spec.flinkConfig", a.FlinkConfig, a.claimObstacle())
@@ -101,7 +105,7 @@ func (d Dialect) Translate(r *kube.Resource) model.Spec {
 		Pool: model.TaskManagerPool{AddedBy: model.BySluice}, Layout: a.layoutWithoutUploads,
 	}.Read(&f)
 	intent.TemplateHash, intent.Adaptive = intent.InPlaceHash, a.FlinkConfig.Adaptive(a.version) && a.ScaleMode != "NewCluster"
-	return dialects.Complete(r, &f, model.Spec{
+	return dialects.Complete(r, &f, a.script.AddTo(model.Spec{
 		Intent:              intent,
 		Program:             model.Program{Jar: a.JarName, EntryClass: *a.EntryClass, Args: a.args},
 		Secrets:             a.secrets(),
@@ -111,7 +115,7 @@ func (d Dialect) Translate(r *kube.Resource) model.Spec {
 		Ingress:             a.ingress,
 		HAIdentity:          a.clusterName,
 		FirstFormatRevision: a.firstFormatRevision,
-	})
+	}, func(s *dialects.Script) json.RawMessage { return editPaths.Inline(r.Spec, s) }))
 }
 
 var (

@@ -70,7 +70,7 @@ func (a *application) layout(c model.Cluster) model.Layout {
 		SearchPod:     searchPod,
 		Preflight: func() (model.Pod, *model.PreflightJob) {
 			pod := searchPod
-			pod.Arguments = a.args
+			pod.Arguments = a.mainArgs()
 			return pod, &model.PreflightJob{Jar: a.JarName, EntryClass: *a.EntryClass, Source: model.JarInUploadFolder}
 		},
 		RevisionLabel: hashLabel,

@@ -64,12 +64,9 @@ type Deployment struct {
 	// +kubebuilder:pruning:PreserveUnknownFields
 	FlinkConfig flinkconf.Settings `json:"flinkConfig,omitempty"`
 
-	// The name of the jar in the flink-web-upload folder under web.upload.dir.
-	// +required
-	// +kubebuilder:validation:MinLength=1
+	// The name of the jar in the flink-web-upload folder under web.upload.dir. It is required unless the job is a script.
 	JarName string `json:"jarName"`
-	// The class whose main() builds the job. Empty means the one that the jar's manifest names.
-	// +required
+	// The class whose main() builds the job. Empty means the one that the jar's manifest names. It is required unless the job is a script.
 	EntryClass *string `json:"entryClass"`
 	// The arguments of main(), separated by blanks. Quotes keep an argument together.
 	ProgramArgs string `json:"programArgs,omitempty"`

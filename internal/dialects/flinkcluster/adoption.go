@@ -27,7 +27,7 @@ func (d Dialect) AdoptionCandidate(r *kube.Resource, existing dialects.ExistingC
 		return model.AdoptionCandidate{Obstacle: "its control " + status.Control.Name + " is under way"}
 	case status.Savepoint != nil && status.Savepoint.State == InProgress:
 		return model.AdoptionCandidate{Obstacle: "a savepoint of its job is under way"}
-	case (job == nil) != (read(r).Job == nil):
+	case (job == nil) != (d.read(r).Job == nil):
 		return model.AdoptionCandidate{Obstacle: "its status and its spec disagree on whether it has a job"}
 	}
 
@@ -42,7 +42,7 @@ func (d Dialect) AdoptionCandidate(r *kube.Resource, existing dialects.ExistingC
 			fields := dialects.Members(dialects.Member(stored.Data.Raw, "spec"))
 			delete(fields, "$patch")
 			deployed := dialects.Encode(fields)
-			if candidate.End != "" && read(r).Job.CancelRequested {
+			if candidate.End != "" && d.read(r).Job.CancelRequested {
 				deployed = dialects.With(deployed, "job.cancelRequested", true)
 			}
 			dialects.CompareWithDeployed(&candidate, d, r, deployed)
@@ -69,9 +69,9 @@ func (job *JobStatus) adoptionCandidate(last *SavepointStatus) model.AdoptionCan
 }
 
 // BehaviourChanges implements [dialects.Adopter].
-func (Dialect) BehaviourChanges(r *kube.Resource, _ dialects.ExistingChildren) []model.Problem {
+func (d Dialect) BehaviourChanges(r *kube.Resource, _ dialects.ExistingChildren) []model.Problem {
 	var f dialects.Findings
-	job := read(r).Job
+	job := d.read(r).Job
 	if job == nil {
 		f.Warn("spec", "an edit waits for the cluster's jobs to end, unless %s is false", dialects.AwaitJobsKey)
 		return f.Warnings

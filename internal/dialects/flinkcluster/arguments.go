@@ -12,9 +12,9 @@ import (
 // A job's arguments are those of a container, in which Kubernetes reads $$ as $, and fills in $(NAME).
 var expansion = regexp.MustCompile(`\$\$|\$\(([^)]+)\)`)
 
-// unescapedArgs returns what main() gets, if no argument refers to a variable.
-func (job *JobSpec) unescapedArgs() (args []string) {
-	for _, arg := range job.Args {
+// unescaped returns what main() gets, if no argument refers to a variable.
+func unescaped(written []string) (args []string) {
+	for _, arg := range written {
 		args = append(args, strings.ReplaceAll(arg, "$$", "$"))
 	}
 	return args

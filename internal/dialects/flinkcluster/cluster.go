@@ -3,6 +3,7 @@ package flinkcluster
 import (
 	"encoding/json"
 
+	"github.com/sluice-operator/sluice/internal/artifact"
 	"github.com/sluice-operator/sluice/internal/dialects"
 	"github.com/sluice-operator/sluice/internal/flinkconf"
 	"github.com/sluice-operator/sluice/internal/kube"
@@ -14,6 +15,7 @@ type cluster struct {
 	Spec
 	owner *kube.Resource
 	f     *dialects.Findings
+	jars  artifact.Policy
 
 	// google is set for a manifest that has Google's defaults and rules, and not Spotify's.
 	google bool
@@ -25,15 +27,17 @@ type cluster struct {
 	directives     dialects.Directives
 	slots          int32
 	autoscalerKeys flinkconf.Settings
+	// script is nil unless Sluice's runner takes the place of the job's jar.
+	script *dialects.Script
 	// withoutLauncher is set by [cluster.onSessionCluster].
 	withoutLauncher bool
 	// instance is the cluster that children are named after. See [cluster.forInstance].
 	instance model.Cluster
 }
 
-func read(r *kube.Resource) *cluster {
+func (d Dialect) read(r *kube.Resource) *cluster {
 	f := &dialects.Findings{}
-	return dialects.ReadWithDefaultRollout(f, propertiesField, func() *cluster { return (&cluster{f: f, owner: r}).read() })
+	return dialects.ReadWithDefaultRollout(f, propertiesField, func() *cluster { return (&cluster{f: f, owner: r, jars: d.Jars}).read() })
 }
 
 func (c *cluster) read() *cluster {
@@ -47,6 +51,7 @@ func (c *cluster) read() *cluster {
 	c.autoscalerKeys = dialects.TakeAutoscalerKeys(c.flink)
 	c.dropIgnoredFields()
 	c.applyDefaults()
+	c.readScript()
 	c.validate()
 	c.validateRollout()
 	c.readSettings()
@@ -60,9 +65,11 @@ func (c *cluster) read() *cluster {
 	return c
 }
 
-// forInstance returns a copy that names the children of one cluster.
+// forInstance returns a copy that names the children of one cluster, and has the job as that cluster starts it.
 func (c cluster) forInstance(instance model.Cluster) *cluster {
-	c.instance = instance
+	if c.instance = instance; c.script != nil {
+		c.Job = c.Job.withRunner(c.script)
+	}
 	return &c
 }
 

@@ -8,6 +8,7 @@ package flinkcluster
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -41,19 +42,19 @@ func (Dialect) Kind() kube.Kind {
 
 // Translate implements [dialects.Dialect].
 func (d Dialect) Translate(r *kube.Resource) model.Spec {
-	c := read(r)
+	c := d.read(r)
 	intent := c.intent(d.Timing)
 	var program model.Program
 	var args []string
 	if c.Job != nil {
-		args = c.Job.unescapedArgs()
+		args = unescaped(c.Job.Args)
 	}
 	if c.overlaps() {
-		program.Jar, program.EntryClass, program.Args = dialects.LinkedJar, c.Job.ClassName, args
+		program.Jar, program.EntryClass, program.Args = dialects.LinkedJar, c.Job.ClassName, c.Job.Args
 	}
 	secrets := c.secrets()
 	intent.Archives = dialects.MayArchive(r, secrets, c.EnvVars, c.EnvFrom)
-	spec := dialects.Complete(r, c.f, model.Spec{
+	spec := dialects.Complete(r, c.f, c.script.AddTo(model.Spec{
 		Intent:            intent,
 		Program:           program,
 		Secrets:           secrets,
@@ -72,7 +73,8 @@ func (d Dialect) Translate(r *kube.Resource) model.Spec {
 			revision, _, _ := first.digests()
 			return revision
 		},
-	})
+	}, func(s *dialects.Script) json.RawMessage { return editPaths.Inline(r.Spec, s) }))
+	spec.Program.Args = unescaped(spec.Program.Args)
 	spec.History = model.History{
 		Limit:  cmp.Or(c.RevisionHistoryLimit, new(int32(10))),
 		Labels: map[string]string{hashLabel: spec.Intent.Revision, managedByLabel: r.Name},
@@ -97,7 +99,7 @@ func (c *cluster) secrets() []string {
 	containers := slices.Concat(c.JobManager.InitContainers, c.JobManager.Sidecars, c.TaskManager.InitContainers, c.TaskManager.Sidecars)
 	var urls []string
 	if job := c.Job; job != nil {
-		secrets = slices.Concat(secrets, dialects.Secrets(nil, nil, job.Args), dialects.Secrets(nil, nil, job.unescapedArgs()))
+		secrets = slices.Concat(secrets, dialects.Secrets(nil, nil, job.Args), dialects.Secrets(nil, nil, unescaped(job.Args)))
 		urls = slices.Concat([]string{job.JarFile, job.PyFile}, strings.Split(job.PyFiles, ","), job.ClassPath)
 		containers = append(containers, job.InitContainers...)
 	}

@@ -23,8 +23,8 @@ var editPaths = dialects.EditPaths{
 }
 
 // Edit implements [dialects.Editor]. Since this kind does not size its cluster by the parallelism, it does that too.
-func (Dialect) Edit(r *kube.Resource, e dialects.Edit) (json.RawMessage, error) {
-	c, spec := read(r), r.Spec
+func (d Dialect) Edit(r *kube.Resource, e dialects.Edit) (json.RawMessage, error) {
+	c, spec := d.read(r), r.Spec
 	if e.Jar != "" && c.applicationMode() {
 		return nil, errors.New("in Application mode the jar is part of the image")
 	}

@@ -69,7 +69,7 @@ func TestF28Arguments(t *testing.T) {
 		{"", `job: {jarFile: "gs://a/b.jar"}`, run + "--parallelism 3 --detached", []string{"gs://a/b.jar"}},
 		{google, `job: {jarFile: "gs://a/b.jar"}`, run + "--parallelism 1 --detached", []string{"/opt/flink/job/b.jar"}},
 		{"", `job: {pyFile: a.py}`, run + "--parallelism 3 --detached --python a.py --jarfile shop.jar", []string{"--", "--"}},
-		{"", `job: {jarFile: null, pyModule: a, pyFiles: b.zip}`, run + "--parallelism 3 --detached --pyFiles b.zip --pyModule a", []string{"--", "--"}},
+		{"", `flinkVersion: "1.17", job: {jarFile: null, pyModule: a, pyFiles: b.zip}`, run + "--parallelism 3 --detached --pyFiles b.zip --pyModule a", []string{"--", "--"}},
 		{application, ``, "/opt/flink/bin/standalone-job.sh start-foreground --job-classname shop.Main", []string{"--"}},
 		{application, `job: {className: null}`, "/opt/flink/bin/standalone-job.sh start-foreground", []string{"--"}},
 	} {

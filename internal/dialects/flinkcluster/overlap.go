@@ -32,7 +32,7 @@ func (c *cluster) onSessionCluster() *cluster {
 	if !c.overlaps() || c.overREST() {
 		return c
 	}
-	return (&cluster{f: &dialects.Findings{}, owner: c.owner, withoutLauncher: true}).read()
+	return (&cluster{f: &dialects.Findings{}, owner: c.owner, jars: c.jars, withoutLauncher: true}).read()
 }
 
 func (c *cluster) validateRollout() {
@@ -70,8 +70,9 @@ func (c *cluster) validateRollout() {
 }
 
 func (c *cluster) validateOverlapProgram(job *JobSpec) {
-	const python = "as Flink takes no Python job over REST"
+	const python = "as a Python job needs Flink 1.18 for that, and an absolute path if it has a jarFile"
 	switch {
+	case c.script != nil:
 	case job.PyFile != "":
 		c.f.RefuseOverlap("spec.job.pyFile", python)
 	case job.PyModule != "":

@@ -60,7 +60,8 @@ func TestWhatCannotOverlapIsToldWhy(t *testing.T) {
 	for _, row := range []struct{ base, patch, field string }{
 		{session, ``, `flinkProperties["sluice.rollout"]`},
 		{"", `job: {pyFile: a.py}`, "job.pyFile"},
-		{"", `job: {jarFile: null, pyModule: a}`, "job.pyModule"},
+		{"", `flinkVersion: "1.17", job: {jarFile: null, pyModule: a}`, "job.pyModule"},
+		{"", `job: {jarFile: /connector.jar, pyModule: a}`, ""},
 		{"", `job: {jarFile: "gs://a/b.jar"}`, "job.jarFile"},
 		{application, `flinkProperties: {scheduler-mode: reactive}`, ""},
 		{"", `flinkProperties: {scheduler-mode: reactive}`, "flinkProperties.scheduler-mode"},

@@ -20,8 +20,8 @@ type view struct {
 }
 
 // Project implements [dialects.Dialect].
-func (Dialect) Project(r *kube.Resource, common model.Status, _ dialects.Manifests) (json.RawMessage, error) {
-	v := view{read(r), common.Sluice, dialects.ReadStatus[Status](r.Status)}
+func (d Dialect) Project(r *kube.Resource, common model.Status, _ dialects.Manifests) (json.RawMessage, error) {
+	v := view{d.read(r), common.Sluice, dialects.ReadStatus[Status](r.Status)}
 	if foremost := v.s.Foremost(); foremost != nil {
 		v.instance = foremost.Cluster
 	}

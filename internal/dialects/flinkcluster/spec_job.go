@@ -1,8 +1,6 @@
 package flinkcluster
 
 // JobSpec is the cluster's job. What it says of a pod is for the one that submits it.
-//
-// +kubebuilder:validation:XValidation:rule="has(self.jarFile) || has(self.pyFile) || has(self.pyModule) || has(self.mode) && self.mode == 'Application'",message="one of jarFile, pyFile and pyModule is required, except in Application mode"
 type JobSpec struct {
 	PodSpec `json:",inline"`
 

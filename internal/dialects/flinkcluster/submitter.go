@@ -2,7 +2,6 @@ package flinkcluster
 
 import (
 	"path"
-	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -37,10 +36,7 @@ func (c *cluster) submitterPod(job *JobSpec) model.Pod {
 		pod.Arguments = append([]string{dialects.EscapeVariables(jar)}, job.Args...)
 		return pod
 	}
-	if main.Args = appendOption(main.Args, "--jarfile", jar); len(job.Args) > 0 {
-		// Flink's command line parses these, and then its Python driver does. Each takes one separator.
-		pod.Arguments = slices.Concat([]string{"--", "--"}, job.Args)
-	}
+	main.Args, pod.Arguments = appendOption(main.Args, "--jarfile", jar), dialects.PythonArgs(job.Args)
 	return pod
 }
 

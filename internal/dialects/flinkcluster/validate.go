@@ -154,8 +154,8 @@ func (c *cluster) validateJob(job *JobSpec) {
 func (c *cluster) validateProgram(job *JobSpec) {
 	const field = "spec.job"
 	switch {
-	case job.JarFile == "" && !job.python():
-		c.f.Refuse(field+".jarFile", "is required, unless pyFile or pyModule is set or the mode is Application")
+	case job.JarFile == "" && !job.python() && c.script == nil:
+		c.f.Refuse(field+".jarFile", "is required, unless pyFile, pyModule or %s is set, or the mode is Application", dialects.SQLKey)
 	case job.PyFile != "" && job.PyModule != "":
 		c.f.Refuse(field+".pyModule", "cannot be set beside pyFile")
 	}

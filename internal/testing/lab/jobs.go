@@ -17,22 +17,32 @@ func (l *Lab) LedgerJar(ctx context.Context, version string) (string, error) {
 	return l.jobJar(ctx, version, ledger.Jar, ledger.Class, ledger.Source)
 }
 
+// LedgerTablesJar returns the path of the jar with [ledger.TablesClass], compiled for a Flink version. It needs no root.
+func (l *Lab) LedgerTablesJar(ctx context.Context, version string) (string, error) {
+	return l.jobJar(ctx, version, "ledger-tables.jar", ledger.TablesClass, ledger.TablesSource)
+}
+
 // KafkaJobJar returns the path of the Kafka job, compiled for a Flink version and bundled with its connector. It needs no root.
 func (l *Lab) KafkaJobJar(ctx context.Context, version string) (string, error) {
-	release, err := releaseOf(version)
-	if err != nil {
-		return "", err
-	}
-	connector, err := l.mavenJars(ctx, "kafka-connector-"+version,
-		mavenArtifact{"org.apache.flink", "flink-connector-kafka", release.kafkaConnector, compressionLibraries})
-	if err != nil {
-		return "", err
-	}
-	libraries, err := filepath.Glob(filepath.Join(connector, "*.jar"))
+	libraries, err := l.KafkaConnector(ctx, version)
 	if err != nil {
 		return "", err
 	}
 	return l.jobJar(ctx, version, kafkajob.Jar, kafkajob.Class, kafkajob.Source, libraries...)
+}
+
+// KafkaConnector returns the paths of the connector's jar for a Flink version, and of the jars that it needs. It needs no root.
+func (l *Lab) KafkaConnector(ctx context.Context, version string) ([]string, error) {
+	release, err := releaseOf(version)
+	if err != nil {
+		return nil, err
+	}
+	connector, err := l.mavenJars(ctx, "kafka-connector-"+version,
+		mavenArtifact{"org.apache.flink", "flink-connector-kafka", release.kafkaConnector, compressionLibraries})
+	if err != nil {
+		return nil, err
+	}
+	return filepath.Glob(filepath.Join(connector, "*.jar"))
 }
 
 // jobJar compiles a job of one source file, and packs it together with the classes of its libraries.
@@ -60,6 +70,12 @@ func (l *Lab) jobJar(ctx context.Context, version, jar, class, source string, li
 			extract := exec.CommandContext(ctx, filepath.Join(bin, "jar"), "--extract", "--file", library)
 			extract.Dir = classes
 			if err := runCommand(extract); err != nil {
+				return err
+			}
+		}
+		if class == ledger.TablesClass {
+			services := filepath.Join(classes, "META-INF", "services")
+			if err := errors.Join(os.MkdirAll(services, 0o755), os.WriteFile(filepath.Join(services, "org.apache.flink.table.factories.Factory"), []byte(class), 0o644)); err != nil {
 				return err
 			}
 		}

@@ -15,3 +15,11 @@ const (
 //
 //go:embed LedgerJob.java
 var Source string
+
+// TablesClass is a connector with a function, by which a SQL job writes a ledger too.
+const TablesClass = "LedgerTables"
+
+// TablesSource is their Java source.
+//
+//go:embed LedgerTables.java
+var TablesSource string

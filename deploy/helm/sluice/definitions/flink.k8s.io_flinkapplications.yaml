@@ -90,7 +90,8 @@ spec:
                 type: string
               entryClass:
                 description: The class whose main() builds the job. Empty means the
-                  one that the jar's manifest names.
+                  one that the jar's manifest names. It is required unless the job
+                  is a script.
                 type: string
               fallbackWithoutState:
                 description: Starts the job empty when neither a savepoint nor a checkpoint
@@ -132,8 +133,7 @@ spec:
                 type: array
               jarName:
                 description: The name of the jar in the flink-web-upload folder under
-                  web.upload.dir.
-                minLength: 1
+                  web.upload.dir. It is required unless the job is a script.
                 type: string
               jobManagerConfig:
                 description: JobManagerConfig shapes the JobManager's pods.
@@ -2378,9 +2378,7 @@ spec:
                   type: object
                 type: array
             required:
-            - entryClass
             - image
-            - jarName
             - parallelism
             type: object
             x-kubernetes-preserve-unknown-fields: true

@@ -494,11 +494,6 @@ spec:
                       x-kubernetes-preserve-unknown-fields: true
                     type: array
                 type: object
-                x-kubernetes-validations:
-                - message: one of jarFile, pyFile and pyModule is required, except
-                    in Application mode
-                  rule: has(self.jarFile) || has(self.pyFile) || has(self.pyModule)
-                    || has(self.mode) && self.mode == 'Application'
               jobManager:
                 description: JobManagerSpec shapes the JobManager and the ways to
                   it.

@@ -1,0 +1,151 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/sluice-operator/sluice/internal/dialects"
+	"github.com/sluice-operator/sluice/internal/dialects/apache"
+	"github.com/sluice-operator/sluice/internal/model"
+	"github.com/sluice-operator/sluice/internal/testing/kafkajob"
+	"github.com/sluice-operator/sluice/internal/testing/lab"
+)
+
+// scripted is the Kafka job as a script in a ConfigMap. The connector comes from a repository, and the topics' names from a Secret.
+type scripted struct {
+	kafkaDeployment
+	stopRepository func()
+}
+
+func newScripted(t *testing.T, flinkVersion, key, script string, settings apache.Configuration) scripted {
+	t.Helper()
+	d := newDeployment(t, apache.Native, flinkVersion, &apache.JobSpec{Parallelism: 1, UpgradeMode: apache.Savepoint})
+	s := scripted{kafkaDeployment: kafkaDeployment{d, d.startPipeline()}}
+	delete(s.outputs, "the files")
+	_, err := client.CoreV1().Secrets(d.namespace).Create(t.Context(), &corev1.Secret{
+		ObjectMeta: metav1.ObjectMeta{Name: "kafka"}, StringData: map[string]string{"BROKERS": lab.KafkaAddress, "INPUT": d.namespace + "-in", "OUTPUT": d.namespace + "-out"},
+	}, metav1.CreateOptions{})
+	must(t, err)
+	d.spec.PodTemplate = dialects.Encode(corev1.PodTemplateSpec{Spec: corev1.PodSpec{Volumes: []corev1.Volume{d.dataVolume()}, Containers: []corev1.Container{{
+		Name: "flink-main-container", VolumeMounts: []corev1.VolumeMount{dataMount},
+		EnvFrom: []corev1.EnvFromSource{{SecretRef: &corev1.SecretEnvSource{LocalObjectReference: corev1.LocalObjectReference{Name: "kafka"}}}},
+	}}}})
+
+	jars, err := theLab.KafkaConnector(t.Context(), flinkVersion)
+	must(t, err)
+	files, coordinates := map[string]string{}, []string{}
+	for _, jar := range jars {
+		name := strings.TrimSuffix(filepath.Base(jar), ".jar")
+		files["/lab/"+name+"/1/"+name+"-1.jar"], coordinates = jar, append(coordinates, "lab:"+name+":1")
+	}
+	var repository string
+	repository, s.stopRepository = serveToPods(t, files)
+	maps.Copy(d.spec.FlinkConfiguration, apache.Configuration{
+		key: "counts/script", dialects.JarsKey: strings.Join(coordinates, "\n"), dialects.MavenRepositoryKey: repository,
+		operatorKey + "deployment.rollback.enabled": true,
+	})
+	maps.Copy(d.spec.FlinkConfiguration, settings)
+	_, err = client.CoreV1().ConfigMaps(d.namespace).Create(t.Context(), scriptConfigMap(script), metav1.CreateOptions{})
+	must(t, err)
+	d.operate(true, "--jar-sources", repository, "--poll-interval", "3s")
+	return s
+}
+
+func scriptConfigMap(script string) *corev1.ConfigMap {
+	return &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "counts"}, Data: map[string]string{"script": script}}
+}
+
+// edit changes the ConfigMap in place.
+func (s scripted) edit(script string) {
+	s.t.Helper()
+	_, err := client.CoreV1().ConfigMaps(s.namespace).Update(s.t.Context(), scriptConfigMap(script), metav1.UpdateOptions{})
+	must(s.t, err)
+}
+
+// expectVersion waits until a new job has gone on from the state, and writes under the given name.
+func (s scripted) expectVersion(name string, action func()) {
+	s.t.Helper()
+	old := s.jobID()
+	action()
+	job := s.awaitEdit("a new job runs", func(status model.Status) bool {
+		return hasJob(status) && status.Sluice.Current.Job.ID != old && status.Sluice.Phase == model.Running
+	}).Current.Job
+	if job.From.Path == "" {
+		s.t.Errorf("job %s has started without state", job.ID)
+	}
+	before, err := s.outputs["the topic"].Committed(s.t.Context())
+	must(s.t, err)
+	s.eventually("the job writes "+name, func() bool {
+		records, _ := s.outputs["the topic"].Committed(s.t.Context())
+		return slices.ContainsFunc(records[min(len(before), len(records)):], func(r kafkajob.Record) bool { return r.JobID == name })
+	})
+}
+
+func (s scripted) expectRefusal(script, words string) {
+	s.t.Helper()
+	job := s.jobID()
+	s.edit(script)
+	failed := s.awaitEdit("the deploy fails with "+words, func(status model.Status) bool {
+		return status.Sluice.Phase == model.DeployFailed && strings.Contains(status.Sluice.Reason, words) || status.Sluice.Current.Job.ID != job
+	})
+	if s.t.Log(failed.Reason); failed.Current.Job.ID != job || failed.Current.Job.End != "" {
+		s.t.Errorf("job %s has given way to %+v", job, failed.Current.Job)
+	}
+}
+
+// live takes the job through a good change, refused ones, a rollback and a lost JobManager. The refused scripts are by the words of their causes.
+func (s scripted) live(good string, refused map[string]string) {
+	step := func(name string, part func()) { s.step(name, func(kafkaDeployment) { part() }) }
+	s.step("the job starts", startKafkaJob)
+	s.stopRepository()
+	step("a good change", func() { s.expectVersion("v2", func() { s.edit(good) }) })
+	for _, words := range slices.Sorted(maps.Keys(refused)) {
+		step("a refused change", func() { s.expectRefusal(refused[words], words) })
+	}
+	step("the change is taken back", func() {
+		s.edit(good)
+		s.awaitEdit("the job is as it should be", func(status model.Status) bool { return status.Sluice.Phase == model.Running })
+	})
+	step("a rollback", func() { s.expectVersion("v1", func() { s.command("rollback") }) })
+	step("the JobManager is lost", func() { s.expectVersion("v1", func() { s.killPods(apacheJobManagers) }) })
+}
+
+var rolloutOn = map[string]model.Rollout{lab.Flink1: model.Replace, lab.Flink2: model.Overlap}
+
+func TestScriptsSQL(t *testing.T) {
+	for _, version := range lab.FlinkVersions() {
+		t.Run(version, func(t *testing.T) {
+			s := newScripted(t, version, dialects.SQLConfigMapKey, kafkajob.SQL, apache.Configuration{dialects.RolloutKey: rolloutOn[version]})
+			good := strings.NewReplacer("'v1'", "'v2'", "FROM records", "FROM records WHERE place > 0").Replace(kafkajob.SQL)
+			s.live(good, map[string]string{
+				"line 15, column 46: Column 'number' not found": strings.Replace(good, "MAX(place)", "MAX(number)", 1),
+				"COUNT(*) AS $f2 of input GROUP BY name":        strings.Replace(good, "MAX(place)", "MIN(place)", 1),
+			})
+		})
+	}
+}
+
+func TestScriptsPython(t *testing.T) {
+	for _, version := range lab.FlinkVersions() {
+		t.Run(version, func(t *testing.T) {
+			must(t, theLab.LoadPythonImage(t.Context(), node, version))
+			s := newScripted(t, version, dialects.PythonConfigMapKey, kafkajob.Python, apache.Configuration{
+				dialects.RolloutKey: rolloutOn[version], dialects.PreflightKey: model.PreflightRestore,
+			})
+			s.spec.Image, s.spec.JobManager.Resource.Memory, s.spec.TaskManager.Resource.Memory = lab.PythonImage(version), "1500m", "2g"
+			good := strings.Replace(kafkajob.Python, " v1 ", " v2 ", 1)
+			s.live(good, map[string]string{
+				`job.py", line 22, in <module>: KeyError: 'BROKER'`: strings.Replace(good, `"BROKERS"`, `"BROKER"`, 1),
+				"has no operator": strings.Replace(good, `uid("count")`, `uid("other")`, 1),
+			})
+		})
+	}
+}
