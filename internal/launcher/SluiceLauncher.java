@@ -58,11 +58,14 @@ import org.slf4j.LoggerFactory;
 public final class SluiceLauncher {
     private static final Logger LOG = LoggerFactory.getLogger(SluiceLauncher.class);
     private static final String KEY = "sluice.launcher.";
+    /** The main class of a SQL or Python job. */
+    private static final String RUNNER = "sluice.Runner";
     private static final int AS_IF_TERMINATED = 143;
     private static final Path SERVICE_ACCOUNT = Paths.get("/var/run/secrets/kubernetes.io/serviceaccount");
 
     /** Has two lines: whether state may stay unclaimed, and the restore path. */
     private final CompletableFuture<String> release = new CompletableFuture<>();
+    private final ClassLoader userCode = Thread.currentThread().getContextClassLoader();
     private final Configuration settings;
     private final Object executors;
     private final DispatcherGateway dispatcher;
@@ -86,8 +89,7 @@ public final class SluiceLauncher {
     }
 
     private void run(String[] args) throws Throwable {
-        ClassLoader userCode = Thread.currentThread().getContextClassLoader();
-        Method main = Class.forName(entryClass(userCode), false, userCode).getMethod("main", String[].class);
+        Method main = Class.forName(entryClass(), false, userCode).getMethod("main", String[].class);
         CompletableFuture<Void> submitted = new CompletableFuture<>();
         CompletableFuture<Void> released = new CompletableFuture<>();
         // Every API of Flink submits through this one gateway, so no job can start early.
@@ -138,7 +140,7 @@ public final class SluiceLauncher {
     }
 
     /** Without a name, it is the class that the job's jar names, which may be in Flink's lib folder. Flink puts that jar first, or else demands that only one jar names a class. */
-    private String entryClass(ClassLoader userCode) throws Exception {
+    private String entryClass() throws Exception {
         if (!option("class").isEmpty()) {
             return option("class");
         }
@@ -229,6 +231,9 @@ public final class SluiceLauncher {
         int slots = Integer.parseInt(option("slots"));
         environment.setParallelism(slots);
         environment.fromSequence(1, 100L * slots).keyBy(new NullByteKeySelector<>()).sum(0);
+        if (option("class").equals(RUNNER)) {
+            userCode.loadClass(RUNNER).getMethod("addToWarmUp", StreamExecutionEnvironment.class).invoke(null, environment);
+        }
         StreamGraph graph = environment.getStreamGraph();
         graph.setJobName(option("warm-up"));
         JobGraph job = graph.getJobGraph();

@@ -6,6 +6,7 @@ import java.util.Arrays;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.JsonNode;
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.ObjectMapper;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** The main class of a SQL or Python job. It reads the job from job.json in its own jar, which runner.go writes. */
 public final class Runner {
@@ -28,6 +29,13 @@ public final class Runner {
         new Jars(job, settings).fetch();
         if (job.has("python")) {
             new PythonJob(job.get("python"), settings, unmasked(args)).check();
+        }
+    }
+
+    /** Is called by the launcher. A TaskManager compiles the code of each SQL operator, which takes many times longer the first time. */
+    public static void addToWarmUp(StreamExecutionEnvironment environment) throws IOException {
+        if (readJob().has("sql")) {
+            SqlJob.addToWarmUp(environment);
         }
     }
 

@@ -7,9 +7,11 @@ import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.JsonNode;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.table.api.internal.TableEnvironmentImpl;
 import org.apache.flink.table.delegation.Executor;
 import org.apache.flink.table.operations.CreateTableASOperation;
@@ -43,6 +45,14 @@ final class SqlJob {
         own.setString("execution.runtime-mode", sql.path("runtimeMode").asText(context.settings.getString("execution.runtime-mode", "STREAMING")));
         tables = (TableEnvironmentImpl) TableEnvironment.create(EnvironmentSettings.newInstance().withConfiguration(own).build());
         overlay = context.planOnly ? Optional.of(new CatalogOverlay(tables.getCatalogManager())) : Optional.empty();
+    }
+
+    static void addToWarmUp(StreamExecutionEnvironment environment) {
+        StreamTableEnvironment tables = StreamTableEnvironment.create(environment);
+        tables.executeSql("CREATE TABLE samples (name STRING, amount INT) WITH ('connector' = 'datagen', 'number-of-rows' = '100')");
+        tables.executeSql("CREATE TABLE totals (name STRING, total STRING, PRIMARY KEY (name) NOT ENFORCED) WITH ('connector' = 'blackhole')");
+        tables.createStatementSet()
+                .addInsertSql("INSERT INTO totals SELECT name, CAST(COUNT(*) + MAX(amount) AS STRING) FROM samples WHERE amount <> 0 GROUP BY name").attachAsDataStream();
     }
 
     void run() throws Exception {
