@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/cache"
 
 	"github.com/sluice-operator/sluice/dispatcher/observe"
+	"github.com/sluice-operator/sluice/dispatcher/resource"
 	"github.com/sluice-operator/sluice/functions"
 	"github.com/sluice-operator/sluice/internal/children"
 	"github.com/sluice-operator/sluice/internal/model"
@@ -41,6 +42,11 @@ type reading struct {
 	jobManagers map[int][]children.Process
 }
 
+// isOf also compares the intent, since no event tells of an edit of the ConfigMap that has the job's script.
+func (r reading) isOf(now *resource.Resource) bool {
+	return now.Object.ResourceVersion == r.version && now.Spec.Intent.Revision == r.input.Spec.Revision && now.Spec.Intent.Invalid == r.input.Spec.Invalid
+}
+
 // pollFromMemory runs a step that takes the Kubernetes objects from the cache. It may refresh counters.
 // If there is anything more to do, it reports that a full step is needed.
 func (s *step) pollFromMemory(ctx context.Context) (again time.Duration, enough bool) {
@@ -60,7 +66,7 @@ func (s *step) pollFromMemory(ctx context.Context) (again time.Duration, enough 
 	}
 
 	if refreshed := !decision.State.Equal(&input.State); refreshed || now.Sub(last.resourceAt) >= pollsToResource*input.Spec.Timing.Poll {
-		if s.Reread(ctx) != nil || s.Object.ResourceVersion != last.version || refreshed && s.Write(ctx, decision.State) != nil {
+		if s.Reread(ctx) != nil || !last.isOf(s.Resource) || refreshed && s.Write(ctx, decision.State) != nil {
 			return 0, false
 		}
 		last.version, last.resourceAt, last.input.State = s.Object.ResourceVersion, now, decision.State

@@ -56,6 +56,7 @@ func newScripted(t *testing.T, flinkVersion, key, script string, settings apache
 	_, err = client.CoreV1().ConfigMaps(d.namespace).Create(t.Context(), scriptConfigMap(script), metav1.CreateOptions{})
 	must(t, err)
 	d.operate(true, "--jar-sources", repository, "--poll-interval", "3s")
+	t.Cleanup(func() { d.kubectl("delete", "configmap", "counts") })
 	return s
 }
 
@@ -127,7 +128,7 @@ func TestScriptsSQL(t *testing.T) {
 			good := strings.NewReplacer("'v1'", "'v2'", "FROM records", "FROM records WHERE place > 0").Replace(kafkajob.SQL)
 			s.live(good, map[string]string{
 				"line 15, column 46: Column 'number' not found": strings.Replace(good, "MAX(place)", "MAX(number)", 1),
-				"COUNT(*) AS $f2 of input GROUP BY name":        strings.Replace(good, "MAX(place)", "MIN(place)", 1),
+				"MAX(place), COUNT(*) of input GROUP BY name":   strings.Replace(good, "MAX(place)", "MIN(place)", 1),
 			})
 		})
 	}

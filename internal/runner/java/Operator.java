@@ -128,7 +128,7 @@ final class Operator {
 
     private String clause(String name, String introduction) {
         Matcher clause = Pattern.compile("\\b" + name + "=\\[(.+?)](?:, \\w+=\\[|\\)$)").matcher(description);
-        return clause.find() ? introduction + clause.group(1) : "";
+        return clause.find() ? introduction + clause.group(1).replaceAll(" AS (\\$f|EXPR\\$)\\d+", "") : "";
     }
 
     private static List<String> shortNames(Set<String> tables) {
