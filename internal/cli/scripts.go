@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/sluice-operator/sluice/dispatcher/resource"
 	"github.com/sluice-operator/sluice/internal/kube"
@@ -65,8 +66,13 @@ func changedLines(old, now string) (place, oldLines, newLines string) {
 	for ; len(a) > 0 && len(b) > 0 && a[0] == b[0]; first++ {
 		a, b = a[1:], b[1:]
 	}
-	for len(a) > 0 && len(b) > 0 && a[len(a)-1] == b[len(b)-1] {
-		a, b = a[:len(a)-1], b[:len(b)-1]
+	if onlyOld, onlyNew := linesNotIn(b, a), linesNotIn(a, b); len(onlyOld)+len(onlyNew) > 0 {
+		a, b = onlyOld, onlyNew
 	}
 	return fmt.Sprintf(", from line %d", first), fmt.Sprintf("%q", strings.Join(a, "\n")), fmt.Sprintf("%q", strings.Join(b, "\n"))
+}
+
+func linesNotIn(others, lines []string) []string {
+	common := sets.New(others...)
+	return slices.DeleteFunc(slices.Clone(lines), common.Has)
 }

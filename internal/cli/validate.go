@@ -23,7 +23,9 @@ a YAML document 4 MiB, and a resource 1 MiB. Aliases may make a document 20 time
 			valid, err := files.check(cmd)
 			for _, resource := range valid {
 				result := "is valid"
-				if revision := resource.Spec.Intent.Revision; revision != "" {
+				if config := resource.Spec.ScriptSource.ConfigMap; config != "" && resource.Resource.Script == nil {
+					result += ", apart from its script, as the files lack the ConfigMap " + config
+				} else if revision := resource.Spec.Intent.Revision; revision != "" {
 					result += ", as revision " + revision
 				}
 				fmt.Fprintln(cmd.OutOrStdout(), resource.place, result)

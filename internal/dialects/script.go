@@ -192,8 +192,7 @@ func (s *Script) AddTo(spec model.Spec, inline func(*Script) json.RawMessage) mo
 	}
 
 	intent := &spec.Intent
-	// Flink copies the job's settings into its archive, and SET can give those a variable's value.
-	intent.Archives = intent.Archives && len(s.secrets) == 0 && (s.job.SQL == nil || !s.job.SQL.SetsVariable)
+	intent.Archives = intent.Archives && len(s.secrets) == 0
 	for _, digest := range []*string{&intent.Revision, &intent.InPlaceHash, &intent.TemplateHash} {
 		if s.digested != nil {
 			*digest = model.Digest(RevisionDigits, append([]string{*digest}, s.digested...)...)

@@ -343,7 +343,7 @@ public final class Preflight {
         }
         if (!unclaimed.isEmpty() && option("allow-non-restored-state").isEmpty()) {
             throw new IOException("the new job has no operator for the state of " + String.join("; ", unclaimed)
-                    + ". To drop just that state, set allowNonRestoredState for this deploy. To start over, run `sluice restore --empty`");
+                    + ". To drop just that state, set allowNonRestoredState for this deploy. To start over, run `sluice restore NAME --empty`");
         } else if (!unclaimed.isEmpty()) {
             conclude("dropsState", "that of " + String.join("; ", unclaimed));
         }

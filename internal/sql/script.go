@@ -21,10 +21,8 @@ type Script struct {
 	HasOptionsHint bool   `json:"hasOptionsHint,omitempty"`
 
 	// Options are all pairs of the form 'key' = 'value'.
-	Options [][2]string `json:"-"`
-	// SetsVariable is set if a SET has a variable.
-	SetsVariable bool     `json:"-"`
-	Warnings     []string `json:"-"`
+	Options  [][2]string `json:"-"`
+	Warnings []string    `json:"-"`
 }
 
 // Statement has blanks in place of its comments, so that Flink's lines and columns are those of the script.
@@ -65,7 +63,6 @@ func Read(text string) (*Script, error) {
 			return nil, err
 		}
 		script.Statements = append(script.Statements, statement)
-		script.SetsVariable = script.SetsVariable || statement.Parts != nil && code[0].is("SET")
 		script.readOptions(code)
 		for _, t := range code {
 			digested = append(digested, t.text)

@@ -56,7 +56,8 @@ func TestMistakes(t *testing.T) {
 		"INSERT INTO a /*+ OPTIONS('password' = '${B}') */ SELECT 1": "${B} may stand only",
 		"CREATE TABLE ${A} (n INT)":                                  "${A} may stand only",
 		"SET '${A}' = 'b'":                                           "${A} may stand only",
-		"SET 'a' = E'${B}'":                                          "${B} may stand only",
+		"SET 'pipeline.name' = ${A}":                                 "${A} may stand only",
+		"CREATE t WITH ('a' = E'${B}')":                              "${B} may stand only",
 		"USE a;\nSET 'execution.savepoint.path' = 's3://b/old'":      "line 2, column 1: only the manifest can set execution.savepoint.path",
 		"SET execution.state-recovery.path=s3://b/old":               "only the manifest can set execution.state-recovery.path",
 		"set ' state.checkpoints.dir' = 's3://b'":                    "only the manifest can set state.checkpoints.dir",
@@ -68,9 +69,9 @@ func TestMistakes(t *testing.T) {
 }
 
 func TestWhatAScriptSets(t *testing.T) {
-	script := read(t, "SET 'parallelism.default' = '4'; SET execution.runtime-mode = batch; SET 'k' = ${V}; INSERT INTO a /*+ OPTIONS('pass' = 'it''s') */ SELECT 1")
+	script := read(t, "SET 'parallelism.default' = '4'; SET execution.runtime-mode = batch; INSERT INTO a /*+ OPTIONS('pass' = 'it''s') */ SELECT 1")
 	want := &Script{
-		Statements: script.Statements[:3], Digest: script.Digest, RuntimeMode: "batch", HasOptionsHint: true, SetsVariable: true,
+		Statements: script.Statements[:2], Digest: script.Digest, RuntimeMode: "batch", HasOptionsHint: true,
 		Options:  [][2]string{{"pass", "it's"}},
 		Warnings: []string{"line 1, column 1: parallelism.default is ignored, as the manifest sets the job's parallelism"},
 	}
@@ -99,7 +100,7 @@ func TestOnlyCommentsAndLayoutLeaveTheDigestAlone(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	f.Add("SET 'a' = ${B}; EXECUTE STATEMENT SET BEGIN INSERT /*+ OPTIONS( */ E'\\'' `c` -- d\n; END")
+	f.Add("CREATE t WITH ('a' = ${B}); EXECUTE STATEMENT SET BEGIN INSERT /*+ OPTIONS( */ E'\\'' `c` -- d\n; END")
 	f.Fuzz(func(t *testing.T, text string) {
 		script, err := Read(text)
 		if err != nil {

@@ -20,18 +20,18 @@ type statementBuilder struct {
 func newStatement(tokens []token) (Statement, error) {
 	var b statementBuilder
 	var last, beforeLast token
-	inQuery := false
+	// Flink shows the text of a query, and a job's settings, in its plan, its log and its UI.
+	shown := tokens[0].is("SET")
 	for _, t := range tokens {
 		known := len(b.parts)
 		b.add(t)
-		// The text of a query goes into Flink's plan, and from there into its logs and its UI.
-		isValue := last.is("=") && beforeLast.kind == literal && !inQuery && (t.kind == variable || t.text[0] == '\'')
+		isValue := last.is("=") && beforeLast.kind == literal && !shown && (t.kind == variable || t.text[0] == '\'')
 		if len(b.parts) > known && !isValue {
 			name := b.parts[known+1]
-			return Statement{}, t.errorf("${%s} may stand only in the value of a WITH option or of a SET, since Flink shows a query in its plan. "+
+			return Statement{}, t.errorf("${%s} may stand only in the value of a WITH option, since Flink shows a job's queries and settings. "+
 				"For the text itself, write $${%s}", name, name)
 		}
-		if inQuery = inQuery || t.is("SELECT") || t.is("INSERT") || t.is("VALUES"); !t.isLayout() {
+		if shown = shown || t.is("SELECT") || t.is("INSERT") || t.is("VALUES"); !t.isLayout() {
 			beforeLast, last = last, t
 		}
 	}

@@ -65,9 +65,9 @@ type Deployment struct {
 	FlinkConfig flinkconf.Settings `json:"flinkConfig,omitempty"`
 
 	// The name of the jar in the flink-web-upload folder under web.upload.dir. It is required unless the job is a script.
-	JarName string `json:"jarName"`
+	JarName string `json:"jarName,omitempty"`
 	// The class whose main() builds the job. Empty means the one that the jar's manifest names. It is required unless the job is a script.
-	EntryClass *string `json:"entryClass"`
+	EntryClass *string `json:"entryClass,omitempty"`
 	// The arguments of main(), separated by blanks. Quotes keep an argument together.
 	ProgramArgs string `json:"programArgs,omitempty"`
 	// Any new value redeploys the job, from its state.

@@ -14,7 +14,7 @@ final class Traceback {
             place = "";
         } else if (line.startsWith("  File \"")) {
             inFrames = true;
-            place = line.matches(LIBRARY) ? place : line + ": ";
+            place = line.matches(LIBRARY) ? place : line.replaceFirst("\".*/[0-9a-f]{32}/job.py", "\"job.py") + ": ";
         } else if (inFrames && !line.startsWith(" ")) {
             inFrames = false;
             error = line;
