@@ -70,7 +70,7 @@ func TestKafkaAutoscalerUnderAQuota(t *testing.T) {
 	k.step("the job starts", startKafkaJob)
 	k.step("a step by upgrade is cut down before the job stops", func(k kafkaDeployment) {
 		k.input.SetRate(14)
-		step := k.awaitEdit("a step is made", func(s model.Status) bool { return s.Sluice.Autoscaler.LastStep().Took > 0 }).Autoscaler.Steps[0]
+		step := k.awaitEdit("a step begins", func(s model.Status) bool { return len(s.Sluice.Autoscaler.Steps) > 0 }).Autoscaler.Steps[0]
 		if k.input.SetRate(1); step.ToSlots != 2 {
 			t.Errorf("the first step is %+v", step)
 		}

@@ -37,7 +37,8 @@ func newStatement(tokens []token) (Statement, error) {
 	}
 	statement := Statement{Position: tokens[0].Position, Text: strings.TrimSpace(b.text.String())}
 	if b.parts != nil {
-		statement.Parts = append(b.parts, strings.TrimRight(b.part.String(), " \t\n"))
+		b.parts = append(b.parts, strings.TrimRight(b.part.String(), " \t\n"))
+		statement.Parts = b.parts
 	}
 	return statement, nil
 }
