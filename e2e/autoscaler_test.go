@@ -69,11 +69,13 @@ func TestKafkaAutoscalerUnderAQuota(t *testing.T) {
 	k.operate(true)
 	k.step("the job starts", startKafkaJob)
 	k.step("a step by upgrade is cut down before the job stops", func(k kafkaDeployment) {
+		first := k.jobID()
 		k.input.SetRate(14)
 		step := k.awaitEdit("a step begins", func(s model.Status) bool { return len(s.Sluice.Autoscaler.Steps) > 0 }).Autoscaler.Steps[0]
 		if k.input.SetRate(1); step.ToSlots != 2 {
 			t.Errorf("the first step is %+v", step)
 		}
+		k.awaitJob(first)
 		k.expectWidth(2)
 	})
 }
