@@ -23,7 +23,7 @@ func parseTrace(text string) trace {
 			t, python = append(t, strings.TrimSpace(cause)), traceback{}
 		} else if len(t) == 0 && !isPreamble(strings.TrimSpace(line)) {
 			t = append(t, strings.TrimSpace(line))
-		} else if cause := python.read(line); cause != "" && len(t) > 0 {
+		} else if cause := python.read(line); cause != "" {
 			t = append(t, cause)
 		}
 	}

@@ -86,10 +86,7 @@ func (f *Findings) completeDefaults(r *kube.Resource, spec *model.Spec) {
 			}
 		}
 	}
-	all := string(Encode(r.Defaults.In(r.Namespace)))
-	for _, digest := range []*string{&spec.Intent.Revision, &spec.Intent.InPlaceHash, &spec.Intent.TemplateHash} {
-		*digest = model.Digest(RevisionDigits, *digest, all)
-	}
+	addToRevision(&spec.Intent, string(Encode(r.Defaults.In(r.Namespace))))
 }
 
 func defaultName(one flinkconf.Default) string {

@@ -52,6 +52,13 @@ func Fingerprint[T any](value T) (string, error) {
 	return model.Digest(RevisionDigits, string(canonical)), err
 }
 
+// addToRevision makes all of an intent's digests depend on something that is no field of its kind.
+func addToRevision(intent *model.Intent, parts ...string) {
+	for _, digest := range []*string{&intent.Revision, &intent.InPlaceHash, &intent.TemplateHash} {
+		*digest = model.Digest(RevisionDigits, append([]string{*digest}, parts...)...)
+	}
+}
+
 // DropEmpty clears a field that points to a zero value, so that the two give one revision.
 func DropEmpty[T any](field **T) {
 	if *field != nil && reflect.ValueOf(**field).IsZero() {

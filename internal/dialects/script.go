@@ -193,10 +193,8 @@ func (s *Script) AddTo(spec model.Spec, inline func(*Script) json.RawMessage) mo
 
 	intent := &spec.Intent
 	intent.Archives = intent.Archives && len(s.secrets) == 0
-	for _, digest := range []*string{&intent.Revision, &intent.InPlaceHash, &intent.TemplateHash} {
-		if s.digested != nil {
-			*digest = model.Digest(RevisionDigits, append([]string{*digest}, s.digested...)...)
-		}
+	if s.digested != nil {
+		addToRevision(intent, s.digested...)
 	}
 	// A new JobManager would run the statements for real to restore the state, and could not name what does not fit.
 	if s.job.SQL != nil && intent.Preflight == model.PreflightRestore {
