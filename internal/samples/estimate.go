@@ -74,6 +74,7 @@ func (s *Series) estimate(c Settings, stretch []interval) estimate {
 			v.Busy = 0
 		case a.in > 0:
 			v.Capacity = observedCapacity(c.Policy.ObservedRate, stretch, i, a.in/max(a.busy, leastBusy))
+			v.Capacity = s.limitCapacity(c, v)
 			v.Utilization = v.Demand / v.Capacity
 		case learnt != nil:
 			v.Capacity, v.Utilization = learnt.Capacity*float64(vertex.Parallelism), a.busy

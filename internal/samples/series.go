@@ -5,6 +5,7 @@
 package samples
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -81,9 +82,11 @@ type Source struct {
 
 // learnt is what a vertex has shown at any size.
 type learnt struct {
-	// Capacity is that of one subtask.
-	Capacity float64
-	Daily    daily
+	// Capacity is that of one subtask. BeforeShrinking is what it was before this run, if this run has fewer subtasks.
+	Capacity, BeforeShrinking float64
+	Parallelism               int32
+	Saturation                saturation
+	Daily                     daily
 }
 
 // interval is what happened between two samples.
@@ -137,9 +140,11 @@ func (s *Series) SetGraph(graph []model.Vertex) {
 	earlier := s.Learnt
 	s.Graph, s.Sources, s.Learnt = graph, map[string]Source{}, map[string]*learnt{}
 	for _, v := range graph {
-		if s.Learnt[v.ID] = earlier[v.ID]; s.Learnt[v.ID] == nil {
-			s.Learnt[v.ID] = &learnt{}
+		l := cmp.Or(earlier[v.ID], &learnt{})
+		if l.BeforeShrinking = 0; v.Parallelism < l.Parallelism {
+			l.BeforeShrinking = l.Capacity
 		}
+		l.Parallelism, s.Learnt[v.ID] = v.Parallelism, l
 	}
 }
 
@@ -243,6 +248,9 @@ func (s *Series) learn(c Settings) {
 	now := s.Last.At
 	if s.CoveredSince.IsZero() {
 		s.CoveredSince, s.Peaks = now, make([]peaks, len(s.Graph))
+	}
+	if s.mayBeMisled(c) {
+		s.learnSaturation(c)
 	}
 	for i, v := range s.estimate(c, s.latest(max(c.Policy.Window, time.Minute))).vertices {
 		utilization, learnt := max(v.Utilization, v.Busy), s.Learnt[v.ID]

@@ -17,12 +17,14 @@ type job struct {
 	series   *Series
 	settings Settings
 	last     Sample
+	// hidden is the share of the operator's work that its busy time leaves out.
+	hidden float64
 }
 
 func newJob(t *testing.T) *job {
 	j := &job{T: t, series: &Series{Owner: "uid"}, last: Sample{At: time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)}}
 	j.settings = Settings{Poll: poll, ScaleDownDelay: 5 * time.Minute, Policy: &model.AutoscalerPolicy{
-		Aggregator: model.BusiestSubtask, Utilization: model.UtilizationBand{Max: 0.9}, ObservedRate: model.ObservedRate{LagThreshold: 30 * time.Second, SwitchThreshold: 0.15, MinObservations: 2},
+		Aggregator: model.BusiestSubtask, Utilization: model.UtilizationBand{Target: 0.75, Max: 0.9}, ObservedRate: model.ObservedRate{LagThreshold: 30 * time.Second, SwitchThreshold: 0.15, MinObservations: 2},
 	}}
 	j.restart("first")
 	return j
@@ -43,7 +45,7 @@ func (j *job) play(length time.Duration, input float64) *model.Load {
 		if source.Lag > 0 {
 			source.BackPressured += seconds - read/1000
 		}
-		count.Age, count.In, count.Busy = source.Age, source.Out, source.Out/100
+		count.Age, count.In, count.Busy = source.Age, source.Out, count.Busy+2*read/100*(1-j.hidden)
 		j.last.At, j.last.Vertices = j.last.At.Add(poll), []Counters{source, count}
 		j.series.Add(j.settings, j.last)
 	}
@@ -137,6 +139,21 @@ func TestCapacityOutlastsARestart(t *testing.T) {
 	j.play(5*time.Minute, 40)
 	j.restart("second")
 	j.near("the capacity of an idle vertex", 100, j.play(5*time.Minute, 0).Vertices[1].Capacity)
+}
+
+func TestPythonsCapacityIsWhatItShowedWhenOverloaded(t *testing.T) {
+	for python, want := range map[bool]float64{true: 100, false: 1000} {
+		j := newJob(t)
+		j.settings.Policy.Python = python
+		j.play(time.Minute+poll, 100)
+		j.restart("second")
+		j.hidden = 0.9
+		j.near("the capacity", want, j.play(10*time.Minute, 20).Vertices[1].Capacity)
+		if utilization := j.play(10*time.Minute, 49).Vertices[1].Utilization; utilization > 0.751 {
+			t.Errorf("memory alone has taken the utilization to %v", utilization)
+		}
+		j.near("the capacity after a day", 1000, j.play(24*time.Hour, 20).Vertices[1].Capacity)
+	}
 }
 
 func TestSlotsThatWereTakenLatelyAreNotFree(t *testing.T) {

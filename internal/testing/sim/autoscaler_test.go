@@ -102,6 +102,22 @@ func TestNoiseCausesNoRescale(t *testing.T) {
 	}
 }
 
+func TestAVertexThatLooksIdleUntilItIsOverloadedFlapsOnlyOnce(t *testing.T) {
+	tellFrom(t, nativeDeployment, autoscaling(adaptive), func(s story) {
+		load := steady(240)
+		load.Asynchronous = true
+		s.flink.SetLoad(load)
+		s.runFor(time.Hour)
+		steps := s.steps()
+		s.runFor(2 * time.Hour)
+		s.expect(steps <= 3 && s.steps() == steps && s.lag() < 240, "after %d steps in the first hour, it has %+v", steps, s.state().Autoscaler)
+		load.Rate = steady(60).Rate
+		s.flink.SetLoad(load)
+		s.runFor(time.Hour)
+		s.expect(s.parallelism() == 2, "with a quarter of the load it has %d subtasks", s.parallelism())
+	})
+}
+
 func TestGrowthThatCannotHelpIsUndoneAndNamed(t *testing.T) {
 	hot, throttled := steady(300), steady(300)
 	hot.HotKey, throttled.Throttle = 0.9, 90

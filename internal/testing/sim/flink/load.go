@@ -16,6 +16,8 @@ type Load struct {
 	HotKey float64
 	// Throttle, unless zero, is the most records a second that all subtasks together get through.
 	Throttle float64
+	// Asynchronous puts the work beside the task's thread, whose busy time then shows it only while records wait.
+	Asynchronous bool
 }
 
 // keyGroups is Flink's default for a small job.
@@ -81,7 +83,11 @@ func (j *job) work() {
 		capacity := load.Capacity(m.parallelism)
 		done := min(m.lag, capacity*step.Seconds())
 		m.skew = load.busiestShare(m.parallelism) * float64(m.parallelism)
-		m.lag, m.records, m.age, m.busy = m.lag-done, m.records+done, m.age+step.Seconds(), m.busy+done/capacity/m.skew
+		busy := done / capacity / m.skew
+		if load.Asynchronous && done == m.lag {
+			busy /= 20
+		}
+		m.lag, m.records, m.age, m.busy = m.lag-done, m.records+done, m.age+step.Seconds(), m.busy+busy
 		if m.lag > 0 {
 			m.backPressured += step.Seconds() * (1 - sourceCost.Seconds()*capacity)
 		}
