@@ -5,9 +5,9 @@ import (
 	"errors"
 	"maps"
 
+	"github.com/sluice-operator/sluice/internal/dialects"
 	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/internal/render"
-	"github.com/sluice-operator/sluice/internal/runner"
 )
 
 // Layout returns a cluster with the layout of the named revision.
@@ -46,12 +46,13 @@ func (r *Resource) sessionClusterLayout(ctx context.Context, c model.Cluster, pr
 	search := &layout.SearchPod
 	search.Settings = maps.Clone(search.Settings)
 	maps.Copy(search.Settings, program.Settings)
-	layout.Runner, layout.Preflight = program.Runner, func() (model.Pod, *model.PreflightJob) {
+	layout.Preflight = func() (model.Pod, *model.PreflightJob) {
 		pod := *search
-		if pod.Arguments = program.Args; program.Runner != nil {
-			return pod, &model.PreflightJob{Jar: runner.Path, EntryClass: runner.Class}
-		}
+		pod.Arguments = program.Args
 		return pod, &model.PreflightJob{Jar: program.Jar, EntryClass: program.EntryClass, Source: model.JarFromSluice, Headers: program.Headers}
+	}
+	if program.Runner != nil {
+		layout = dialects.WithRunner(layout, program.Runner)
 	}
 	return layout, nil
 }

@@ -188,7 +188,7 @@ func (s *Script) AddTo(spec model.Spec, inline func(*Script) json.RawMessage) mo
 		spec.Inlined = func() json.RawMessage { return inline(s) }
 	}
 	if layoutOf := spec.Layout; layoutOf != nil {
-		spec.Layout = func(c model.Cluster) model.Layout { return s.addToLayout(layoutOf(c)) }
+		spec.Layout = func(c model.Cluster) model.Layout { return WithRunner(layoutOf(c), s.job.Jar) }
 	}
 
 	intent := &spec.Intent
@@ -206,9 +206,10 @@ func (s *Script) AddTo(spec model.Spec, inline func(*Script) json.RawMessage) mo
 	return spec
 }
 
-func (s *Script) addToLayout(layout model.Layout) model.Layout {
+// WithRunner makes the given jar of the runner the job of a layout, and of its preflight.
+func WithRunner(layout model.Layout, jar func() []byte) model.Layout {
 	preflight := layout.Preflight
-	layout.Runner, layout.Preflight = s.job.Jar, func() (model.Pod, *model.PreflightJob) {
+	layout.Runner, layout.Preflight = jar, func() (model.Pod, *model.PreflightJob) {
 		pod, job := preflight()
 		return pod, &model.PreflightJob{Jar: runner.Path, EntryClass: runner.Class, UserLib: job.UserLib}
 	}
