@@ -14,12 +14,14 @@ import (
 
 // LedgerJar returns the path of the ledger job, compiled for a Flink version. It needs no root.
 func (l *Lab) LedgerJar(ctx context.Context, version string) (string, error) {
-	return l.jobJar(ctx, version, ledger.Jar, ledger.Class, ledger.Source)
+	return l.jobJar(ctx, version, javaSource{jar: ledger.Jar, class: ledger.Class, text: ledger.Source})
 }
 
 // LedgerTablesJar returns the path of the jar with [ledger.TablesClass], compiled for a Flink version. It needs no root.
 func (l *Lab) LedgerTablesJar(ctx context.Context, version string) (string, error) {
-	return l.jobJar(ctx, version, "ledger-tables.jar", ledger.TablesClass, ledger.TablesSource)
+	return l.jobJar(ctx, version, javaSource{
+		jar: "ledger-tables.jar", class: ledger.TablesClass, text: ledger.TablesSource, services: []string{"org.apache.flink.table.factories.Factory"},
+	})
 }
 
 // KafkaJobJar returns the path of the Kafka job, compiled for a Flink version and bundled with its connector. It needs no root.
@@ -28,7 +30,7 @@ func (l *Lab) KafkaJobJar(ctx context.Context, version string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return l.jobJar(ctx, version, kafkajob.Jar, kafkajob.Class, kafkajob.Source, libraries...)
+	return l.jobJar(ctx, version, javaSource{jar: kafkajob.Jar, class: kafkajob.Class, text: kafkajob.Source}, libraries...)
 }
 
 // KafkaConnector returns the paths of the connector's jar for a Flink version, and of the jars that it needs. It needs no root.
@@ -45,8 +47,15 @@ func (l *Lab) KafkaConnector(ctx context.Context, version string) ([]string, err
 	return filepath.Glob(filepath.Join(connector, "*.jar"))
 }
 
+// javaSource is one file, whose class is the provider of the given services.
+type javaSource struct {
+	jar, class, text string
+	services         []string
+}
+
 // jobJar compiles a job of one source file, and packs it together with the classes of its libraries.
-func (l *Lab) jobJar(ctx context.Context, version, jar, class, source string, libraries ...string) (string, error) {
+func (l *Lab) jobJar(ctx context.Context, version string, source javaSource, libraries ...string) (string, error) {
+	jar, class := source.jar, source.class
 	home, err := l.FlinkHome(ctx, version)
 	if err != nil {
 		return "", err
@@ -56,9 +65,9 @@ func (l *Lab) jobJar(ctx context.Context, version, jar, class, source string, li
 		return "", err
 	}
 	name := strings.TrimSuffix(jar, ".jar") + "-" + version
-	dir, err := l.ensure(ctx, name, append([]string{source, home, bin}, libraries...), func(dir string) error {
+	dir, err := l.ensure(ctx, name, append([]string{source.text, home, bin}, libraries...), func(dir string) error {
 		file, classes := filepath.Join(dir, class+".java"), filepath.Join(dir, "classes")
-		if err := os.WriteFile(file, []byte(source), 0o644); err != nil {
+		if err := os.WriteFile(file, []byte(source.text), 0o644); err != nil {
 			return err
 		}
 		// The official Flink 1.20 image has Java 11.
@@ -73,9 +82,9 @@ func (l *Lab) jobJar(ctx context.Context, version, jar, class, source string, li
 				return err
 			}
 		}
-		if class == ledger.TablesClass {
-			services := filepath.Join(classes, "META-INF", "services")
-			if err := errors.Join(os.MkdirAll(services, 0o755), os.WriteFile(filepath.Join(services, "org.apache.flink.table.factories.Factory"), []byte(class), 0o644)); err != nil {
+		for _, service := range source.services {
+			folder := filepath.Join(classes, "META-INF", "services")
+			if err := errors.Join(os.MkdirAll(folder, 0o755), os.WriteFile(filepath.Join(folder, service), []byte(class), 0o644)); err != nil {
 				return err
 			}
 		}

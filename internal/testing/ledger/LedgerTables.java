@@ -89,6 +89,14 @@ public class LedgerTables implements DynamicTableSourceFactory {
         }
     }
 
+    /** Gives a query a cost for each record. */
+    public static class Sleep extends ScalarFunction {
+        public Long eval(Long value, Integer millis) throws InterruptedException {
+            Thread.sleep(millis);
+            return value;
+        }
+    }
+
     public static class Append extends ScalarFunction {
         private transient String jobId;
 
