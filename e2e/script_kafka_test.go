@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"encoding/json"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -25,7 +26,7 @@ type scripted struct {
 	stopRepository func()
 }
 
-func newScripted(t *testing.T, flinkVersion, key, script string, settings apache.Configuration) scripted {
+func newScripted(t *testing.T, flinkVersion, key, script string, settings apache.Configuration, functions ...string) scripted {
 	t.Helper()
 	d := newDeployment(t, apache.Native, flinkVersion, &apache.JobSpec{Parallelism: 1, UpgradeMode: apache.Savepoint})
 	s := scripted{kafkaDeployment: kafkaDeployment{d, d.startPipeline()}}
@@ -34,15 +35,12 @@ func newScripted(t *testing.T, flinkVersion, key, script string, settings apache
 		ObjectMeta: metav1.ObjectMeta{Name: "kafka"}, StringData: map[string]string{"BROKERS": lab.KafkaAddress, "INPUT": d.namespace + "-in", "OUTPUT": d.namespace + "-out"},
 	}, metav1.CreateOptions{})
 	must(t, err)
-	d.spec.PodTemplate = dialects.Encode(corev1.PodTemplateSpec{Spec: corev1.PodSpec{Volumes: []corev1.Volume{d.dataVolume()}, Containers: []corev1.Container{{
-		Name: "flink-main-container", VolumeMounts: []corev1.VolumeMount{dataMount},
-		EnvFrom: []corev1.EnvFromSource{{SecretRef: &corev1.SecretEnvSource{LocalObjectReference: corev1.LocalObjectReference{Name: "kafka"}}}},
-	}}}})
+	s.addVariablesOf("kafka")
 
 	jars, err := theLab.KafkaConnector(t.Context(), flinkVersion)
 	must(t, err)
 	files, coordinates := map[string]string{}, []string{}
-	for _, jar := range jars {
+	for _, jar := range append(jars, functions...) {
 		name := strings.TrimSuffix(filepath.Base(jar), ".jar")
 		files["/lab/"+name+"/1/"+name+"-1.jar"], coordinates = jar, append(coordinates, "lab:"+name+":1")
 	}
@@ -55,8 +53,24 @@ func newScripted(t *testing.T, flinkVersion, key, script string, settings apache
 	maps.Copy(d.spec.FlinkConfiguration, settings)
 	_, err = client.CoreV1().ConfigMaps(d.namespace).Create(t.Context(), scriptConfigMap(script), metav1.CreateOptions{})
 	must(t, err)
-	d.operate(true, "--jar-sources", repository, "--poll-interval", "3s")
+	d.operate(false, "--jar-sources", repository, "--poll-interval", "3s")
 	t.Cleanup(func() { d.kubectl("delete", "configmap", "counts") })
+	return s
+}
+
+func (s scripted) addVariablesOf(secret string) {
+	var pod corev1.PodTemplateSpec
+	must(s.t, json.Unmarshal(s.spec.PodTemplate, &pod))
+	flink := &pod.Spec.Containers[0]
+	flink.EnvFrom = append(flink.EnvFrom, corev1.EnvFromSource{SecretRef: &corev1.SecretEnvSource{LocalObjectReference: corev1.LocalObjectReference{Name: secret}}})
+	s.spec.PodTemplate = dialects.Encode(pod)
+}
+
+func newPythonJob(t *testing.T, flinkVersion, script string, settings apache.Configuration) scripted {
+	t.Helper()
+	must(t, theLab.LoadPythonImage(t.Context(), node, flinkVersion))
+	s := newScripted(t, flinkVersion, dialects.PythonConfigMapKey, script, settings)
+	s.spec.Image, s.spec.JobManager.Resource.Memory, s.spec.TaskManager.Resource.Memory = lab.PythonImage(flinkVersion), "1500m", "2g"
 	return s
 }
 
@@ -137,11 +151,7 @@ func TestScriptsSQL(t *testing.T) {
 func TestScriptsPython(t *testing.T) {
 	for _, version := range lab.FlinkVersions() {
 		t.Run(version, func(t *testing.T) {
-			must(t, theLab.LoadPythonImage(t.Context(), node, version))
-			s := newScripted(t, version, dialects.PythonConfigMapKey, kafkajob.Python, apache.Configuration{
-				dialects.RolloutKey: rolloutOn[version], dialects.PreflightKey: model.PreflightRestore,
-			})
-			s.spec.Image, s.spec.JobManager.Resource.Memory, s.spec.TaskManager.Resource.Memory = lab.PythonImage(version), "1500m", "2g"
+			s := newPythonJob(t, version, kafkajob.Python, apache.Configuration{dialects.RolloutKey: rolloutOn[version], dialects.PreflightKey: model.PreflightRestore})
 			good := strings.Replace(kafkajob.Python, " v1 ", " v2 ", 1)
 			s.live(good, map[string]string{
 				`job.py", line 22, in <module>: KeyError: 'BROKER'`: strings.Replace(good, `"BROKERS"`, `"BROKER"`, 1),

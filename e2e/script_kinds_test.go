@@ -75,6 +75,21 @@ func TestScriptsOfEveryKind(t *testing.T) {
 		c.operate(true)
 		c.changeQuery(func(script string) { c.apply(func(s *fc.Spec) { s.FlinkProperties[dialects.SQLKey] = script }) })
 	})
+	t.Run("a FlinkBlueGreenDeployment", func(t *testing.T) {
+		p := preparePair(t)
+		p.spec.Template.Spec.Job = &apache.JobSpec{Parallelism: 1, UpgradeMode: apache.Savepoint}
+		p.operate(true)
+		deploy := func(script string, outcome func(apache.BlueGreenStatus) bool) apache.BlueGreenStatus {
+			p.apply(func(s *apache.BlueGreenSpec) { s.Template.Spec.FlinkConfiguration[dialects.SQLKey] = script })
+			return p.await("the deploy is over", outcome)
+		}
+		deploy(countsScript, func(s apache.BlueGreenStatus) bool { return s.BlueGreenState == "ACTIVE_BLUE" })
+		deploy(strings.Replace(countsScript, "GROUP", "WHERE n > 1 GROUP", 1), func(s apache.BlueGreenStatus) bool { return s.BlueGreenState == "ACTIVE_GREEN" })
+		refused := deploy(strings.Replace(countsScript, "COUNT(*)", "SUM(n)", 1), func(s apache.BlueGreenStatus) bool { return s.Error != "" })
+		if t.Log(refused.Error); refused.BlueGreenState != "ACTIVE_GREEN" || !strings.Contains(refused.Error, "Cannot map checkpoint/savepoint state") {
+			t.Errorf("the pair is %s, with the error %q", refused.BlueGreenState, refused.Error)
+		}
+	})
 	t.Run("a FlinkApplication", func(t *testing.T) {
 		a := prepareApp(t, lab.Flink1)
 		a.spec.JarName, a.spec.EntryClass, a.spec.ProgramArgs = "", nil, ""

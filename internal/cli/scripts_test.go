@@ -204,17 +204,3 @@ func TestFlinkSeesNoOptionOfAPythonJob(t *testing.T) {
 		}
 	}
 }
-
-func TestTheAutoscalerKnowsAPythonJob(t *testing.T) {
-	for kind, spec := range scriptSpecs {
-		if kind == apache.BlueGreenKind {
-			continue // Its children are scaled.
-		}
-		for key, python := range map[string]bool{dialects.PythonKey: true, dialects.SQLKey: false} {
-			policy := translateValid(t, withScriptKeys(t, kind, spec, key, query, dialects.AutoscalerPrefix+"enabled", "true")).Intent.Autoscaler
-			if policy.Python != python {
-				t.Errorf("a %s with %s counts as Python: %t", kind, key, policy.Python)
-			}
-		}
-	}
-}

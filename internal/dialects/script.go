@@ -196,9 +196,6 @@ func (s *Script) AddTo(spec model.Spec, inline func(*Script) json.RawMessage) mo
 	if s.digested != nil {
 		addToRevision(intent, s.digested...)
 	}
-	if intent.Autoscaler != nil {
-		intent.Autoscaler.Python = s.job.Python != nil
-	}
 	// A new JobManager would run the statements for real to restore the state, and could not name what does not fit.
 	if s.job.SQL != nil && intent.Preflight == model.PreflightRestore {
 		intent.Preflight = model.PreflightPlan

@@ -16,8 +16,6 @@ type AutoscalerPolicy struct {
 	// Timeout bounds the queries for one vertex.
 	Timeout      time.Duration `json:"timeout"`
 	ObservedRate ObservedRate  `json:"observedRate"`
-	// Python is set for a job whose busy time leaves out the work of its functions.
-	Python bool `json:"python,omitempty"`
 
 	Utilization UtilizationBand `json:"utilization"`
 	// CatchUp is the time in which a job is to work off its lag. If it is nil, that time depends on the lag.

@@ -6,8 +6,8 @@ import (
 	"github.com/sluice-operator/sluice/internal/model"
 )
 
-// Busy time counts only a task's own thread. Python functions and asynchronous calls work beside that thread, so their vertex looks idle
-// until it cannot keep up. Going by busy time alone, it would shrink and grow in turns.
+// Busy time counts only a task's own thread. Asynchronous calls work beside that thread, so their vertex looks idle until it cannot keep up.
+// Going by busy time alone, it would shrink and grow in turns.
 
 const (
 	// saturationHolds is how long a capacity is remembered. A passing slowness must not fix a job's size for good.
@@ -51,18 +51,18 @@ func (s *Series) learnSaturation(c Settings) {
 			*known = saturation{Capacity: min(max(known.Capacity, least), most), At: now}
 		case known.holds(now):
 			known.Capacity = max(known.Capacity, least)
-		case saturated && (c.Policy.Python || misled):
+		case saturated && misled:
 			*known = saturation{Capacity: most, At: now}
 		}
 	}
 }
 
 // mayBeMisled spares most jobs the work of learnSaturation.
-func (s *Series) mayBeMisled(c Settings) bool {
+func (s *Series) mayBeMisled() bool {
 	for _, learnt := range s.Learnt {
 		if learnt.Saturation.holds(s.Last.At) || learnt.BeforeShrinking > 0 && s.Last.At.Sub(s.Since) < justShrunk {
 			return true
 		}
 	}
-	return c.Policy.Python
+	return false
 }

@@ -249,7 +249,7 @@ func (s *Series) learn(c Settings) {
 	if s.CoveredSince.IsZero() {
 		s.CoveredSince, s.Peaks = now, make([]peaks, len(s.Graph))
 	}
-	if s.mayBeMisled(c) {
+	if s.mayBeMisled() {
 		s.learnSaturation(c)
 	}
 	for i, v := range s.estimate(c, s.latest(max(c.Policy.Window, time.Minute))).vertices {

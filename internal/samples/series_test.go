@@ -141,12 +141,16 @@ func TestCapacityOutlastsARestart(t *testing.T) {
 	j.near("the capacity of an idle vertex", 100, j.play(5*time.Minute, 0).Vertices[1].Capacity)
 }
 
-func TestPythonsCapacityIsWhatItShowedWhenOverloaded(t *testing.T) {
-	for python, want := range map[bool]float64{true: 100, false: 1000} {
+func TestAnOverloadAfterShrinkingCorrectsTheCapacity(t *testing.T) {
+	for before, want := range map[int32]float64{2: 100, 1: 1000} {
 		j := newJob(t)
-		j.settings.Policy.Python = python
-		j.play(time.Minute+poll, 100)
+		j.hidden = 0.9
+		j.series.SetGraph([]model.Vertex{j.series.Graph[0], {ID: "count", Parallelism: before, Inputs: j.series.Graph[1].Inputs}})
+		j.play(2*time.Minute, 20)
 		j.restart("second")
+		j.hidden = 0
+		j.play(time.Minute+poll, 100)
+		j.restart("third")
 		j.hidden = 0.9
 		j.near("the capacity", want, j.play(10*time.Minute, 20).Vertices[1].Capacity)
 		if utilization := j.play(10*time.Minute, 49).Vertices[1].Utilization; utilization > 0.751 {
