@@ -99,6 +99,8 @@ func TestRootCause(t *testing.T) {
 		{"the cause of a suppressed exception", "Outer\nCaused by: Inner\n\tSuppressed: Other\n\tCaused by: Hidden\n", "Inner"},
 		{"a Python function", "Outer\nCaused by: Inner: Traceback (most recent call last):\n  File \"/job.py\", line 8, in share\n    return 1 // n\n" +
 			"  File \"/lib/site-packages/a.py\", line 1, in b\nValueError: no\n\n\tat B.c(B.java:1)\n", `File "/job.py", line 8, in share: ValueError: no`},
+		{"a Python error of several lines", "Outer\n  File \"/tmp/sluice/" + strings.Repeat("a", 32) + "/job.py\", line 8, in f\nValueError: no:\n  a is missing\n\tat B.c(B.java:1)\nmore\n",
+			`File "job.py", line 8, in f: ValueError: no: a is missing`},
 		{"carriage returns", "Outer\r\nCaused by: Inner\r\n", "Inner"},
 		{"terminal escapes", "Outer: \x1b[2Ja\tb", "Outer:  [2Ja b"},
 		{"just short enough", strings.Repeat("x", longestCause), strings.Repeat("x", longestCause)},

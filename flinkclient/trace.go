@@ -25,6 +25,8 @@ func parseTrace(text string) trace {
 			t = append(t, strings.TrimSpace(line))
 		} else if cause := python.read(line); cause != "" {
 			t = append(t, cause)
+		} else if python.stage == inMessage && len(t[len(t)-1]) < maxCauseBytes {
+			t[len(t)-1] += " " + strings.TrimSpace(line)
 		}
 	}
 	return t
@@ -33,21 +35,36 @@ func parseTrace(text string) trace {
 // traceback follows that of a Python function, which a TaskManager reports as the message of a Java exception.
 type traceback struct {
 	// place is the last frame in the user's code.
-	place    string
-	inFrames bool
+	place string
+	stage tracebackStage
 }
 
-var libraryFrame = regexp.MustCompile(`pyflink/|-packages/|apache_beam/|"<`)
+type tracebackStage int
 
-// read returns the error, with its place, at the line that ends the traceback.
+const (
+	outside tracebackStage = iota
+	inFrames
+	// inMessage lasts from the line that names the error until an empty line, or Java's next frame.
+	inMessage
+)
+
+var (
+	libraryFrame = regexp.MustCompile(`pyflink/|-packages/|apache_beam/|"<`)
+	// runnersFolder is where Sluice's runner saves a script from a manifest.
+	runnersFolder = regexp.MustCompile(`[^"]*/sluice/[0-9a-f]{32}/`)
+)
+
+// read returns the error, with its place, at the line that follows the frames.
 func (t *traceback) read(line string) (cause string) {
 	switch {
 	case strings.HasPrefix(line, `  File "`):
-		if t.inFrames = true; !libraryFrame.MatchString(line) {
-			t.place = strings.TrimSpace(line) + ": "
+		if t.stage = inFrames; !libraryFrame.MatchString(line) {
+			t.place = runnersFolder.ReplaceAllString(strings.TrimSpace(line), "") + ": "
 		}
-	case t.inFrames && !strings.HasPrefix(line, " "):
-		cause, *t = t.place+strings.TrimSpace(line), traceback{}
+	case t.stage == inFrames && !strings.HasPrefix(line, " "):
+		cause, *t = t.place+strings.TrimSpace(line), traceback{stage: inMessage}
+	case t.stage == inMessage && (strings.TrimSpace(line) == "" || strings.HasPrefix(line, "\t")):
+		t.stage = outside
 	}
 	return cause
 }

@@ -89,11 +89,11 @@ func (r ScriptReader) Read(f *Findings) *Script {
 		return nil
 	case len(named) > 0:
 		for _, other := range named[1:] {
-			f.Refuse(r.path(other), "cannot be set beside %s", named[0])
+			f.Refuse(r.path(other), "cannot be set beside %s: remove one of the two. `sluice rollback` writes an earlier script into the resource", named[0])
 		}
 		r.readNamed(f, s, named[0])
 	case r.Job != nil && r.Job.DriverArgs != nil && r.Flink >= flinkconf.Flink1_18:
-		s.job.Python, s.Args = &runner.Python{}, runner.Args(r.Job.DriverArgs)
+		s.job.Python, s.Args = &runner.Python{SecretNames: SensitiveWords}, runner.Args(r.Job.DriverArgs)
 		for _, jar := range r.Job.Jars {
 			s.job.Jars = append(s.job.Jars, runner.Jar{Name: withoutCredentials(jar), URL: jar})
 		}
@@ -121,7 +121,7 @@ func (r ScriptReader) readNamed(f *Findings, s *Script, key string) {
 		}
 	}
 	if s.key == PythonKey {
-		s.job.Python, s.Args = &runner.Python{}, runner.Args(PythonArgs(r.Job.Args))
+		s.job.Python, s.Args = &runner.Python{SecretNames: SensitiveWords}, runner.Args(PythonArgs(r.Job.Args))
 	} else if s.job.SQL = (&sql.Script{}); len(r.Job.Args) > 0 {
 		f.Refuse(r.Job.ArgsField, "cannot be set beside %s; a script takes values from environment variables, as ${NAME}", key)
 	}

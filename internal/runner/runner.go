@@ -37,6 +37,8 @@ type Job struct {
 // Python has no script if the job's arguments name one.
 type Python struct {
 	Script string `json:"script,omitempty"`
+	// SecretNames is a pattern for the environment variables whose values an error must not quote.
+	SecretNames string `json:"secretNames"`
 }
 
 // Jar is a connector or a library of functions.

@@ -20,11 +20,11 @@ final class Context {
     /** Is set if Flink only wants the job's plan, as in a preflight. */
     final boolean planOnly;
 
+    private final StreamExecutionEnvironment environment = StreamExecutionEnvironment.getExecutionEnvironment();
     /** Each environment that the job asks for starts from one of these. */
     private final List<Configuration> origins = new ArrayList<>();
 
     Context() throws ReflectiveOperationException {
-        StreamExecutionEnvironment environment = StreamExecutionEnvironment.getExecutionEnvironment();
         planOnly = environment instanceof StreamPlanEnvironment;
         settings = Fields.get(StreamExecutionEnvironment.class, "configuration", environment, Configuration.class);
         origins.add(settings);
@@ -36,6 +36,10 @@ final class Context {
             Class<?> dataSets = Class.forName("org.apache.flink.api.java.ExecutionEnvironment");
             origins.add((Configuration) dataSets.getMethod("getConfiguration").invoke(dataSets.getMethod("getExecutionEnvironment").invoke(null)));
         }
+    }
+
+    boolean hasPlan() {
+        return ((StreamPlanEnvironment) environment).getPipeline() != null;
     }
 
     void addSettings(Configuration more) {

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.flink.client.cli.ProgramOptionsUtils;
 import org.apache.flink.client.program.PackagedProgram;
 import org.apache.flink.client.program.PackagedProgramUtils;
@@ -25,9 +26,11 @@ final class PythonJob {
     /** What options such as -pyfs say. */
     private final Configuration options = new Configuration();
     private final String[] driverArgs;
+    private final Traceback traceback;
 
     PythonJob(JsonNode python, Configuration settings, String[] args) throws Exception {
         this.settings = settings;
+        traceback = new Traceback(python.get("secretNames").asText());
         List<String> all = new ArrayList<>(Arrays.asList(args));
         if (python.has("script")) {
             all.addAll(0, Arrays.asList("--python", save(python.get("script").asText()).toString()));
@@ -51,7 +54,6 @@ final class PythonJob {
 
         // The driver prints what Python writes, and reports only the exit code.
         PrintStream console = System.out;
-        Traceback traceback = new Traceback();
         Thread own = Thread.currentThread();
         PrintStream listener = new PrintStream(console, true) {
             @Override
@@ -74,6 +76,11 @@ final class PythonJob {
                 System.setOut(console);
             }
         }
+        if (context.planOnly) {
+            // Flink ends a plan with an exception, which a script may catch.
+            throw context.hasPlan() ? new ProgramAbortException()
+                    : new ScriptException(ScriptException.FAILED, "the script has ended without starting a job: it has to call execute(), or execute an INSERT");
+        }
     }
 
     /** Has Python compile the script, which runs none of it. */
@@ -81,7 +88,8 @@ final class PythonJob {
         Configuration all = new Configuration(settings);
         all.addAll(options);
         List<String> args = Arrays.asList(driverArgs);
-        int option = Math.max(args.indexOf("--python"), args.indexOf("-py"));
+        // A later one is an argument of the script.
+        int option = IntStream.range(0, args.size() - 1).filter(i -> args.get(i).matches("--python|-py")).findFirst().orElse(-1);
         String script = option < 0 || args.get(option + 1).contains("://") ? "/dev/null" : args.get(option + 1);
         String python = all.getString("python.client.executable", System.getenv().getOrDefault("PYFLINK_CLIENT_EXECUTABLE", "python"));
         if (all.containsKey("python.archives") && python.contains("/") && !python.startsWith("/")) {
@@ -97,7 +105,6 @@ final class PythonJob {
         ByteArrayOutputStream output = new ByteArrayOutputStream();
         IOUtils.copyBytes(process.getInputStream(), output);
         if (process.waitFor() != 0) {
-            Traceback traceback = new Traceback();
             Arrays.stream(output.toString("UTF-8").split("\n")).forEach(traceback::read);
             throw traceback.toException("Python exits with code " + process.exitValue());
         }

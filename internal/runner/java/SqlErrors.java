@@ -1,8 +1,5 @@
 package sluice;
 
-import java.util.Comparator;
-import java.util.Map;
-import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.JsonNode;
@@ -14,17 +11,12 @@ import org.slf4j.LoggerFactory;
 final class SqlErrors {
     private static final Logger LOG = LoggerFactory.getLogger(SqlErrors.class);
     private static final Pattern POSITION = Pattern.compile("(?:From|At| at) line (\\d+), column (\\d+)(?: to line \\d+, column \\d+)?[:.]?");
-    /** Without every "1" and "on", a message would be unreadable. */
-    private static final int SHORTEST_HIDDEN = 4;
 
-    /** The longest values come first, since one may be part of another. */
-    private final Map<String, String> names = new TreeMap<>(Comparator.comparing(String::length).reversed().thenComparing(Comparator.naturalOrder()));
+    private final Variables variables = new Variables();
 
     void hide(String name, String value) {
-        if (value.trim().length() >= SHORTEST_HIDDEN) {
-            names.put(value.trim(), name);
-            names.put(value.trim().replace("'", "''"), name);
-        }
+        variables.hide(name, value);
+        variables.hide(name, value.replace("'", "''"));
     }
 
     /** The statement is null for a failure of the whole job. Unsure says that the failure may come from a table that a preflight has not created. */
@@ -32,7 +24,7 @@ final class SqlErrors {
         if (failure instanceof ScriptException) {
             return (ScriptException) failure;
         }
-        LOG.error("The script cannot run: {}", redact(ExceptionUtils.stringifyException(failure)));
+        LOG.error("The script cannot run: {}", variables.redact(ExceptionUtils.stringifyException(failure)));
         Throwable root = failure;
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
             String line = firstLine(root = cause);
@@ -43,7 +35,7 @@ final class SqlErrors {
             }
         }
 
-        String text = redact(root.getMessage() == null || root instanceof LinkageError || root instanceof ClassNotFoundException ? root.toString() : root.getMessage());
+        String text = variables.redact(root.getMessage() == null || root instanceof LinkageError || root instanceof ClassNotFoundException ? root.toString() : root.getMessage());
         if (text.contains("Could not find any") && text.contains("factory for identifier")) {
             text = firstLine(root) + " Add its jar to sluice.jars.";
         }
@@ -57,13 +49,6 @@ final class SqlErrors {
     }
 
     private String firstLine(Throwable failure) {
-        return redact(String.valueOf(failure.getMessage())).split("\n", 2)[0].trim();
-    }
-
-    private String redact(String text) {
-        for (Map.Entry<String, String> variable : names.entrySet()) {
-            text = text.replace(variable.getKey(), "${" + variable.getValue() + "}");
-        }
-        return text;
+        return variables.redact(String.valueOf(failure.getMessage())).split("\n", 2)[0].trim();
     }
 }
