@@ -10,7 +10,7 @@ import (
 // HasObserved reports whether a step has observed the manifest, including its annotations, which do not change the generation.
 func HasObserved(spec model.Intent, state *model.State) bool {
 	observed := func(asked, recorded string) bool { return asked == "" || asked == recorded || state.Invalid != "" }
-	return state.Generation == spec.Generation && observed(spec.Nonces.Token, state.Nonces.Token) &&
+	return state.Describes(spec) && observed(spec.Nonces.Token, state.Nonces.Token) &&
 		(observed(spec.Nonces.RestoreRequest, state.Nonces.RestoreRequest) || state.Used.Has(model.FromAnnotation, spec.Nonces.RestoreRequest))
 }
 

@@ -25,6 +25,7 @@ func TestDiffReadsAScriptFromTheFilesAndTheCluster(t *testing.T) {
 	s.kubectlApply(s.scriptFile(script))
 	s.says(1, "diff -f "+s.scriptFile(script[:len(script)-3]+"2;\n"), `because  spec.flinkConfig["sluice.sql"], from line 3: "SELECT 1;" → "SELECT 2;"`)
 	s.says(1, "diff -f "+s.scriptFile("-- Totals.\n"+script), `changes  spec.flinkConfig["sluice.sql"], from line 1: "" → "-- Totals."`)
+	s.says(1, "diff -f "+s.scriptFile("\ufeffUSE shop;\r\nINSERT INTO totals\r\nSELECT 2;\r\n"), `from line 3: "SELECT 1;" → "SELECT 2;"`)
 	s.says(1, "validate -f "+s.scriptFile(script+"SET 'a"), "line 4, column 5: this string is never closed")
 	s.says(0, "validate -f "+s.manifestFile(asScript), "apart from its script")
 
@@ -32,4 +33,6 @@ func TestDiffReadsAScriptFromTheFilesAndTheCluster(t *testing.T) {
 	s.must(err)
 	s.start()
 	s.says(1, "wait ledger", "names the ConfigMap queries, which does not exist")
+	s.kubectlApply(s.scriptFile("SET 'a"))
+	s.says(1, "wait ledger", "this string is never closed")
 }

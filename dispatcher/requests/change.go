@@ -83,7 +83,7 @@ func (s *submission) mayRestore(intent model.Intent, state *model.State) error {
 	case intent.Machine == model.SessionMachine && s.from != "":
 		return refuse("a session cluster has no job of its own: --empty recreates the cluster")
 	// The operator refuses more than can be known here. For a suspended job, other state may be the remedy.
-	case state.Invalid != "" && state.Generation == intent.Generation && state.Phase != model.Suspended:
+	case state.Invalid != "" && state.Describes(intent) && state.Phase != model.Suspended:
 		return refuse("the spec has to be corrected first: %s", state.Invalid)
 	default:
 		return nil

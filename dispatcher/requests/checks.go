@@ -58,5 +58,5 @@ func (s *submission) check(ctx context.Context, live, preview *resource.Resource
 
 // operatorAccepts reports a problem that the manifest had before the request, and that only a command sees, for want of the fleet's defaults.
 func (s *submission) operatorAccepts(live *resource.Resource, problem string) bool {
-	return s.resolver != nil && live != nil && live.Spec.Intent.Invalid == problem && live.State.Generation == live.Spec.Intent.Generation && live.State.Invalid == ""
+	return s.resolver != nil && live != nil && live.Spec.Intent.Invalid == problem && live.State.Describes(live.Spec.Intent) && live.State.Invalid == ""
 }

@@ -118,7 +118,7 @@ func (d *Direct) progress(ctx context.Context, ref model.Ref, uid string, assess
 	intent, state := live.Spec.Intent, &live.State
 	state.ExpireHealth(time.Now())
 	// The operator knows more than can be known here, such as its rules for jars and the fleet's defaults.
-	if state.Generation == intent.Generation && (intent.Nonces.RestoreRequest == "" || intent.Nonces.RestoreRequest == state.Nonces.RestoreRequest) {
+	if state.Describes(intent) && (intent.Nonces.RestoreRequest == "" || intent.Nonces.RestoreRequest == state.Nonces.RestoreRequest) {
 		intent.Invalid = state.Invalid
 	}
 

@@ -133,10 +133,14 @@ func (r *Resource) translateUnder(ctx context.Context, object *kube.Resource, de
 			r.Spec, err = r.translate(ctx, r.Object)
 		}
 	}
-	if err == nil {
-		readAnnotations(&r.Spec, object.Annotations)
+	if err != nil {
+		return err
 	}
-	return err
+	if script := own.Script; script != nil && r.Spec.ScriptSource.ConfigMap != "" {
+		r.Spec.Intent.ScriptDigest = model.Digest(8, script.Text, script.Problem)
+	}
+	readAnnotations(&r.Spec, object.Annotations)
+	return nil
 }
 
 // translate returns the spec of a manifest. A session job inherits from its session cluster, if that exists.

@@ -62,6 +62,11 @@ func changedLines(old, now string) (place, oldLines, newLines string) {
 	if json.Unmarshal([]byte(old), &before) != nil || json.Unmarshal([]byte(now), &after) != nil || !strings.Contains(before+after, "\n") || before == after {
 		return "", old, now
 	}
+	// A file that another editor has saved would differ in every line.
+	plain := strings.NewReplacer("\r\n", "\n", "\ufeff", "").Replace
+	if plain(before) != plain(after) {
+		before, after = plain(before), plain(after)
+	}
 	a, b, first := strings.Split(before, "\n"), strings.Split(after, "\n"), 1
 	for ; len(a) > 0 && len(b) > 0 && a[0] == b[0]; first++ {
 		a, b = a[1:], b[1:]

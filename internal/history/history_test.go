@@ -102,7 +102,7 @@ var harmlessKeys = strings.Fields(`abort accessories action addresses allowEmpty
 	spentTearDown swept tearDown template token tornDown trigger uid version vertices wanted
 	actual following held limits outline refused required stage basis digest fallback ignored onRecreate savepointFolder spent spentByPair upgradeMode launch checkpointFallback sinks overrides triggerID missing pod
 	preflightPod verdict stateBackend timers upgradeSavepoint pendingProcesses endedProcesses
-	resetNonce aggregator alignment onIneffective excludedVertices addedBy result why nameDigest slotSharingGroup sender strategy names`)
+	resetNonce aggregator alignment onIneffective excludedVertices addedBy result why nameDigest slotSharingGroup sender strategy names scriptDigest`)
 
 func TestEveryStringOfAnInputIsAccountedFor(t *testing.T) {
 	var walk func(key string, of reflect.Type)

@@ -6,7 +6,9 @@ import "fmt"
 type Intent struct {
 	UID        string `json:"uid"`
 	Generation int64  `json:"generation"`
-	Deleting   bool   `json:"deleting,omitempty"`
+	// ScriptDigest stands for what a ConfigMap has as the job's script, since an edit of that changes no generation.
+	ScriptDigest string `json:"scriptDigest,omitempty"`
+	Deleting     bool   `json:"deleting,omitempty"`
 	// HandedOver marks a blue or green child whose job now runs in the other child.
 	// Its deletion tries for a final savepoint, but goes ahead without one.
 	HandedOver bool `json:"dismissed,omitempty"`

@@ -27,11 +27,12 @@ type State struct {
 	Health    HealthStatus `json:"health,omitzero"`
 	// Paused is set while [PauseAnnotation] keeps Sluice from acting.
 	Paused bool `json:"paused,omitempty"`
-	// Invalid says why the spec of Generation is refused.
-	Invalid    string    `json:"invalid,omitempty"`
-	Generation int64     `json:"generation,omitempty"`
-	StartedAt  time.Time `json:"startedAt,omitzero"`
-	UpdatedAt  time.Time `json:"updatedAt,omitzero"`
+	// Invalid says why the spec of Generation and ScriptDigest is refused.
+	Invalid      string    `json:"invalid,omitempty"`
+	Generation   int64     `json:"generation,omitempty"`
+	ScriptDigest string    `json:"scriptDigest,omitempty"`
+	StartedAt    time.Time `json:"startedAt,omitzero"`
+	UpdatedAt    time.Time `json:"updatedAt,omitzero"`
 
 	// Policy is the policy of the last valid manifest.
 	Policy Policy `json:"policy,omitzero"`
@@ -195,4 +196,9 @@ func withoutCounters(s *State) *State {
 		}
 	}
 	return &bare
+}
+
+// Describes reports whether the state was written for the given edit of the manifest and of its script.
+func (s *State) Describes(spec Intent) bool {
+	return s.Generation == spec.Generation && s.ScriptDigest == spec.ScriptDigest
 }

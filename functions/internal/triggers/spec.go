@@ -19,7 +19,7 @@ func ObserveSpec(c *engine.Context) *engine.Context {
 	}
 	s.Invalid = c.Spec().Invalid
 
-	if c.Spec().Generation != s.Generation {
+	if !s.Describes(c.Spec()) {
 		// An edit may be the remedy, so it gets tries of its own, and does not wait out a backoff.
 		for _, v := range s.Versions() {
 			v.Relaunch = model.Try{}
@@ -29,7 +29,7 @@ func ObserveSpec(c *engine.Context) *engine.Context {
 			}
 		}
 	}
-	s.Generation = c.Spec().Generation
+	s.Generation, s.ScriptDigest = c.Spec().Generation, c.Spec().ScriptDigest
 
 	if c.Spec().Invalid != "" {
 		spec := c.Spec()
