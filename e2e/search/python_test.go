@@ -21,7 +21,7 @@ func TestPreflightOfAPythonScript(t *testing.T) {
 	onEveryFlink(t, func(t *testing.T, f flink) {
 		prefix, err := f.lab.PyFlink(t.Context(), f.version)
 		must(t, err)
-		f.env = append(f.env, "DB_PASSWORD=open sesame")
+		f.env = append(f.env, "DB_PASSWORD=open sesame", "OLDPWD=/usr")
 		for name, c := range map[string]struct {
 			kind   model.PreflightKind
 			script string
@@ -32,8 +32,8 @@ func TestPreflightOfAPythonScript(t *testing.T) {
 			"a script that catches all": {model.PreflightPlan, pythonJob + "try:\n  env.execute()\nexcept:\n  pass", model.PreflightPassed, ""},
 			"no job":                    {model.PreflightPlan, pythonJob, model.PreflightFailed, "without starting a job"},
 			"an error of several lines that quotes a secret": {
-				model.PreflightPlan, "import os\nprint('starting')\nraise ValueError('no login:\\n' + os.environ['DB_PASSWORD'] + ' is wrong')",
-				model.PreflightFailed, `File "job.py", line 3, in <module>: ValueError: no login: ${DB_PASSWORD} is wrong`,
+				model.PreflightPlan, "import os\nprint('starting')\nraise ValueError('no login:\\n' + os.environ['DB_PASSWORD'] + ' is wrong in ' + os.environ['OLDPWD'])",
+				model.PreflightFailed, `File "job.py", line 3, in <module>: ValueError: no login: ${DB_PASSWORD} is wrong in /usr`,
 			},
 			"a syntax error, and -py among the arguments": {model.PreflightPod, "def main(:", model.PreflightFailed, `"job.py", line 1: SyntaxError`},
 		} {

@@ -21,7 +21,8 @@ final class Traceback {
     Traceback(String secretNames) {
         Pattern secret = Pattern.compile(secretNames, Pattern.CASE_INSENSITIVE);
         System.getenv().forEach((name, value) -> {
-            if (secret.matcher(name).find()) {
+            // The shell's variables for folders hold no password.
+            if (secret.matcher(name).find() && !name.matches("(OLD)?PWD")) {
                 // Python's output is read by lines.
                 for (String line : value.split("\n")) {
                     variables.hide(name, line);
