@@ -83,7 +83,7 @@ func TestPreflightOfARealJob(t *testing.T) {
 			{"a renamed operator whose state may go", func(p *preflight) {
 				restores(p)
 				p.args, p.AllowNonRestoredState = []string{"--uid", "other"}, true
-			}, model.PreflightPassed, ""},
+			}, model.PreflightDropsState, "that of operator"},
 			{"a parallelism above the maximum", func(p *preflight) { restores(p); p.Parallelism = 129 }, model.PreflightFailed, "maximum parallelism of 128"},
 		} {
 			t.Run(c.name, func(t *testing.T) {
