@@ -86,6 +86,14 @@ func loseJobManager(k kafkaDeployment) {
 	k.expectSuccessor("checkpoints", func() { k.killPods(apacheJobManagers) })
 }
 
+func loseJobManagerUnderHA(k kafkaDeployment) {
+	job := k.jobID()
+	k.killPods(apacheJobManagers)
+	if k.expectExactlyOnce(); k.jobID() != job {
+		k.t.Errorf("job %s has replaced job %s", k.jobID(), job)
+	}
+}
+
 // TestCoreKafka is the story of this file that CI runs.
 func TestCoreKafka(t *testing.T) {
 	t.Parallel()
@@ -118,13 +126,7 @@ func TestKafkaUpgrades(t *testing.T) {
 	k.step("an upgrade to high availability", func(k kafkaDeployment) {
 		k.upgrade("savepoints", withSettings(apache.Configuration{"high-availability.type": "kubernetes", "high-availability.storageDir": k.folder("ha")}))
 	})
-	k.step("the JobManager is lost, and Flink recovers the job", func(k kafkaDeployment) {
-		job := k.jobID()
-		k.killPods(apacheJobManagers)
-		if k.expectExactlyOnce(); k.jobID() != job {
-			k.t.Errorf("job %s has replaced job %s", k.jobID(), job)
-		}
-	})
+	k.step("the JobManager is lost, and Flink recovers the job", loseJobManagerUnderHA)
 	k.step("an upgrade by last state, with high availability", upgradeByLastState)
 }
 

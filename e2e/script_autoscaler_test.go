@@ -39,14 +39,8 @@ func TestScriptsSQLInProduction(t *testing.T) {
 	s.step("the job starts", startKafkaJob)
 	s.stopRepository()
 	s.step("it grows with its load", func(kafkaDeployment) { s.grow(22, 3); s.input.SetRate(10) })
-	s.step("the JobManager is lost, and Flink recovers the job", func(kafkaDeployment) {
-		job := s.jobID()
-		s.killPods(apacheJobManagers)
-		if s.expectExactlyOnce(); s.jobID() != job {
-			s.t.Errorf("job %s has replaced job %s", s.jobID(), job)
-		}
-	})
-	good := strings.NewReplacer("'v1'", "'v2'", "FROM records", "FROM records WHERE place > 0").Replace(script)
+	s.step("the JobManager is lost, and Flink recovers the job", loseJobManagerUnderHA)
+	good := goodSQLChange.Replace(script)
 	s.step("a good change keeps the size", func(kafkaDeployment) { s.expectVersion("v2", func() { s.edit(good) }); s.expectWidth(3) })
 	s.step("a refused change", func(kafkaDeployment) {
 		s.expectRefusal(strings.Replace(good, "MAX(place)", "MIN(place)", 1), "MAX(place), COUNT(*) of input GROUP BY name")

@@ -133,13 +133,16 @@ func (s scripted) live(good string, refused map[string]string) {
 	step("the JobManager is lost", func() { s.expectVersion("v1", func() { s.killPods(apacheJobManagers) }) })
 }
 
+// goodSQLChange keeps the state, and shows in the output.
+var goodSQLChange = strings.NewReplacer("'v1'", "'v2'", "FROM records", "FROM records WHERE place > 0")
+
 var rolloutOn = map[string]model.Rollout{lab.Flink1: model.Replace, lab.Flink2: model.Overlap}
 
 func TestScriptsSQL(t *testing.T) {
 	for _, version := range lab.FlinkVersions() {
 		t.Run(version, func(t *testing.T) {
 			s := newScripted(t, version, dialects.SQLConfigMapKey, kafkajob.SQL, apache.Configuration{dialects.RolloutKey: rolloutOn[version]})
-			good := strings.NewReplacer("'v1'", "'v2'", "FROM records", "FROM records WHERE place > 0").Replace(kafkajob.SQL)
+			good := goodSQLChange.Replace(kafkajob.SQL)
 			s.live(good, map[string]string{
 				"line 15, column 46: Column 'number' not found": strings.Replace(good, "MAX(place)", "MAX(number)", 1),
 				"MAX(place), COUNT(*) of input GROUP BY name":   strings.Replace(good, "MAX(place)", "MIN(place)", 1),
