@@ -23,7 +23,7 @@ func (s *step) perform(ctx context.Context, wanted []model.Effect) error {
 		if !effects.IsSlow(effect.Action) {
 			outcomes = append(outcomes, s.report(s.performer().Apply(ctx, effect)))
 		} else if err := s.startCall(ctx, effect); err != nil { // A call that has started records its own outcome.
-			outcomes = append(outcomes, s.report(s.performer().OutcomeOf(effect, err)))
+			outcomes = append(outcomes, s.report(s.performer().OutcomeOf(ctx, effect, err)))
 		}
 	}
 	return s.Record(ctx, outcomes...)

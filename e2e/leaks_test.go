@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/sluice-operator/sluice/internal/dialects"
@@ -124,6 +125,23 @@ func TestLeaksOfAFlinkDeployment(t *testing.T) {
 		d.expectSetting(d.restService())
 		d.expectNoCredential()
 		d.expectNoJarTaken(d.restService(), dialects.LinkedJar)
+	})
+	d.step("an exception on a TaskManager does not quote a Secret", func(d deployment) {
+		_, err := client.CoreV1().Secrets(d.namespace).Create(d.t.Context(), &corev1.Secret{
+			ObjectMeta: metav1.ObjectMeta{Name: "shop"}, StringData: map[string]string{"PIN": "swordfish"},
+		}, metav1.CreateOptions{})
+		must(d.t, err)
+		d.deploy(func(s *deploymentSpec) {
+			s.FlinkConfiguration["kubernetes.env.secretKeyRef"], s.Mode = "env:PIN,secret:shop,key:PIN", apache.Native
+			s.Job.Args = append(s.Job.Args, "--fail-if", "/data/swordfish")
+			delete(s.FlinkConfiguration, dialects.RolloutKey)
+		})
+		d.touch("swordfish")
+		d.awaitHealth(model.Unhealthy, "failing because /data/${PIN} exists")
+		if told := d.kubectl("get", "events", "-o", "yaml") + d.command("status") + d.command("history"); strings.Contains(told, "swordfish") {
+			d.t.Errorf("the value is in %s", told)
+		}
+		must(d.t, os.Remove(d.path("swordfish")))
 	})
 	d.step("S32: no job that has ended has left the credential in the storage", func(d deployment) {
 		must(d.t, filepath.WalkDir(d.path("checkpoints"), func(path string, entry fs.DirEntry, _ error) error {

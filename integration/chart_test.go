@@ -125,9 +125,10 @@ func TestChartGrantsNoMoreThanIsUsed(t *testing.T) {
 	for values, want := range map[string]map[string]bool{
 		"shape=embedded": {
 			"patch flinkclusters *": true, "create flinkclusters *": false, "create tokenreviews *": false,
-			"get pods/proxy *": false, "get pods/log *": true, "get secrets *": false, "list secrets *": false, "delete secrets *": false, "update leases sluice": true, "update leases *": false,
+			"get pods/proxy *": false, "get pods/log *": true, "get secrets *": true, "list secrets *": false, "delete secrets *": false, "update leases sluice": true, "update leases *": false,
 		},
 		"events.enabled=true":   {"create flinkclusters *": true, "create tokenreviews *": true, "create subjectaccessreviews *": true},
+		"readSecrets=false":     {"get secrets *": false, "create secrets *": true},
 		"webhook.enabled=false": {"update validatingwebhookconfigurations *": false},
 		"shape=bundled":         {"create flinkapplications *": false},
 		externalValues:          {"create flinkapplications *": true, "create tokenreviews *": false},

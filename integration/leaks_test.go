@@ -40,7 +40,7 @@ func (s *scene) checkNotViewable(text string) {
 	}
 }
 
-// Sluice runs with the chart's role, which lets it create a Secret and no more.
+// Sluice runs with the chart's role, which does not let it change or delete a Secret.
 func TestS31AndS32CredentialsReachOnlySecrets(t *testing.T) {
 	s := newScene(t)
 	s.start()
@@ -69,6 +69,23 @@ func TestS31AndS32CredentialsReachOnlySecrets(t *testing.T) {
 
 	s.says(0, "rollback ledger"+s.as(getApplication, patchApplication, getRevisions))
 	s.check("the arguments after a rollback", differs(a.get().Spec.ProgramArgs, "--note hunter0"))
+}
+
+func TestAnExceptionDoesNotQuoteASecretOfThePods(t *testing.T) {
+	s := newScene(t)
+	o := s.start("--refresh-interval", "1ms")
+	_, err := shared.client.CoreV1().Secrets(s.namespace).Create(s.Context(), &corev1.Secret{
+		ObjectMeta: metav1.ObjectMeta{Name: "shop"}, StringData: map[string]string{"PIN": "hunter2\n"},
+	}, metav1.CreateOptions{})
+	s.must(err)
+	a := s.deploy("ledger", `{"spec": {"taskManagerConfig": {"envConfig": {"envFrom": [{"secretRef": {"name": "shop"}}]}}}}`)
+
+	s.kubelet.jobManager(a.name).FailJob(a.runs()[0].JobID, "the shop refuses hunter2")
+	s.eventually("the status has the cause", func() error {
+		return lacks(string(dialects.Encode(a.get().Status)), "the shop refuses ${PIN}")
+	})
+	s.checkNotViewable("hunter")
+	s.check("the log", differs(strings.Contains(o.output(), "hunter"), false))
 }
 
 func TestADeletedSecretComesBackWhenAPodWaitsForIt(t *testing.T) {

@@ -195,7 +195,7 @@ rules:
     verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [""]
     resources: [secrets]
-    verbs: [create]
+    verbs: [get, create]
   - apiGroups: [""]
     resources: [events]
     verbs: [list, create, patch]

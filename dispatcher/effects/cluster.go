@@ -91,7 +91,7 @@ func (p *Performer) setPodDeletionCost(ctx context.Context, effect model.Effect)
 }
 
 // RestoreSecrets creates a cluster's Secret again if a pod seems to wait for it.
-// Sluice may not read Secrets, so it cannot check whether one exists.
+// Sluice may lack the permission to read Secrets, so it does not check whether one exists.
 func (p *Performer) RestoreSecrets(ctx context.Context) (failures error) {
 	if p.Children == nil || p.Spec.Intent.Paused {
 		return nil

@@ -29,10 +29,10 @@ type Performer struct {
 // Apply performs an effect that is not slow. See [IsSlow].
 func (p *Performer) Apply(ctx context.Context, effect model.Effect) model.Outcome {
 	if effect.Action != model.TakeSavepoint {
-		return p.OutcomeOf(effect, p.apply(ctx, effect))
+		return p.OutcomeOf(ctx, effect, p.apply(ctx, effect))
 	}
 	triggerID, err := p.takeSavepoint(ctx, effect)
-	outcome := p.OutcomeOf(effect, err)
+	outcome := p.OutcomeOf(ctx, effect, err)
 	outcome.TriggerID = triggerID
 	return outcome
 }
@@ -83,16 +83,20 @@ func (p *Performer) apply(ctx context.Context, effect model.Effect) error {
 }
 
 // OutcomeOf turns the error of an effect into its outcome, and decides whether repeating the effect can help.
-func (p *Performer) OutcomeOf(effect model.Effect, err error) model.Outcome {
+func (p *Performer) OutcomeOf(ctx context.Context, effect model.Effect, err error) model.Outcome {
 	outcome := model.Outcome{Key: effect.Key(), Action: effect.Action, At: p.Now()}
 	if err == nil {
 		return outcome
 	}
-	text := err.Error()
-	if reply, replied := errors.AsType[*flinkclient.Error](err); replied && errors.Is(err, flinkclient.ErrRefused) {
-		text, outcome.InMain = reply.Cause, reply.InMain
+	outcome.Error = err.Error()
+	if reply, replied := errors.AsType[*flinkclient.Error](err); replied {
+		if errors.Is(err, flinkclient.ErrRefused) {
+			outcome.Error, outcome.InMain = reply.Cause, reply.InMain
+		}
+		p.RedactCauses(ctx, &outcome.Error)
+	} else {
+		outcome.Error = p.Redact(outcome.Error)
 	}
-	outcome.Error = p.Redact(text)
 	outcome.Refused = errors.Is(err, flinkclient.ErrRefused) || apierrors.IsInvalid(err) || apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause) ||
 		errors.Is(err, store.ErrNoRevision) || errors.Is(err, children.ErrUnmanagedHAData) || errors.Is(err, artifact.ErrRefused) || errors.Is(err, errFolderInPod)
 	// A quota or a policy has refused the pod. The search and the preflight have retries of their own.

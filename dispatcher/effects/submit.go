@@ -25,7 +25,7 @@ func (p *Performer) ApplySlow(ctx context.Context, effect model.Effect, spec mod
 	defer cancel()
 	jobManager := p.JobManagers[effect.Cluster.Incarnation]
 	if effect.Action == model.DisposeSavepoint {
-		return p.OutcomeOf(effect, jobManager.DisposeSavepoint(ctx, effect.Path))
+		return p.OutcomeOf(ctx, effect, jobManager.DisposeSavepoint(ctx, effect.Path))
 	}
 	program := flinkclient.Program{
 		Jar: spec.Program.Jar, EntryClass: spec.Program.EntryClass, Args: spec.Program.Args,
@@ -42,7 +42,7 @@ func (p *Performer) ApplySlow(ctx context.Context, effect model.Effect, spec mod
 
 	var err error
 	if program.Jar, err = p.uploadJar(ctx, jobManager.Client, effect.Revision, spec.Program); err != nil || effect.Action == model.UploadJar {
-		return p.OutcomeOf(effect, err)
+		return p.OutcomeOf(ctx, effect, err)
 	}
 	outcome := p.runMain(ctx, jobManager, effect, program, mode)
 	// If the jar is missing, another call for the same job has deleted it after this call found it. That is no refusal.
@@ -58,14 +58,14 @@ func (p *Performer) ApplySlow(ctx context.Context, effect model.Effect, spec mod
 func (p *Performer) runMain(ctx context.Context, j observe.JobManager, effect model.Effect, program flinkclient.Program, mode flinkclient.ClaimMode) model.Outcome {
 	// A JobManager that has restarted since the pods were listed, or that has taken over the address, would accept the job a second time.
 	if err := j.Recheck(ctx, j.Process); err != nil {
-		return p.OutcomeOf(effect, err)
+		return p.OutcomeOf(ctx, effect, err)
 	}
 	if effect.Action == model.Plan {
-		return p.OutcomeOf(effect, j.Plan(ctx, program))
+		return p.OutcomeOf(ctx, effect, j.Plan(ctx, program))
 	}
 	if effect.Action == model.PlanVertices {
 		vertices, err := j.PlanVertices(ctx, program)
-		outcome := p.OutcomeOf(effect, err)
+		outcome := p.OutcomeOf(ctx, effect, err)
 		outcome.Vertices, _ = observe.SizesOf(vertices)
 		return outcome
 	}
@@ -80,7 +80,7 @@ func (p *Performer) runMain(ctx context.Context, j observe.JobManager, effect mo
 		defer cancel()
 		err = j.CheckSingleJob(ctx, effect.JobID)
 	}
-	return p.OutcomeOf(effect, err)
+	return p.OutcomeOf(ctx, effect, err)
 }
 
 func claimMode(effect model.Effect, program model.Program) flinkclient.ClaimMode {

@@ -33,6 +33,9 @@ type Observer struct {
 	JobManagers map[int]JobManager
 	// Members are an application's snapshot resources, or the children of a blue/green deployment.
 	Members []*resource.Resource
+
+	// podSecrets names the user's Secrets in the pods that were seen.
+	podSecrets []string
 }
 
 // Observe fails if Kubernetes does not answer. If Flink does not answer, that is part of the observation.
@@ -79,6 +82,7 @@ func (o *Observer) observeClusters(ctx context.Context, now time.Time) (observed
 		return observed, err
 	}
 	o.Children.Explain(ctx, now)
+	o.podSecrets = o.Children.UserSecrets()
 	observed, o.JobManagers = o.Children.Observe(o.State.Retired, now), map[int]JobManager{}
 	for i := range observed.Clusters {
 		seen, own := &observed.Clusters[i], o.Children

@@ -3,19 +3,17 @@ package observe
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/store"
 )
 
-// redactObserved removes secrets from the texts that come from a job's own code, which may quote its settings.
+// redactObserved removes secrets from the texts that come from a job's own code, which may quote its settings and its Secrets.
 func (o *Observer) redactObserved(ctx context.Context, observed *model.Observed) error {
-	var texts []*string
-	note := func(text *string) {
-		if *text != "" {
-			texts = append(texts, text)
-		}
-	}
+	// The job's code has no part in the other texts. They come with every start, which should not wait for Secrets to be read.
+	var causes, others []*string
+	note := func(text *string) { causes = append(causes, text) }
 	if observed.Snapshot != nil {
 		note(&observed.Snapshot.Failure)
 	}
@@ -29,8 +27,7 @@ func (o *Observer) redactObserved(ctx context.Context, observed *model.Observed)
 		cluster := &observed.Clusters[i]
 		note(&cluster.Blocker)
 		note(&cluster.Crash)
-		note(&cluster.Eviction)
-		note(&cluster.Unreachable)
+		others = append(others, &cluster.Eviction, &cluster.Unreachable)
 		if cluster.Submitter != nil {
 			note(&cluster.Submitter.Problem)
 		}
@@ -52,7 +49,8 @@ func (o *Observer) redactObserved(ctx context.Context, observed *model.Observed)
 			}
 		}
 	}
-	if len(texts) == 0 {
+	empty := func(text *string) bool { return *text == "" }
+	if causes, others = slices.DeleteFunc(causes, empty), slices.DeleteFunc(others, empty); len(causes)+len(others) == 0 {
 		return nil
 	}
 
@@ -61,7 +59,11 @@ func (o *Observer) redactObserved(ctx context.Context, observed *model.Observed)
 			return err
 		}
 	}
-	for _, text := range texts {
+	if len(causes) > 0 {
+		o.noteTaskManagerSecrets(ctx)
+		o.RedactCauses(ctx, causes...)
+	}
+	for _, text := range others {
 		*text = o.Redact(*text)
 	}
 	return nil

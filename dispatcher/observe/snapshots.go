@@ -29,7 +29,8 @@ func (o *Observer) observeApplication(ctx context.Context, observed *model.Obser
 		return err
 	}
 	observed.Application = model.DescribeApplication(observed.Application.Name, &owner.State, seen, owner.Policy().Snapshots)
-	o.JobManagers, o.Spec.Secrets, o.Spec.Program = application.JobManagers, owner.Spec.Secrets, owner.Spec.Program
+	o.JobManagers, o.podSecrets = application.JobManagers, application.podSecrets
+	o.Spec.Secrets, o.Spec.Program = owner.Spec.Secrets, owner.Spec.Program
 	observed.Snapshot = o.askAboutSnapshot(ctx, &owner.State)
 	return nil
 }

@@ -3,6 +3,7 @@ package resource
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -16,8 +17,11 @@ import (
 const maxText = 2048
 
 // Redact removes the secrets of every loaded revision from a text, and limits its length.
-func (r *Resource) Redact(text string) string {
-	if text = r.RedactSecrets(text); len(text) > maxText {
+func (r *Resource) Redact(text string) string { return r.RedactWith(nil, text) }
+
+// RedactWith is like Redact, and also removes the given values.
+func (r *Resource) RedactWith(more redact.Values, text string) string {
+	if text = r.redactValues(more, text); len(text) > maxText {
 		text = text[:maxText] + "…"
 	}
 	return strings.ToValidUTF8(text, "")
@@ -66,14 +70,18 @@ func (r *Resource) gather(of func(*model.Spec) []string) []string {
 }
 
 // RedactSecrets is [Resource.Redact] without the limit on the length.
-func (r *Resource) RedactSecrets(text string) string {
+func (r *Resource) RedactSecrets(text string) string { return r.redactValues(nil, text) }
+
+func (r *Resource) redactValues(more redact.Values, text string) string {
 	if text == "" {
 		return ""
 	}
+	values := redact.Values{}
+	maps.Copy(values, more)
 	for _, secret := range r.gather(func(spec *model.Spec) []string { return spec.Secrets }) {
-		text = strings.ReplaceAll(text, secret, redact.Placeholder)
+		values[secret] = redact.Placeholder
 	}
-	return redact.ByPattern(text)
+	return redact.ByPattern(values.Hide(text))
 }
 
 // ConcealAll is [Resource.Conceal] for a text that may quote any revision in use.

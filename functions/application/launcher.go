@@ -48,7 +48,7 @@ func whyNotWarm(v *model.Version, jobs []model.ObservedJob) string {
 			return ""
 		case len(job.Failures) == 0:
 		// That job lacks the user's classes, which the settings of the state backend may name.
-		case strings.Contains(job.Failures[0].Cause, "ClassNotFoundException") && (registered || job.Tasks.Total == 0):
+		case strings.Contains(job.Failures[0].Cause, model.ClassNotFound) && (registered || job.Tasks.Total == 0):
 			return ""
 		default:
 			problem = "its warm-up job fails: " + job.Failures[0].Cause

@@ -19,9 +19,6 @@ var preflightPhase = engine.Phase{
 	},
 }
 
-// noPlan is how Flink says that main() has returned. Flink ends a plan with an Error, which some programs catch.
-const noPlan = "The program plan could not be fetched"
-
 // checkTarget checks the new version while the old job still runs.
 // Unless a pod or a restore preflight does that, the new JobManager runs main() without starting a job, which catches a missing jar or class.
 func checkTarget(c *engine.Context) engine.Result {
@@ -38,7 +35,7 @@ func checkTarget(c *engine.Context) engine.Result {
 
 	plan := model.Effect{Action: model.Plan, Cluster: target.Cluster, Revision: target.Revision}
 	outcome := c.KeepOutcome(plan)
-	inconclusive := outcome.Refused && strings.Contains(outcome.Error, noPlan)
+	inconclusive := outcome.Refused && strings.Contains(outcome.Error, model.NoPlan)
 	passed := engine.Succeeded(outcome) || inconclusive || !runsMainOnJobManager(c)
 	if !passed && engine.FailedForGood(outcome) {
 		return rollout.Fail(c, "%s", outcome.Error)

@@ -165,10 +165,9 @@ func handleFailedPreflightJob(c *engine.Context, target *model.Version, cause st
 	return *engine.WaitBriefly("%s is gone; waiting for the next checkpoint", check.From)
 }
 
-// vanished reports whether a restore has failed because its files are missing. Each of Flink's file systems words that differently.
+// vanished reports whether a restore has failed because its files are missing.
 func vanished(cause string) bool {
-	return slices.ContainsFunc([]string{"FileNotFoundException", "NoSuchFileException", "No such file", "NoSuchKey", "Cannot find checkpoint", "Cannot find meta data"},
-		func(words string) bool { return strings.Contains(cause, words) })
+	return slices.ContainsFunc(model.FileNotFound, func(words string) bool { return strings.Contains(cause, words) })
 }
 
 func leaveUnchecked(c *engine.Context, target *model.Version, why string) {

@@ -50,10 +50,13 @@ func TestOnlyAPodThatHasEndedLosesItsGracePeriod(t *testing.T) {
 	}
 }
 
-type secretWrites []*corev1.Secret
+type secretWrites struct {
+	kube.Secrets
+	created []*corev1.Secret
+}
 
 func (w *secretWrites) Create(_ context.Context, secret *corev1.Secret) (*corev1.Secret, error) {
-	*w = append(*w, secret)
+	w.created = append(w.created, secret)
 	return secret, nil
 }
 
@@ -62,8 +65,8 @@ func TestAStoragePodThatExistsGetsItsSecret(t *testing.T) {
 	pod.UID = "first"
 	set := Set{api: kube.API{Secrets: &secrets}, pods: []*corev1.Pod{pod}}
 	err := set.createStoragePod(t.Context(), render.Cluster{}, runningPod(render.RoleSearch, "search", ""), &corev1.Secret{})
-	if err != nil || len(secrets) != 1 || secrets[0].OwnerReferences[0].UID != pod.UID {
-		t.Errorf("created %v: %v", secrets, err)
+	if err != nil || len(secrets.created) != 1 || secrets.created[0].OwnerReferences[0].UID != pod.UID {
+		t.Errorf("created %v: %v", secrets.created, err)
 	}
 }
 

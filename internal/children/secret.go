@@ -14,7 +14,15 @@ import (
 	"github.com/sluice-operator/sluice/internal/render"
 )
 
-// Sluice has the RBAC permission to create Secrets, but not to read or delete them. Each Secret is garbage-collected with its owner.
+// Sluice cannot delete Secrets, and may lack the RBAC permission to read them. Each Secret is garbage-collected with its owner.
+
+// UserSecrets names the Secrets that the pods use, except those that Sluice has made.
+func (s *Set) UserSecrets() (names []string) {
+	for _, pod := range s.pods {
+		names = append(names, slices.DeleteFunc(kube.SecretsOf(&pod.Spec), func(name string) bool { return name == pod.Annotations[render.SecretAnnotation] })...)
+	}
+	return names
+}
 
 // Exposed reports whether a cluster was created without a Secret for its credentials. See [render.Cluster.Exposed].
 func (s *Set) Exposed(c model.Cluster) bool {

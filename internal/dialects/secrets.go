@@ -32,7 +32,7 @@ func inlineSecrets(value string) (secrets []string) {
 		return nil
 	}
 	for _, match := range inlinePassword.FindAllStringSubmatch(value, -1) {
-		if inner := strings.Trim(match[1]+match[2], `"'`); !trivial(inner) {
+		if inner := strings.Trim(match[1]+match[2], `"'`); !TrivialSecret(inner) {
 			secrets = append(secrets, inner)
 		}
 	}
@@ -41,8 +41,8 @@ func inlineSecrets(value string) (secrets []string) {
 
 const shortestSecret = 4
 
-// trivial reports a value that is not worth hiding: without every "true" and "1", messages would be unreadable.
-func trivial(value string) bool {
+// TrivialSecret reports a value that is not worth hiding: without every "true" and "1", messages would be unreadable.
+func TrivialSecret(value string) bool {
 	return len(value) < shortestSecret || value == "true" || value == "false"
 }
 
@@ -51,7 +51,7 @@ func Secrets(settings flinkconf.Settings, env []corev1.EnvVar, args []string) []
 	var secrets []string
 	consider := func(name, value string) {
 		secrets = append(secrets, inlineSecrets(value)...)
-		if trivial(value) || !sensitiveName.MatchString(name) || secretLocationKey.MatchString(name) {
+		if TrivialSecret(value) || !sensitiveName.MatchString(name) || secretLocationKey.MatchString(name) {
 			return
 		}
 		secrets = append(secrets, value)
@@ -98,7 +98,7 @@ func RequestSecrets(address string, headers map[string]string) []string {
 		secrets = append(secrets, value, credentials)
 	}
 	slices.Sort(secrets)
-	return slices.DeleteFunc(slices.Compact(secrets), trivial)
+	return slices.DeleteFunc(slices.Compact(secrets), TrivialSecret)
 }
 
 // PrivateValues returns the values of settings and arguments that would say something if a job quoted them.
@@ -119,6 +119,6 @@ func PrivateValues(settings flinkconf.Settings, args []string) []string {
 		values = append(values, arg)
 	}
 	return slices.DeleteFunc(values, func(value string) bool {
-		return trivial(value) || slices.ContainsFunc(folders, func(folder string) bool { return strings.Contains(folder, value) })
+		return TrivialSecret(value) || slices.ContainsFunc(folders, func(folder string) bool { return strings.Contains(folder, value) })
 	})
 }

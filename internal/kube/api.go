@@ -28,7 +28,7 @@ type API struct {
 	Ingresses    Objects[*networkingv1.Ingress]
 	ConfigMaps   Objects[*corev1.ConfigMap]
 	Revisions    Objects[*appsv1.ControllerRevision]
-	Secrets      Creator[*corev1.Secret]
+	Secrets      Secrets
 	// Quotas and PodDetails may be nil.
 	Quotas     Objects[*corev1.ResourceQuota]
 	PodDetails PodDetails
@@ -42,9 +42,10 @@ type PodDetails interface {
 	LogTail(ctx context.Context, pod *corev1.Pod, container string, previous bool) (string, error)
 }
 
-// Creator is a client for a kind that Sluice has no RBAC permission to read.
-type Creator[T metav1.Object] interface {
-	Create(ctx context.Context, object T) (T, error)
+// Secrets is all that Sluice's RBAC permissions allow on Secrets.
+type Secrets interface {
+	Get(ctx context.Context, namespace, name string) (*corev1.Secret, error)
+	Create(ctx context.Context, secret *corev1.Secret) (*corev1.Secret, error)
 }
 
 // Objects is a client for one built-in kind. What it returns must not be changed.

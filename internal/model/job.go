@@ -214,7 +214,10 @@ type RestartWindow struct {
 
 // NoHAData is the restore path that every JobManager but the first is given in application mode. Flink prefers HA data to this path.
 // Without HA data the job fails on the path, instead of going back to the state that it first started from.
-const NoHAData = "file:/sluice-found-no-ha-data"
+const NoHAData = "file:/" + NoHADataFile
+
+// NoHADataFile is the part of [NoHAData] that Flink's error quotes.
+const NoHADataFile = "sluice-found-no-ha-data"
 
 // Savepoint is the savepoint that a rollout or a deletion is waiting for.
 type Savepoint struct {

@@ -27,6 +27,8 @@ selector: ""
 # Where Sluice looks for the pods and Leases of other operators, and may list pods for that. Empty means all.
 # With namespaces, it adopts nothing until this names the old operator's namespace, or one of its own if that is gone.
 otherOperatorNamespaces: []
+# Lets Sluice get the Secrets that a failing job's pods use, so that it can keep their values out of the status, Events and its log.
+readSecrets: true
 # Names the Lease, the streams and the keys in Redis. By default sluice for the release sluice
 # in the namespace sluice, and otherwise made of both names.
 instance: ""

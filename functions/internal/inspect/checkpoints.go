@@ -25,7 +25,7 @@ func LacksCheckpoint(c *engine.Context, job *model.Job) bool {
 func FailsOnCheckpoints(job *model.Job) bool { return blamesCheckpoint(job.Counters.LastFailure.Cause) }
 
 func blamesCheckpoint(cause string) bool {
-	return strings.Contains(cause, "Exceeded checkpoint tolerable failure threshold")
+	return strings.Contains(cause, model.CheckpointsFailed)
 }
 
 // explainFailure replaces Flink's exception for a failed checkpoint, which has no cause, with that of a checkpoint that Sluice asked for.

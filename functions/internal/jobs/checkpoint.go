@@ -42,7 +42,7 @@ func RequestCheckpoint(c *engine.Context, v *model.Version) {
 		}
 	case c.KeepOutcome(trigger).Refused:
 		*request = model.RequestedCheckpoint{Unsupported: true}
-	case observed != nil && strings.Contains(observed.Failure, "Not all required tasks are currently running"):
+	case observed != nil && strings.Contains(observed.Failure, model.CheckpointTooEarly):
 		// The request has met a restart, and so says nothing of the job's checkpoints.
 		request.Try = model.Try{Failures: request.Failures, Cause: request.Cause}
 		c.RequeueWithin(time.Second)

@@ -27,7 +27,7 @@ func Start(c *engine.Context, v *model.Version) *engine.Result {
 	}
 	if pending != nil && pending.Stall == "" && v.Relaunch.Failures >= model.MaxTries {
 		lastResort := fmt.Sprintf("Use `sluice restore` only if no version can start from %s", v.Job.From)
-		if strings.Contains(v.Relaunch.Cause, "Cannot map checkpoint/savepoint state") {
+		if strings.Contains(v.Relaunch.Cause, model.StateNotMapped) {
 			lastResort = "To drop that operator's state instead, set allowNonRestoredState in the spec, and remove it once the job runs"
 		}
 		return engine.Stall(model.StallJobNotRunning,

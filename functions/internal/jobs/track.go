@@ -149,7 +149,7 @@ func trackListing(c *engine.Context, v *model.Version) {
 
 // kindOf recognises what a TaskManager reports when it gets SIGTERM.
 func kindOf(failure model.Failure) model.RestartKind {
-	if strings.Contains(failure.Cause, "The TaskExecutor is shutting down") {
+	if strings.Contains(failure.Cause, model.TaskExecutorShutDown) {
 		return model.Disruption
 	}
 	return model.Fault
@@ -163,7 +163,7 @@ func trackFailures(v *model.Version, newestFirst []model.Failure) {
 			job.Counters.LastFailure = failure
 			v.NoteRestart(failure, kindOf(failure))
 		}
-		if job.End == model.EndFailed && strings.Contains(failure.Cause, path.Base(model.NoHAData)) {
+		if job.End == model.EndFailed && strings.Contains(failure.Cause, model.NoHADataFile) {
 			job.End = model.EndLost
 		}
 	}

@@ -4,7 +4,7 @@ import java.util.Comparator;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** Keeps the values of environment variables out of a message. Sluice cannot read Secrets, so only the pod can do that. */
+/** Keeps the values of environment variables out of a message. The message also goes to the log of the pod. */
 final class Variables {
     /** Without every "1" and "on", a message would be unreadable. */
     private static final int SHORTEST_HIDDEN = 4;

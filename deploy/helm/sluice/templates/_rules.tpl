@@ -73,10 +73,10 @@
 - apiGroups: [""]
   resources: [configmaps]
   verbs: [get, list, watch, create, patch, delete]
-{{- /* For the credentials of a manifest. Sluice reads no Secret, and the garbage collector deletes these. */}}
+{{- /* Sluice creates Secrets for the credentials of a manifest, and the garbage collector deletes them. */}}
 - apiGroups: [""]
   resources: [secrets]
-  verbs: [create]
+  verbs: [{{ if .Values.readSecrets }}get, {{ end }}create]
 - apiGroups: [""]
   resources: [events]
   verbs: [list, create, patch]

@@ -1,0 +1,74 @@
+package redact
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/sluice-operator/sluice/internal/dialects"
+	"github.com/sluice-operator/sluice/internal/model"
+)
+
+// Values maps each secret value to what is shown in its place.
+type Values map[string]string
+
+// AddSecret takes the data of a Kubernetes Secret. Each value is shown as its key, so that a message still says what it is about.
+func (v Values) AddSecret(data map[string][]byte) {
+	for _, key := range slices.Sorted(maps.Keys(data)) {
+		if !utf8.Valid(data[key]) {
+			continue
+		}
+		text := string(data[key])
+		for _, value := range append(credentialsIn(text), strings.TrimSpace(text)) {
+			if !dialects.TrivialSecret(value) && v[value] == "" {
+				v[value] = "${" + key + "}"
+			}
+		}
+	}
+}
+
+// credentialsIn finds the parts of a file or a URL that a message may quote by themselves, such as the password in a JAAS entry.
+func credentialsIn(text string) (found []string) {
+	for line := range strings.Lines(text) {
+		// The patterns are slow on a bundle of certificates.
+		if !strings.ContainsAny(line, ":=") {
+			continue
+		}
+		for _, match := range labelled.FindAllStringSubmatch(line, -1) {
+			found = append(found, strings.Trim(strings.TrimPrefix(match[0], match[1]), `"'`))
+		}
+		for _, match := range passwordInURL.FindAllStringSubmatch(line, -1) {
+			found = append(found, strings.TrimSuffix(strings.TrimPrefix(match[0], match[1]), "@"))
+		}
+	}
+	return found
+}
+
+// Hide replaces the values in a text, except within [model.Phrases] and the names of Flink's packages.
+func (v Values) Hide(text string) string {
+	var quoted []string
+	for value := range v {
+		if strings.Contains(text, value) {
+			quoted = append(quoted, value)
+		}
+	}
+	if len(quoted) == 0 {
+		return text
+	}
+	words := slices.Concat(quoted, model.Phrases, []string{"org.apache.flink."})
+	// One value may be the beginning of another.
+	slices.SortFunc(words, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	var pairs []string
+	for _, word := range words {
+		pairs = append(pairs, word, cmp.Or(v[word], word))
+	}
+	return strings.NewReplacer(pairs...).Replace(text)
+}
+
+// Withhold leaves only the [model.Phrases] of a text. It is for a text whose secrets are not known.
+func Withhold(text string) string {
+	kept := slices.DeleteFunc(slices.Clone(model.Phrases), func(phrase string) bool { return !strings.Contains(text, phrase) })
+	return strings.Join(append(kept, Placeholder), " ")
+}
