@@ -126,7 +126,7 @@ func TestLeaksOfAFlinkDeployment(t *testing.T) {
 		d.expectNoCredential()
 		d.expectNoJarTaken(d.restService(), dialects.LinkedJar)
 	})
-	d.step("an exception on a TaskManager does not quote a Secret", func(d deployment) {
+	d.step("an exception on a TaskManager does not quote a Secret, nor its value of before an edit", func(d deployment) {
 		_, err := client.CoreV1().Secrets(d.namespace).Create(d.t.Context(), &corev1.Secret{
 			ObjectMeta: metav1.ObjectMeta{Name: "shop"}, StringData: map[string]string{"PIN": "swordfish"},
 		}, metav1.CreateOptions{})
@@ -138,6 +138,8 @@ func TestLeaksOfAFlinkDeployment(t *testing.T) {
 		})
 		d.touch("swordfish")
 		d.awaitHealth(model.Unhealthy, "failing because /data/${PIN} exists")
+		d.kubectl("patch", "secret", "shop", "--patch", `{"stringData": {"PIN": "trombone"}}`)
+		d.awaitHealth(model.Unhealthy, "Exception: ****** (the message is withheld, since the Secret shop was changed after the pods started)")
 		if told := d.kubectl("get", "events", "-o", "yaml") + d.command("status") + d.command("history"); strings.Contains(told, "swordfish") {
 			d.t.Errorf("the value is in %s", told)
 		}

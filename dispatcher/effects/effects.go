@@ -93,7 +93,7 @@ func (p *Performer) OutcomeOf(ctx context.Context, effect model.Effect, err erro
 		if errors.Is(err, flinkclient.ErrRefused) {
 			outcome.Error, outcome.InMain = reply.Cause, reply.InMain
 		}
-		p.RedactCauses(ctx, &outcome.Error)
+		outcome.Error = p.RedactReply(ctx, effect.Cluster, outcome.Error)
 	} else {
 		outcome.Error = p.Redact(outcome.Error)
 	}

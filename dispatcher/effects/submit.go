@@ -34,20 +34,21 @@ func (p *Performer) ApplySlow(ctx context.Context, effect model.Effect, spec mod
 	if effect.Vertices != "" {
 		program.Settings = labels.Merge(program.Settings, labels.Set{flinkconf.VertexOverridesKey: string(effect.Vertices)})
 	}
-	mode := claimMode(effect, spec.Program)
+	var err error
 	if !effect.Cluster.OnSessionCluster() {
 		program.Jar, program.Title = p.jarOn(effect.Cluster, spec.Program), spec.Program.Jar
-		return p.runMain(ctx, jobManager, effect, program, mode)
-	}
-
-	var err error
-	if program.Jar, err = p.uploadJar(ctx, jobManager.Client, effect.Revision, spec.Program); err != nil || effect.Action == model.UploadJar {
+	} else if program.Jar, err = p.uploadJar(ctx, jobManager.Client, effect.Revision, spec.Program); err != nil || effect.Action == model.UploadJar {
 		return p.OutcomeOf(ctx, effect, err)
 	}
-	outcome := p.runMain(ctx, jobManager, effect, program, mode)
+	vertices, err := runMain(ctx, jobManager, effect, program, claimMode(effect, spec.Program))
+	outcome := p.OutcomeOf(ctx, effect, err)
+	if outcome.Vertices = vertices; !effect.Cluster.OnSessionCluster() {
+		return outcome
+	}
+
 	// If the jar is missing, another call for the same job has deleted it after this call found it. That is no refusal.
-	outcome.Refused = outcome.Refused && !strings.Contains(outcome.Error, program.Jar+" does not exist")
-	if outcome.Error == "" || outcome.Refused {
+	outcome.Refused = outcome.Refused && !strings.Contains(err.Error(), program.Jar+" does not exist")
+	if err == nil || outcome.Refused {
 		_ = jobManager.DeleteJar(ctx, program.Jar) // A jar that stays is deleted by the next upload.
 		// A backoff counts from the end of the whole call.
 		outcome.At = p.Now()
@@ -55,19 +56,19 @@ func (p *Performer) ApplySlow(ctx context.Context, effect model.Effect, spec mod
 	return outcome
 }
 
-func (p *Performer) runMain(ctx context.Context, j observe.JobManager, effect model.Effect, program flinkclient.Program, mode flinkclient.ClaimMode) model.Outcome {
+// runMain returns vertices only for [model.PlanVertices].
+func runMain(ctx context.Context, j observe.JobManager, effect model.Effect, program flinkclient.Program, mode flinkclient.ClaimMode) (model.Vertices, error) {
 	// A JobManager that has restarted since the pods were listed, or that has taken over the address, would accept the job a second time.
 	if err := j.Recheck(ctx, j.Process); err != nil {
-		return p.OutcomeOf(ctx, effect, err)
+		return "", err
 	}
 	if effect.Action == model.Plan {
-		return p.OutcomeOf(ctx, effect, j.Plan(ctx, program))
+		return "", j.Plan(ctx, program)
 	}
 	if effect.Action == model.PlanVertices {
 		vertices, err := j.PlanVertices(ctx, program)
-		outcome := p.OutcomeOf(ctx, effect, err)
-		outcome.Vertices, _ = observe.SizesOf(vertices)
-		return outcome
+		sizes, _ := observe.SizesOf(vertices)
+		return sizes, err
 	}
 	err := j.Run(ctx, flinkclient.Submission{
 		Program: program, JobID: effect.JobID, SavepointPath: effect.Path, AllowNonRestoredState: effect.AllowUnclaimed,
@@ -80,7 +81,7 @@ func (p *Performer) runMain(ctx context.Context, j observe.JobManager, effect mo
 		defer cancel()
 		err = j.CheckSingleJob(ctx, effect.JobID)
 	}
-	return p.OutcomeOf(ctx, effect, err)
+	return "", err
 }
 
 func claimMode(effect model.Effect, program model.Program) flinkclient.ClaimMode {

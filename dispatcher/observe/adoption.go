@@ -89,6 +89,7 @@ func (o *Observer) observeAdoption(ctx context.Context, observed *model.Observed
 func (o *Observer) observeAdoptedCluster(ctx context.Context, observed *model.Observed, version *model.Version, now time.Time) {
 	c, seen := &observed.Adoption.Cluster, o.Children.Observe(nil, now)
 	observed.Clusters, observed.StableServices, observed.Service, observed.Ingress = seen.Clusters, seen.StableServices, seen.Service, seen.Ingress
+	o.noteSecrets(observed.Clusters, now)
 	c.Retired = !observed.Cluster(*c).JobManager.Exists
 	if version.Cluster = *c; observed.Adoption.JobID == "" {
 		version.Job = nil

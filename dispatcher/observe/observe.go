@@ -34,8 +34,10 @@ type Observer struct {
 	// Members are an application's snapshot resources, or the children of a blue/green deployment.
 	Members []*resource.Resource
 
-	// podSecrets names the user's Secrets in the pods that were seen.
-	podSecrets []string
+	// secrets is keyed by the incarnation of the cluster.
+	secrets map[int]*podSecrets
+	// snapshotCluster is the incarnation of the cluster that was asked about a snapshot.
+	snapshotCluster int
 }
 
 // Observe fails if Kubernetes does not answer. If Flink does not answer, that is part of the observation.
@@ -73,17 +75,18 @@ func (o *Observer) Observe(ctx context.Context, now time.Time) (observed model.O
 		return observed, err
 	}
 	observed.HasFinalizer = o.Object.HasFinalizer(o.Dialect.Kind().Finalizer)
-	return observed, o.redactObserved(ctx, &observed)
+	return observed, o.redactObserved(ctx, &observed, now)
 }
 
 // observeClusters reads the resource's Kubernetes objects, and queries the JobManagers of the clusters in use.
 func (o *Observer) observeClusters(ctx context.Context, now time.Time) (observed model.Observed, err error) {
+	o.secrets = map[int]*podSecrets{}
 	if o.Children, err = children.Read(ctx, o.Kubernetes, o.Object, &o.Spec, o.State.Clusters()); err != nil || o.State.Attempt == 0 {
 		return observed, err
 	}
 	o.Children.Explain(ctx, now)
-	o.podSecrets = o.Children.UserSecrets()
 	observed, o.JobManagers = o.Children.Observe(o.State.Retired, now), map[int]JobManager{}
+	o.noteSecrets(observed.Clusters, now)
 	for i := range observed.Clusters {
 		seen, own := &observed.Clusters[i], o.Children
 		if users := o.VersionsOn(seen); len(users) > 0 {

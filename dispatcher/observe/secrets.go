@@ -1,41 +1,49 @@
 package observe
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"slices"
+	"strings"
+	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/sluice-operator/sluice/internal/children"
 	"github.com/sluice-operator/sluice/internal/kube"
+	"github.com/sluice-operator/sluice/internal/model"
 	"github.com/sluice-operator/sluice/internal/redact"
 )
 
-// RedactCauses removes secrets from texts that come from a job's own code, which may quote the Secrets of its pods.
-// If a Secret cannot be read just now, the texts are withheld. The step goes on, since it may have a job to rescue.
-func (o *Observer) RedactCauses(ctx context.Context, causes ...*string) {
-	values, err := o.readSecrets(ctx)
-	for _, cause := range causes {
-		if err != nil {
-			*cause = fmt.Sprintf("%s (the message is withheld, since %v)", redact.Withhold(*cause), err)
-		}
-		*cause = o.RedactWith(values, *cause)
+// cause is a text that a job's own code had a part in, so it may quote the Secrets of that job's pods.
+type cause struct {
+	text *string
+	from *podSecrets
+	// ofPod marks a description of a pod, in which only what follows [children.QuoteStart] comes from the job.
+	ofPod bool
+}
+
+// podSecrets lists the user's Secrets in the pods of one cluster, or in the pod of a search or a preflight.
+type podSecrets struct {
+	uses            []kube.SecretUse
+	jobManagerStart time.Time
+}
+
+func secretsOfCluster(pods *children.Set, c model.Cluster, now time.Time) *podSecrets {
+	return &podSecrets{uses: pods.ClusterSecrets(c, now), jobManagerStart: pods.JobManagerStart(c, now)}
+}
+
+// noteSecrets records the Secrets of the resource's own clusters.
+func (o *Observer) noteSecrets(clusters []model.ObservedCluster, now time.Time) {
+	for _, seen := range clusters {
+		o.secrets[seen.Incarnation] = secretsOfCluster(o.Children, model.Cluster{ID: seen.ID, Incarnation: seen.Incarnation}, now)
 	}
 }
 
-func (o *Observer) readSecrets(ctx context.Context) (redact.Values, error) {
-	values := redact.Values{}
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(o.podSecrets))) {
-		secret, err := o.Kubernetes.Secrets.Get(ctx, o.Ref.Namespace, name)
-		switch {
-		case err == nil:
-			values.AddSecret(secret.Data)
-		// Whoever has taken that permission from Sluice has chosen to see the messages as they are.
-		case !apierrors.IsNotFound(err) && !apierrors.IsForbidden(err):
-			return nil, fmt.Errorf("the Secret %s cannot be read: %w", name, err)
-		}
-	}
-	return values, nil
+// secretsOf returns an empty list for a cluster whose pods were not read.
+func (o *Observer) secretsOf(incarnation int) *podSecrets {
+	return cmp.Or(o.secrets[incarnation], &podSecrets{})
 }
 
 // noteTaskManagerSecrets adds the Secrets of pods that may be gone, since a failure outlives the TaskManager on which it happened.
@@ -45,7 +53,76 @@ func (o *Observer) noteTaskManagerSecrets(ctx context.Context) {
 			continue
 		}
 		if cluster, err := o.Layout(ctx, v.Cluster, v.Revision); err == nil {
-			o.podSecrets = slices.Concat(o.podSecrets, kube.SecretsOf(&cluster.Layout.TaskManagers.Pod.Template.Spec))
+			secrets := o.secretsOf(v.Cluster.Incarnation)
+			for _, use := range kube.SecretsOf(&cluster.Layout.TaskManagers.Pod.Template.Spec, secrets.jobManagerStart) {
+				use.Optional = true // Perhaps no TaskManager has started, for want of this very Secret.
+				secrets.uses = append(secrets.uses, use)
+			}
 		}
 	}
+}
+
+// RedactReply removes secrets from an error with which a cluster's JobManager has replied.
+func (o *Observer) RedactReply(ctx context.Context, c model.Cluster, text string) string {
+	o.redactCauses(ctx, cause{text: &text, from: o.secretsOf(c.Incarnation)})
+	return text
+}
+
+// redactCauses hides the values of the Secrets, and withholds a job's message if it may have values that Sluice does not know.
+// The step goes on even if a Secret cannot be read, since it may have a job to rescue.
+func (o *Observer) redactCauses(ctx context.Context, causes ...cause) {
+	replies, values := map[string]secretReply{}, redact.Values{}
+	for _, c := range causes {
+		var unknown error
+		for _, use := range c.from.uses {
+			reply, asked := replies[use.Name]
+			if !asked {
+				if reply.secret, reply.err = o.Kubernetes.Secrets.Get(ctx, o.Ref.Namespace, use.Name); reply.err == nil {
+					values.AddSecret(reply.secret.Data)
+				}
+				replies[use.Name] = reply
+			}
+			if unknown == nil {
+				unknown = reply.tellsValuesOf(use)
+			}
+		}
+		if unknown != nil {
+			c.withhold(unknown)
+		}
+		*c.text = o.RedactWith(values, *c.text)
+	}
+}
+
+func (c cause) withhold(why error) {
+	description, quote := "", *c.text
+	if c.ofPod {
+		before, after, quotes := strings.Cut(*c.text, children.QuoteStart)
+		if !quotes {
+			return
+		}
+		description, quote = before+children.QuoteStart, after
+	}
+	*c.text = fmt.Sprintf("%s%s (the message is withheld, since %v)", description, redact.Withhold(quote), why)
+}
+
+type secretReply struct {
+	secret *corev1.Secret
+	err    error
+}
+
+// tellsValuesOf returns an error that says why the reply may lack a value that the pod has.
+func (r secretReply) tellsValuesOf(use kube.SecretUse) error {
+	switch {
+	// Whoever has taken that permission from Sluice has chosen to see the messages as they are.
+	case apierrors.IsForbidden(r.err):
+	case apierrors.IsNotFound(r.err):
+		if use.Outdated(nil) {
+			return fmt.Errorf("the Secret %s was deleted after the pods started", use.Name)
+		}
+	case r.err != nil:
+		return fmt.Errorf("the Secret %s cannot be read: %w", use.Name, r.err)
+	case use.Outdated(r.secret):
+		return fmt.Errorf("the Secret %s was changed after the pods started", use.Name)
+	}
+	return nil
 }

@@ -52,7 +52,7 @@ func (o *Observer) observeBinding(ctx context.Context, v *model.Version, now tim
 		return model.ObservedCluster{}, err
 	}
 	pods.Explain(ctx, now)
-	o.podSecrets = slices.Concat(o.podSecrets, pods.UserSecrets())
+	o.secrets[v.Cluster.Incarnation] = secretsOfCluster(pods, bound.Cluster(), now)
 	seen := pods.Cluster(bound.Cluster(), now)
 	seen.ID, seen.Incarnation, seen.Session = v.Cluster.ID, v.Cluster.Incarnation, &status
 	// The session cluster's resource was read before its pods, so a cluster that it had retired by then gets no more pods.

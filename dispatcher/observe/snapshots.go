@@ -29,7 +29,7 @@ func (o *Observer) observeApplication(ctx context.Context, observed *model.Obser
 		return err
 	}
 	observed.Application = model.DescribeApplication(observed.Application.Name, &owner.State, seen, owner.Policy().Snapshots)
-	o.JobManagers, o.podSecrets = application.JobManagers, application.podSecrets
+	o.JobManagers, o.secrets = application.JobManagers, application.secrets
 	o.Spec.Secrets, o.Spec.Program = owner.Spec.Secrets, owner.Spec.Program
 	observed.Snapshot = o.askAboutSnapshot(ctx, &owner.State)
 	return nil
@@ -47,6 +47,7 @@ func (o *Observer) askAboutSnapshot(ctx context.Context, application *model.Stat
 		if !answers || v.Job == nil || v.Job.ID != snap.JobID {
 			continue
 		}
+		o.snapshotCluster = v.Cluster.Incarnation
 		ctx, cancel := context.WithTimeout(ctx, FlinkTimeout)
 		defer cancel()
 		if snap.Kind == model.FromCheckpoint {

@@ -137,10 +137,13 @@ func recentCrashOf(container *corev1.ContainerStatus, now time.Time) *corev1.Con
 	return nil
 }
 
+// QuoteStart comes before the words from a container's own log, which end the description of its crash.
+const QuoteStart = ", after "
+
 func describeEnd(container string, exit *corev1.ContainerStateTerminated) string {
 	end := "container " + container + " ends with " + describeExit(exit)
 	if cause := rootCause(exit.Message); cause != "" && exit.ExitCode != killed {
-		end += ", after " + cause
+		end += QuoteStart + cause
 	}
 	return end
 }

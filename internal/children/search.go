@@ -81,5 +81,9 @@ func (s *Set) removeStoragePod(ctx context.Context, pod *corev1.Pod) error {
 
 // DeleteSearchPod deletes the pod that [Set.Search] or [Set.Preflight] has started.
 func (s *Set) DeleteSearchPod(ctx context.Context, id string) error {
-	return remove(ctx, s.api.Pods, append(withLabel(s.pods, render.RoleSearch, render.SearchLabel, id), withLabel(s.pods, render.RolePreflight, render.SearchLabel, id)...))
+	return remove(ctx, s.api.Pods, s.searchPods(id))
+}
+
+func (s *Set) searchPods(id string) []*corev1.Pod {
+	return append(withLabel(s.pods, render.RoleSearch, render.SearchLabel, id), withLabel(s.pods, render.RolePreflight, render.SearchLabel, id)...)
 }

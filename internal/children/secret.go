@@ -16,14 +16,6 @@ import (
 
 // Sluice cannot delete Secrets, and may lack the RBAC permission to read them. Each Secret is garbage-collected with its owner.
 
-// UserSecrets names the Secrets that the pods use, except those that Sluice has made.
-func (s *Set) UserSecrets() (names []string) {
-	for _, pod := range s.pods {
-		names = append(names, slices.DeleteFunc(kube.SecretsOf(&pod.Spec), func(name string) bool { return name == pod.Annotations[render.SecretAnnotation] })...)
-	}
-	return names
-}
-
 // Exposed reports whether a cluster was created without a Secret for its credentials. See [render.Cluster.Exposed].
 func (s *Set) Exposed(c model.Cluster) bool {
 	return slices.ContainsFunc(of(s.workloads, c, render.RoleJobManager, render.RoleTaskManager), lacksSecret) ||

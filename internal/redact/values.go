@@ -3,6 +3,7 @@ package redact
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -67,8 +68,12 @@ func (v Values) Hide(text string) string {
 	return strings.NewReplacer(pairs...).Replace(text)
 }
 
-// Withhold leaves only the [model.Phrases] of a text. It is for a text whose secrets are not known.
-func Withhold(text string) string {
-	kept := slices.DeleteFunc(slices.Clone(model.Phrases), func(phrase string) bool { return !strings.Contains(text, phrase) })
-	return strings.Join(append(kept, Placeholder), " ")
+// exceptionType matches the beginning of a cause up to its message. That of a Python error has the place in the script.
+var exceptionType = regexp.MustCompile(`^(?:File "[^"]*", line \d+, in \S+: )?[\w.$]*(?:Exception|Error): `)
+
+// Withhold leaves only the exception's type and the [model.Phrases] of a cause. It is for a cause whose secrets are not known.
+func Withhold(cause string) string {
+	thrown := exceptionType.FindString(cause)
+	kept := slices.DeleteFunc(slices.Clone(model.Phrases), func(phrase string) bool { return !strings.Contains(cause[len(thrown):], phrase) })
+	return thrown + strings.Join(append(kept, Placeholder), " ")
 }

@@ -28,3 +28,16 @@ func TestValuesOfASecretAreShownAsTheirKeys(t *testing.T) {
 		}
 	}
 }
+
+func TestAWithheldCauseKeepsTheTypeOfItsException(t *testing.T) {
+	for cause, want := range map[string]string{
+		"org.shop.Door$LockedException: hunter2 is no KeyError: 7": "org.shop.Door$LockedException: ******",
+		`File "job.py", line 3, in <module>: KeyError: 'hunter2'`:  `File "job.py", line 3, in <module>: KeyError: ******`,
+		"java.io.FileNotFoundException: hunter2 (No such file)":    "java.io.FileNotFoundException: No such file ******",
+		"hunter2 caused a KeyError: 7":                             "******",
+	} {
+		if got := Withhold(cause); got != want {
+			t.Errorf("got  %s\nwant %s", got, want)
+		}
+	}
+}
