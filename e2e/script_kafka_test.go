@@ -5,6 +5,7 @@ package e2e
 import (
 	"encoding/json"
 	"maps"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -37,13 +38,7 @@ func newScripted(t *testing.T, flinkVersion, key, script string, settings apache
 	must(t, err)
 	s.addVariablesOf("kafka")
 
-	jars, err := theLab.KafkaConnector(t.Context(), flinkVersion)
-	must(t, err)
-	files, coordinates := map[string]string{}, []string{}
-	for _, jar := range append(jars, functions...) {
-		name := strings.TrimSuffix(filepath.Base(jar), ".jar")
-		files["/lab/"+name+"/1/"+name+"-1.jar"], coordinates = jar, append(coordinates, "lab:"+name+":1")
-	}
+	files, coordinates := repositoryOf(t, flinkVersion, functions)
 	var repository string
 	repository, s.stopRepository = serveToPods(t, files)
 	maps.Copy(d.spec.FlinkConfiguration, apache.Configuration{
@@ -56,6 +51,30 @@ func newScripted(t *testing.T, flinkVersion, key, script string, settings apache
 	d.operate(false, "--jar-sources", repository, "--poll-interval", "3s")
 	t.Cleanup(func() { d.kubectl("delete", "configmap", "counts") })
 	return s
+}
+
+// repositoryOf lays out the Kafka connector and more jars as a Maven repository. Flink 2 gets the bundled connector, and Flink 1 the plain one.
+func repositoryOf(t *testing.T, flinkVersion string, jars []string) (files map[string]string, coordinates []string) {
+	t.Helper()
+	files = map[string]string{}
+	add := func(jar, artifact string) {
+		parts := strings.Split(artifact, ":")
+		group, name, version := strings.ReplaceAll(parts[0], ".", "/"), parts[1], parts[2]
+		files[path.Join("/", group, name, version, name+"-"+version+".jar")], coordinates = jar, append(coordinates, artifact)
+	}
+	if flinkVersion == lab.Flink2 {
+		jar, artifact, err := theLab.KafkaSQLConnector(t.Context())
+		must(t, err)
+		add(jar, artifact)
+	} else {
+		connector, err := theLab.KafkaConnector(t.Context(), flinkVersion)
+		must(t, err)
+		jars = append(connector, jars...)
+	}
+	for _, jar := range jars {
+		add(jar, "lab:"+strings.TrimSuffix(filepath.Base(jar), ".jar")+":1")
+	}
+	return files, coordinates
 }
 
 func (s scripted) addVariablesOf(secret string) {

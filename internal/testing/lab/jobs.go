@@ -47,6 +47,13 @@ func (l *Lab) KafkaConnector(ctx context.Context, version string) ([]string, err
 	return filepath.Glob(filepath.Join(connector, "*.jar"))
 }
 
+// KafkaSQLConnector returns the path and the Maven coordinates of the bundled connector for [Flink2], which is the jar that scripts usually name.
+func (l *Lab) KafkaSQLConnector(ctx context.Context) (jar, coordinates string, err error) {
+	a := mavenArtifact{"org.apache.flink", "flink-sql-connector-kafka", "4.0.1-2.0", withoutDependencies}
+	folder, err := l.mavenJars(ctx, a.Artifact, a)
+	return filepath.Join(folder, a.Artifact+"-"+a.Version+".jar"), a.Group + ":" + a.Artifact + ":" + a.Version, err
+}
+
 // javaSource is one file, whose class is the provider of the given services.
 type javaSource struct {
 	jar, class, text string
