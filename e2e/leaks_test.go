@@ -138,6 +138,12 @@ func TestLeaksOfAFlinkDeployment(t *testing.T) {
 		})
 		d.touch("swordfish")
 		d.awaitHealth(model.Unhealthy, "failing because /data/${PIN} exists")
+		archive := filepath.Join(d.t.TempDir(), "report.tar.gz")
+		d.command("report", "--to", archive)
+		logs := runIn(d.t, ".", "tar", "-xzOf", archive, "--wildcards", "*/logs/*")
+		if strings.Contains(logs, "swordfish") || !strings.Contains(logs, "/data/${PIN} exists") {
+			d.t.Errorf("the report's logs have the value, or lack the exception:\n%s", logs)
+		}
 		d.kubectl("patch", "secret", "shop", "--patch", `{"stringData": {"PIN": "trombone"}}`)
 		d.awaitHealth(model.Unhealthy, "Exception: ****** (the message is withheld, since the Secret shop was changed after the pods started)")
 		if told := d.kubectl("get", "events", "-o", "yaml") + d.command("status") + d.command("history"); strings.Contains(told, "swordfish") {

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/sluice-operator/sluice/internal/children"
@@ -71,25 +70,19 @@ func (o *Observer) RedactReply(ctx context.Context, c model.Cluster, text string
 // redactCauses hides the values of the Secrets, and withholds a job's message if it may have values that Sluice does not know.
 // The step goes on even if a Secret cannot be read, since it may have a job to rescue.
 func (o *Observer) redactCauses(ctx context.Context, causes ...cause) {
-	replies, values := map[string]secretReply{}, redact.Values{}
+	secrets := redact.NewSecretReader(o.Kubernetes.Secrets, o.Ref.Namespace)
 	for _, c := range causes {
 		var unknown error
 		for _, use := range c.from.uses {
-			reply, asked := replies[use.Name]
-			if !asked {
-				if reply.secret, reply.err = o.Kubernetes.Secrets.Get(ctx, o.Ref.Namespace, use.Name); reply.err == nil {
-					values.AddSecret(reply.secret.Data)
-				}
-				replies[use.Name] = reply
-			}
-			if unknown == nil {
-				unknown = reply.tellsValuesOf(use)
+			// Whoever has taken that permission from Sluice has chosen to see the messages as they are.
+			if err := secrets.Read(ctx, use); unknown == nil && !apierrors.IsForbidden(err) {
+				unknown = err
 			}
 		}
 		if unknown != nil {
 			c.withhold(unknown)
 		}
-		*c.text = o.RedactWith(values, *c.text)
+		*c.text = o.RedactWith(secrets.Values, *c.text)
 	}
 }
 
@@ -103,26 +96,4 @@ func (c cause) withhold(why error) {
 		description, quote = before+children.QuoteStart, after
 	}
 	*c.text = fmt.Sprintf("%s%s (the message is withheld, since %v)", description, redact.Withhold(quote), why)
-}
-
-type secretReply struct {
-	secret *corev1.Secret
-	err    error
-}
-
-// tellsValuesOf returns an error that says why the reply may lack a value that the pod has.
-func (r secretReply) tellsValuesOf(use kube.SecretUse) error {
-	switch {
-	// Whoever has taken that permission from Sluice has chosen to see the messages as they are.
-	case apierrors.IsForbidden(r.err):
-	case apierrors.IsNotFound(r.err):
-		if use.Outdated(nil) {
-			return fmt.Errorf("the Secret %s was deleted after the pods started", use.Name)
-		}
-	case r.err != nil:
-		return fmt.Errorf("the Secret %s cannot be read: %w", use.Name, r.err)
-	case use.Outdated(r.secret):
-		return fmt.Errorf("the Secret %s was changed after the pods started", use.Name)
-	}
-	return nil
 }

@@ -13,12 +13,12 @@ import (
 
 // ClusterSecrets lists the user's Secrets in a cluster's pods.
 func (s *Set) ClusterSecrets(c model.Cluster, now time.Time) []kube.SecretUse {
-	return userSecrets(of(s.pods, c, render.RoleJobManager, render.RoleTaskManager, render.RoleSubmitter), now)
+	return UserSecrets(of(s.pods, c, render.RoleJobManager, render.RoleTaskManager, render.RoleSubmitter), now)
 }
 
 // SearchPodSecrets lists the user's Secrets in the pod that [Set.Search] or [Set.Preflight] has started.
 func (s *Set) SearchPodSecrets(id string, now time.Time) []kube.SecretUse {
-	return userSecrets(s.searchPods(id), now)
+	return UserSecrets(s.searchPods(id), now)
 }
 
 // JobManagerStart returns how far back the failures reach that a cluster's JobManagers remember. It is zero if none has started.
@@ -29,7 +29,8 @@ func (s *Set) JobManagerStart(c model.Cluster, now time.Time) (first time.Time) 
 	return first
 }
 
-func userSecrets(pods []*corev1.Pod, now time.Time) (uses []kube.SecretUse) {
+// UserSecrets lists the Secrets of pods, except those that Sluice has made.
+func UserSecrets(pods []*corev1.Pod, now time.Time) (uses []kube.SecretUse) {
 	for _, pod := range pods {
 		madeBySluice := func(use kube.SecretUse) bool { return use.Name == pod.Annotations[render.SecretAnnotation] }
 		uses = append(uses, slices.DeleteFunc(kube.SecretsOf(&pod.Spec, startOf(pod, now)), madeBySluice)...)

@@ -22,9 +22,9 @@ func reportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "report [KIND/]NAME",
 		Short: "Pack a resource's status, events, history and logs into an archive, with secrets redacted",
-		Long: `Pack a resource's status, events, history and logs into an archive, with secrets redacted. The command reads no Kubernetes Secret.
+		Long: `Pack a resource's status, events, history and logs into an archive, with secrets redacted.
 
-A secret is recognised by the name of its setting, variable or argument. One that a job logs without a name is not redacted, so read the archive before you share it.
+A secret is recognised by the name of its setting, variable or argument, or as a value of the pods' Secrets. Any other is not redacted, so read the archive before you share it.
 The file missing.txt lists whatever could not be collected.`,
 		Example: "  sluice report orders -n shop --to orders.tar.gz",
 		PreRunE: func(*cobra.Command, []string) error {

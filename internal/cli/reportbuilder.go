@@ -16,6 +16,7 @@ import (
 	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 	"sigs.k8s.io/yaml"
 
+	"github.com/sluice-operator/sluice/internal/children"
 	"github.com/sluice-operator/sluice/internal/kube"
 	"github.com/sluice-operator/sluice/internal/locate"
 	"github.com/sluice-operator/sluice/internal/model"
@@ -45,9 +46,9 @@ func (d *reportBuilder) gather(ctx context.Context, r *kube.Resource) (err error
 	if d.core, err = typedcorev1.NewForConfig(d.config); err != nil {
 		return err
 	}
-	children, err := d.blueGreenChildren(ctx, r)
+	sides, err := d.blueGreenChildren(ctx, r)
 	d.note("the blue/green children", err)
-	resources, objects, names := slices.Concat([]*kube.Resource{r}, children, d.sessionCluster(ctx, r)), map[string]json.RawMessage{}, []string{}
+	resources, objects, names := slices.Concat([]*kube.Resource{r}, sides, d.sessionCluster(ctx, r)), map[string]json.RawMessage{}, []string{}
 	var pods []*corev1.Pod
 	for _, resource := range resources {
 		d.learn(ctx, resource)
@@ -57,7 +58,9 @@ func (d *reportBuilder) gather(ctx context.Context, r *kube.Resource) (err error
 		d.note("the pods", err)
 		pods, names = append(pods, own...), append(names, resource.Name)
 	}
+	values := d.readSecrets(ctx, r.Namespace, pods)
 	for _, pod := range pods {
+		hideInTerminationMessages(pod, values)
 		pod.ManagedFields, names = nil, append(names, pod.Name)
 		objects["pods/"+pod.Name+".yaml"], _ = json.Marshal(pod)
 	}
@@ -69,7 +72,7 @@ func (d *reportBuilder) gather(ctx context.Context, r *kube.Resource) (err error
 		d.secrets.LearnLog(log)
 	}
 	for name, log := range logs {
-		d.files[name] = d.secrets.Text(log)
+		d.files[name] = d.secrets.Text(values.Hide(log))
 	}
 
 	for name, object := range objects {
@@ -136,6 +139,29 @@ func (d *reportBuilder) learn(ctx context.Context, r *kube.Resource) {
 	for _, m := range manifests {
 		d.secrets.Add(d.translate(m).Secrets...)
 		d.secrets.Learn(m.Spec)
+	}
+}
+
+// readSecrets returns the values of the pods' Secrets. They are hidden only in what a job has written,
+// since a value such as a user's name would garble the objects.
+func (d *reportBuilder) readSecrets(ctx context.Context, namespace string, pods []*corev1.Pod) redact.Values {
+	secrets, noted := redact.NewSecretReader(d.API.Secrets, namespace), map[string]bool{}
+	for _, use := range children.UserSecrets(pods, time.Now()) {
+		if err := secrets.Read(ctx, use); err != nil && !noted[use.Name] {
+			d.note("the redaction of a Secret's values from the logs", view.WithRemedy(err))
+			noted[use.Name] = true
+		}
+	}
+	return secrets.Values
+}
+
+func hideInTerminationMessages(pod *corev1.Pod, values redact.Values) {
+	for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
+		for _, exit := range []*corev1.ContainerStateTerminated{container.State.Terminated, container.LastTerminationState.Terminated} {
+			if exit != nil {
+				exit.Message = values.Hide(exit.Message)
+			}
+		}
 	}
 }
 
